@@ -1,0 +1,63 @@
+//! What a tour solver is asked, and what it says.
+
+use tourlab_board::Problem;
+use tourlab_board::proof::Proof;
+use tourlab_search::Run;
+
+/// A way to find tours. It keeps nothing from one solve to the next.
+pub trait Solver: Send + Sync {
+    /// Works on `problem` until it has the answer or `run` tells it to stop.
+    ///
+    /// The caller keeps to the solver's [`SolverInfo`](tourlab_search::SolverInfo): no board
+    /// over its size, and [`Goal::Count`] only if it counts.
+    fn solve(&self, problem: &Problem, goal: Goal, run: &Run) -> Outcome;
+}
+
+/// How much of the answer is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// One tour, or the word that there is none.
+    Find,
+    /// The number of tours. A closed tour counts once in each direction.
+    Count,
+}
+
+/// An answer and the work it took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What the solver found.
+    pub answer: Answer,
+    /// The work done, in the solver's node unit.
+    pub nodes: u64,
+}
+
+impl Outcome {
+    /// An answer reached after `nodes` nodes.
+    pub fn new(answer: Answer, nodes: u64) -> Self {
+        Self { answer, nodes }
+    }
+}
+
+/// What a solver found. A path is a list of square indices, beginning with the start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// A tour, not yet checked.
+    Tour(Vec<u32>),
+    /// No tour exists.
+    NoTour(Reason),
+    /// The budget ran out or a heuristic got stuck. This is the longest path it found.
+    GaveUp(Vec<u32>),
+    /// The number of tours.
+    Count(u64),
+}
+
+/// How a solver knows that no tour exists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It ruled out every possibility.
+    Exhausted,
+    /// It has a short argument that anyone can check.
+    Proved(Proof),
+}
