@@ -1,0 +1,189 @@
+//! The verdict on a change. Every ratio is new over old, so under 1 is less time or less work.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BuildInfo, Source, words};
+
+words! {
+    /// What the timings show.
+    #[derive(Default)]
+    Verdict {
+        /// The interval lies below 1, and the estimate is beyond the threshold.
+        Faster = "faster",
+        /// The interval lies above 1, and the estimate is beyond the threshold.
+        Slower = "slower",
+        /// The interval lies within the band.
+        Unchanged = "unchanged",
+        /// None of these has been shown.
+        #[default]
+        Inconclusive = "inconclusive",
+    }
+}
+
+words! {
+    /// What a case's ratio compares.
+    #[derive(Default)]
+    Basis {
+        /// Whole solves.
+        Solve = "solve",
+        /// The first few milliseconds of a search that places the same nodes on both sides.
+        Sample = "sample",
+        /// Equal node budgets where neither side reaches an answer: speed per node alone.
+        Budget = "budget",
+        /// Nothing was timed, because the two workers are the same program.
+        Identical = "identical",
+        /// Nothing could be timed. The note says why.
+        #[default]
+        Untimed = "untimed",
+    }
+}
+
+/// A row of `comparison.csv`: one solver on one case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ComparisonRow {
+    /// The case's id.
+    pub case: String,
+    /// The solver; when two specs are compared, the new one.
+    pub solver: String,
+    /// The ratio of times.
+    pub ratio: Option<f64>,
+    /// The lower end of its interval.
+    pub low: Option<f64>,
+    /// The upper end of its interval.
+    pub high: Option<f64>,
+    /// What they show.
+    pub verdict: Verdict,
+    /// What the ratio compares.
+    pub basis: Basis,
+    /// How many pairs of fresh processes were timed.
+    pub pairs: usize,
+    /// The ratio of nodes, over the seeds that both sides solve.
+    pub nodes_ratio: Option<f64>,
+    /// The ratio of instructions.
+    pub instructions_ratio: Option<f64>,
+    /// The ratio of level 1 data cache misses.
+    pub cache_misses_ratio: Option<f64>,
+    /// The ratio of branch misses.
+    pub branch_misses_ratio: Option<f64>,
+    /// Where those three came from.
+    pub counter_source: Source,
+    /// The old side's success rate.
+    pub old_success_rate: Option<f64>,
+    /// The new side's success rate.
+    pub new_success_rate: Option<f64>,
+    /// What changed (the search, the code, or only its place in memory), or why nothing was timed.
+    pub note: String,
+}
+
+/// `comparison.json`, and the rows of `comparison.csv`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Comparison {
+    /// What the change is measured against.
+    pub old: Side,
+    /// The change.
+    pub new: Side,
+    /// Whether the two are the same program, so that nothing was timed.
+    pub identical: bool,
+    /// Each difference in compiler or flags, as a phrase.
+    pub build_differences: Vec<String>,
+    /// The least change that counts as `faster` or `slower`, as a fraction.
+    pub threshold: f64,
+    /// How near to 1 an `unchanged` ratio is shown to lie, as a fraction.
+    pub band: f64,
+    /// The chance that all the intervals hold together.
+    pub confidence: f64,
+    /// The verdict on each solver.
+    pub solvers: Vec<SolverVerdict>,
+    /// Each wrong answer or error of the new side, as a sentence. Any gives exit status 1.
+    pub faults: Vec<String>,
+    /// Each regression, as a sentence that names its solver. Any gives exit status 3.
+    pub regressions: Vec<String>,
+    /// One row for each case and solver.
+    #[serde(skip)]
+    pub rows: Vec<ComparisonRow>,
+}
+
+/// One side of a comparison.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Side {
+    /// A git ref, a baseline, a solver spec, or `working tree`.
+    pub label: String,
+    /// How its worker was built.
+    pub build: BuildInfo,
+}
+
+words! {
+    /// Which sides have a solver.
+    #[derive(Default)]
+    Presence {
+        /// Both.
+        #[default]
+        Both = "both",
+        /// Only the new side.
+        New = "new",
+        /// Only the old side.
+        Removed = "removed",
+    }
+}
+
+/// One solver over all cases.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SolverVerdict {
+    /// The solver.
+    pub solver: String,
+    /// Which sides have it. Only a solver on both has figures.
+    pub presence: Presence,
+    /// The geometric mean of its cases' time ratios.
+    pub ratio: Option<f64>,
+    /// The lower end of that mean's interval.
+    pub low: Option<f64>,
+    /// The upper end of that mean's interval.
+    pub high: Option<f64>,
+    /// What the mean shows.
+    pub verdict: Verdict,
+    /// The old side's success rate.
+    pub old_success_rate: Option<f64>,
+    /// The new side's success rate.
+    pub new_success_rate: Option<f64>,
+    /// The geometric mean of its node ratios.
+    pub nodes_ratio: Option<f64>,
+    /// The quick rule for heuristics. It is given when the search itself changed.
+    pub acceptance: Option<Acceptance>,
+}
+
+words! {
+    /// How one figure of the acceptance rule moved.
+    Trend {
+        /// Better, beyond noise.
+        Improved = "improved",
+        /// Worse, beyond noise.
+        Worse = "worse",
+        /// No change beyond noise.
+        Level = "level",
+        /// It could not improve, and did not worsen.
+        AtBest = "already at its best",
+    }
+}
+
+/// A change to a heuristic is accepted when at least two of these three figures improve.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Acceptance {
+    /// Mean time.
+    pub time: Trend,
+    /// Success rate.
+    pub success_rate: Trend,
+    /// Mean nodes.
+    pub nodes: Trend,
+}
+
+impl Acceptance {
+    /// Whether at least two figures improved.
+    pub fn accepted(self) -> bool {
+        let figures = [self.time, self.success_rate, self.nodes];
+        figures.into_iter().filter(|&trend| trend == Trend::Improved).count() >= 2
+    }
+}

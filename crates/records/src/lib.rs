@@ -1,0 +1,56 @@
+//! The rows and files that a run leaves on disk. They are a stored format: a later release must
+//! open them whole, so a new field takes a default and an old one keeps its meaning.
+//!
+//! ```
+//! use tourlab_records::{OutDir, Records};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let records = Records::default();
+//! OutDir::claim(folder.path())?.replace_all(&records.to_files()?)?;
+//! assert_eq!(Records::load(folder.path())?, records);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod comparison;
+mod counters;
+mod error;
+mod out_dir;
+mod profile;
+mod results;
+mod run_info;
+mod store;
+mod table;
+
+pub use comparison::{
+    Acceptance, Basis, Comparison, ComparisonRow, Presence, Side, SolverVerdict, Trend, Verdict,
+};
+pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
+pub use error::RecordError;
+pub use out_dir::{OutDir, OutFile, write_whole};
+pub use profile::{HotInstruction, HotLine, Profile};
+pub use results::{ResultRow, Status, Stop, SummaryRow, TourRecord};
+pub use run_info::{
+    BoardRecord, BuildInfo, Cache, CaseInfo, FORMAT_VERSION, Host, RunInfo, Version,
+};
+pub use store::{Records, file_stem};
+pub use table::to_csv;
+
+/// Declares an enum that is stored, and shown, as one word per variant.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(match self {
+                    $(Self::$variant => $word,)*
+                })
+            }
+        }
+    };
+}
+use words;

@@ -1,0 +1,66 @@
+//! Where a solver's time went.
+
+use serde::{Deserialize, Serialize};
+
+/// An entry of `profiles.json`: one solver sampled on one case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    /// The stem of its `.folded` and `.svg` files in `flamegraphs/`.
+    pub name: String,
+    /// The case's id.
+    pub case: String,
+    /// The solver.
+    pub solver: String,
+    /// For the old side of a comparison, the `name` of the new side's profile. The two make a
+    /// differential flamegraph.
+    pub old_side_of: Option<String>,
+    /// `perf` or `pprof`.
+    pub sampler: String,
+    /// What was sampled: time, or a kind of miss.
+    pub event: String,
+    /// How many samples there are.
+    pub samples: u64,
+    /// How many solves ran while sampling, so that two profiles can be scaled to equal work.
+    pub solves: u64,
+    /// Lines of `outer;inner count`. Empty when there is nothing fit to draw.
+    pub folded: String,
+    /// Why there is nothing to draw, or what limits the drawing.
+    pub note: String,
+    /// The hottest source lines, hottest first.
+    pub hot_lines: Vec<HotLine>,
+    /// The hottest instructions, in address order.
+    pub hot_instructions: Vec<HotInstruction>,
+}
+
+/// A source line and its share of the samples.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HotLine {
+    /// The source file.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The function that the line is in.
+    pub function: String,
+    /// The samples on it.
+    pub samples: u64,
+    /// The number of the first line in `excerpt`.
+    pub excerpt_from: u32,
+    /// The line and a few around it. Empty when the source was not at hand.
+    pub excerpt: Vec<String>,
+}
+
+/// A machine instruction and its share of the samples.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HotInstruction {
+    /// Its address in the program file.
+    pub address: u64,
+    /// Its disassembly.
+    pub text: String,
+    /// The `file:line` it came from, if known.
+    pub location: String,
+    /// The samples on it.
+    pub samples: u64,
+}

@@ -1,0 +1,160 @@
+//! What each run gave, and what the runs of one solver on one case add up to.
+
+use serde::{Deserialize, Serialize};
+use tourlab_board::Square;
+
+use crate::words;
+
+words! {
+    /// How a run ended.
+    #[derive(Default)]
+    Status {
+        /// A checked tour.
+        Tour = "tour",
+        /// No tour exists, and nothing known says otherwise.
+        NoTour = "no-tour",
+        /// A count that nothing known contradicts.
+        Count = "count",
+        /// A budget ran out, or a heuristic got stuck.
+        GaveUp = "gave-up",
+        /// The answer failed its check.
+        Wrong = "wrong",
+        /// The solver crashed, hung or did not keep to the protocol.
+        #[default]
+        Error = "error",
+        /// The solver does not take this problem.
+        Unsupported = "unsupported",
+    }
+}
+
+impl Status {
+    /// Whether the run gave a correct answer.
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Tour | Self::NoTour | Self::Count)
+    }
+
+    /// Whether the solver misbehaved.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Wrong | Self::Error)
+    }
+}
+
+words! {
+    /// Why a solver gave up.
+    Stop {
+        /// It used up its nodes. Its time and nodes are lower bounds.
+        Nodes = "nodes",
+        /// It used up its time. Its time and nodes are lower bounds.
+        Time = "time",
+        /// It stopped within its budget.
+        Stuck = "stuck",
+    }
+}
+
+/// A row of `results.csv`: one run. A wrong or failed run keeps no figures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ResultRow {
+    /// `tour` or `queens`.
+    pub problem: String,
+    /// The case's id.
+    pub case: String,
+    /// The solver's spec, or the label that the suite gave it.
+    pub solver: String,
+    /// The run's number, from 0.
+    pub run: u32,
+    /// How it ended.
+    pub status: Status,
+    /// The work of one solve, in `node_unit`.
+    pub nodes: Option<u64>,
+    /// The time of one solve; in a batch, the mean.
+    pub time_ns: Option<u64>,
+    /// The part of `time_ns` spent building tables.
+    pub setup_ns: Option<u64>,
+    /// What the solver counts as a node.
+    pub node_unit: String,
+    /// The seed for tie-breaks.
+    pub seed: u64,
+    /// The threads the solver was allowed.
+    pub threads: usize,
+    /// How many solves were timed together.
+    pub batch: u64,
+    /// Why it gave up, if it did.
+    pub stopped: Option<Stop>,
+    /// The squares in its tour or longest path.
+    pub path_length: Option<usize>,
+    /// The number it counted, in decimal.
+    pub count: Option<String>,
+    /// The most heap that one solve held at once.
+    pub peak_heap_bytes: Option<u64>,
+    /// The peak resident set of the solver's process.
+    pub peak_rss_bytes: Option<u64>,
+    /// The cause of a fault, or the reason for `no-tour`.
+    pub detail: String,
+}
+
+/// A row of `summary.csv`: one solver on one case.
+///
+/// Means, medians and spreads cover successful runs only, and are empty without any.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SummaryRow {
+    /// `tour` or `queens`.
+    pub problem: String,
+    /// The case's id.
+    pub case: String,
+    /// The solver.
+    pub solver: String,
+    /// How many runs there were.
+    pub runs: usize,
+    /// The share of runs with a correct answer, from 0 to 1.
+    pub success_rate: f64,
+    /// The mean time.
+    pub mean_time_ns: Option<f64>,
+    /// The mean nodes.
+    pub mean_nodes: Option<f64>,
+    /// The median time.
+    pub median_time_ns: Option<f64>,
+    /// The sample standard deviation of the time. It needs two successes.
+    pub stddev_time_ns: Option<f64>,
+    /// The least time.
+    pub min_time_ns: Option<u64>,
+    /// The greatest time.
+    pub max_time_ns: Option<u64>,
+    /// Search time over nodes, without set-up. Runs that gave up count here.
+    pub ns_per_node: Option<f64>,
+    /// The share of runs that found a tour. Empty unless the case is known to have one.
+    pub solve_rate: Option<f64>,
+    /// How many runs hit their budget.
+    pub budget_hits: usize,
+    /// The mean time of those runs: a lower bound, and no finishing time.
+    pub bound_time_ns: Option<f64>,
+    /// The mean nodes of those runs: a lower bound.
+    pub bound_nodes: Option<f64>,
+    /// How many runs got stuck within their budget.
+    pub stuck: usize,
+    /// How many runs were `wrong` or `error`.
+    pub faults: usize,
+    /// How many runs were `unsupported`.
+    pub unsupported: usize,
+    /// The greatest peak heap of any run.
+    pub peak_heap_bytes: Option<u64>,
+    /// The greatest peak resident set of any run.
+    pub peak_rss_bytes: Option<u64>,
+}
+
+/// An entry of `tours.json`: the checked path of a solver's first run on a case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TourRecord {
+    /// The case's id.
+    pub case: String,
+    /// The solver.
+    pub solver: String,
+    /// `tour`, `gave-up` or `no-tour`.
+    pub status: Status,
+    /// The tour or the longest path.
+    pub path: Vec<Square>,
+    /// The squares that a proof of `no-tour` is about.
+    pub highlight: Vec<Square>,
+}

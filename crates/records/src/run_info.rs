@@ -1,0 +1,162 @@
+//! `run.json`: what was run, from which code, on which machine.
+
+use serde::{Deserialize, Serialize};
+use tourlab_board::{Board, BoardError, Finish, Problem, Size, Square};
+
+/// The version of the format that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A format version. The default is [`FORMAT_VERSION`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Version(pub u32);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(FORMAT_VERSION)
+    }
+}
+
+/// Everything about a run but its measurements.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunInfo {
+    /// The version of every file in the folder.
+    pub format_version: Version,
+    /// The version of tourlab.
+    pub tourlab: String,
+    /// When the run began, in RFC 3339 and UTC.
+    pub started: String,
+    /// Whether it was cut short. The rows that it has are whole.
+    pub incomplete: bool,
+    /// The command line.
+    pub command: Vec<String>,
+    /// The code that was measured.
+    #[serde(flatten)]
+    pub build: BuildInfo,
+    /// The machine.
+    #[serde(flatten)]
+    pub host: Host,
+    /// The suite's name.
+    pub suite: String,
+    /// What the suite is for.
+    pub description: String,
+    /// The seed of each run.
+    pub seeds: Vec<u64>,
+    /// The solvers, in the suite's order. The first is the baseline for relative speed.
+    pub solvers: Vec<String>,
+    /// The cases, in the suite's order.
+    pub cases: Vec<CaseInfo>,
+    /// What the reader should know, each a sentence.
+    pub notes: Vec<String>,
+}
+
+/// Which code a worker was built from, and how.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BuildInfo {
+    /// The git commit, if it is known.
+    pub commit: Option<String>,
+    /// Whether the source differed from that commit.
+    pub dirty: Option<bool>,
+    /// What `rustc --version` printed.
+    pub compiler: String,
+    /// The target, profile settings and compiler flags, such as `opt-level=3`.
+    pub flags: Vec<String>,
+}
+
+/// The machine that a run was made on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Host {
+    /// Its name.
+    pub hostname: String,
+    /// `x86_64` or `aarch64`.
+    pub architecture: String,
+    /// The processor's model.
+    pub cpu: String,
+    /// The cores that the run could use.
+    pub cores: usize,
+    /// The caches of the first core.
+    pub caches: Vec<Cache>,
+    /// The kernel's release.
+    pub kernel: String,
+    /// The hypervisor, if one shows.
+    pub virtualisation: Option<String>,
+    /// The emulator that the workers ran under. Its times say nothing of real hardware.
+    pub emulator: Option<String>,
+}
+
+/// One cache of the host.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cache {
+    /// `L1d`, `L1i`, `L2` and so on.
+    pub name: String,
+    /// Its size.
+    pub bytes: u64,
+}
+
+/// One case of the suite.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseInfo {
+    /// Its id, unique in the run.
+    pub id: String,
+    /// `tour` or `queens`.
+    pub problem: String,
+    /// The id without its thread count. Cases of one family differ in `threads` alone.
+    pub family: String,
+    /// The threads that a solver may use.
+    pub threads: usize,
+    /// Free squares for a tour, and n for N-Queens.
+    pub size: usize,
+    /// Whether all solutions are counted.
+    pub count: bool,
+    /// The node budget of each run.
+    pub max_nodes: Option<u64>,
+    /// The time budget of each run.
+    pub timeout_ms: Option<f64>,
+    /// The known answer: `tour`, `no-tour` or a count.
+    pub expect: Option<String>,
+    /// The board, for a tour.
+    pub board: Option<BoardRecord>,
+}
+
+/// A tour problem as it is stored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BoardRecord {
+    /// Files.
+    pub width: u32,
+    /// Ranks.
+    pub height: u32,
+    /// The blocked squares.
+    pub blocked: Vec<Square>,
+    /// The start.
+    pub start: Square,
+    /// Whether the tour must be closed.
+    pub closed: bool,
+    /// The fixed end, if any.
+    pub end: Option<Square>,
+}
+
+impl From<&Problem> for BoardRecord {
+    fn from(problem: &Problem) -> Self {
+        Self {
+            width: problem.size().width(),
+            height: problem.size().height(),
+            blocked: problem.board().blocked_squares().collect(),
+            start: problem.start(),
+            closed: problem.finish() == Finish::Closed,
+            end: problem.finish().end(),
+        }
+    }
+}
+
+impl BoardRecord {
+    /// The problem that it describes.
+    pub fn to_problem(&self) -> Result<Problem, BoardError> {
+        let board = Board::new(Size::new(self.width, self.height)?, &self.blocked)?;
+        Problem::new(board, self.start, Finish::new(self.closed, self.end)?)
+    }
+}

@@ -1,0 +1,158 @@
+//! A whole run, and which file holds which part of it.
+
+use std::path::Path;
+use std::{fs, io};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::table::from_csv;
+use crate::{
+    Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, OutFile, Profile, RecordError,
+    ResultRow, RunInfo, SummaryRow, TourRecord, to_csv,
+};
+
+/// The file whose presence says that a folder holds a whole run.
+pub(crate) const RUN_FILE: &str = "run.json";
+
+/// All that a run measured. Any report can be rebuilt from it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Records {
+    /// `run.json`.
+    pub info: RunInfo,
+    /// `results.csv`.
+    pub results: Vec<ResultRow>,
+    /// `summary.csv`.
+    pub summary: Vec<SummaryRow>,
+    /// `counters.csv`.
+    pub counters: Vec<CounterRow>,
+    /// `line_misses.csv`.
+    pub line_misses: Vec<LineMissRow>,
+    /// `memory.csv`.
+    pub memory: Vec<MemoryRow>,
+    /// `tours.json`.
+    pub tours: Vec<TourRecord>,
+    /// `profiles.json`.
+    pub profiles: Vec<Profile>,
+    /// `comparison.json` and `comparison.csv`.
+    pub comparison: Option<Comparison>,
+}
+
+impl Records {
+    /// The files that store these records.
+    pub fn to_files(&self) -> Result<Vec<OutFile>, RecordError> {
+        let mut files = vec![
+            OutFile::json(RUN_FILE, &self.info)?,
+            OutFile::csv("results.csv", &self.results)?,
+            OutFile::csv("summary.csv", &self.summary)?,
+            OutFile::csv("counters.csv", &self.counters)?,
+            OutFile::csv("line_misses.csv", &self.line_misses)?,
+            OutFile::csv("memory.csv", &self.memory)?,
+            OutFile::json_rows("tours.json", &self.tours)?,
+            OutFile::json_rows("profiles.json", &self.profiles)?,
+        ];
+        if let Some(comparison) = &self.comparison {
+            files.push(OutFile::json("comparison.json", comparison)?);
+            files.push(OutFile::csv("comparison.csv", &comparison.rows)?);
+        }
+        Ok(files)
+    }
+
+    /// Reads the run in `folder`.
+    pub fn load(folder: &Path) -> Result<Self, RecordError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: u32,
+        }
+
+        if !folder.join(RUN_FILE).exists() {
+            let cause = format!("there is no {RUN_FILE}, so this is not a tourlab run");
+            return Err(RecordError::bad_input(folder, cause));
+        }
+        let Versioned { format_version } = read_json(folder, RUN_FILE)?;
+        if format_version > FORMAT_VERSION {
+            let cause = format!(
+                "format version {format_version} is newer than the {FORMAT_VERSION} that this \
+                 tourlab reads; upgrade tourlab"
+            );
+            return Err(RecordError::bad_input(&folder.join(RUN_FILE), cause));
+        }
+        let comparison = if folder.join("comparison.json").exists() {
+            let rows = read_csv(folder, "comparison.csv", 6)?;
+            Some(Comparison { rows, ..read_json(folder, "comparison.json")? })
+        } else {
+            None
+        };
+        Ok(Self {
+            info: read_json(folder, RUN_FILE)?,
+            results: read_csv(folder, "results.csv", 7)?,
+            summary: read_csv(folder, "summary.csv", 7)?,
+            counters: read_csv(folder, "counters.csv", 5)?,
+            line_misses: read_csv(folder, "line_misses.csv", 7)?,
+            memory: read_csv(folder, "memory.csv", 2)?,
+            tours: read_json(folder, "tours.json")?,
+            profiles: read_json(folder, "profiles.json")?,
+            comparison,
+        })
+    }
+}
+
+impl OutFile {
+    /// A CSV file of `rows`.
+    pub fn csv<Row: Serialize + Default>(path: &str, rows: &[Row]) -> Result<Self, RecordError> {
+        let contents = to_csv(rows).map_err(|cause| RecordError::write(path.as_ref(), cause))?;
+        Ok(Self::new(path, contents))
+    }
+
+    /// An indented JSON file.
+    pub fn json(path: &str, value: &impl Serialize) -> Result<Self, RecordError> {
+        let text = serde_json::to_string_pretty(value);
+        Ok(Self::new(path, text.map_err(|cause| RecordError::write(path.as_ref(), cause))? + "\n"))
+    }
+
+    /// A JSON array with an element on each line.
+    fn json_rows(path: &str, rows: &[impl Serialize]) -> Result<Self, RecordError> {
+        let lines: Result<Vec<_>, _> = rows.iter().map(serde_json::to_string).collect();
+        let lines = lines.map_err(|cause| RecordError::write(path.as_ref(), cause))?;
+        Ok(Self::new(path, format!("[\n{}\n]\n", lines.join(",\n"))))
+    }
+}
+
+fn read<T, E: std::fmt::Display>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, E>,
+) -> Result<T, RecordError> {
+    let bytes = fs::read(path).map_err(|cause: io::Error| RecordError::bad_input(path, cause))?;
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    parse(bytes).map_err(|cause| RecordError::bad_input(path, cause))
+}
+
+fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, RecordError> {
+    read(&folder.join(name), |bytes| serde_json::from_slice(bytes))
+}
+
+fn read_csv<Row: Serialize + DeserializeOwned + Default>(
+    folder: &Path,
+    name: &str,
+    required_columns: usize,
+) -> Result<Vec<Row>, RecordError> {
+    read(&folder.join(name), |bytes| from_csv(bytes, required_columns))
+}
+
+/// A file name without its ending, for a name that a user chose. A name of letters, digits,
+/// dashes and underscores stays as it is. Any other is cleaned and given a hash of the original,
+/// so that two names do not meet in one file.
+pub fn file_stem(name: &str) -> String {
+    const LONGEST: usize = 80;
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    let cleaned: String =
+        name.chars().map(|c| if is_plain(c) { c } else { '_' }).take(LONGEST).collect();
+    if cleaned == name && name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+        return cleaned;
+    }
+    // FNV-1a, because the name must be the same in every release.
+    let hash = name
+        .bytes()
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("{}_{hash:08x}", cleaned.trim_start_matches('-'))
+}
