@@ -1,0 +1,31 @@
+//! Instruments for measuring a piece of work on Linux, whatever that work is.
+//!
+//! A figure always says where it came from, and one that could not be measured is absent, with the
+//! cause and the fix. It is never 0.
+//!
+//! ```
+//! use tourlab_probe::counters::Counters;
+//!
+//! let counters = Counters::open();
+//! counters.enable();
+//! std::hint::black_box((0..100_000).map(std::hint::black_box).sum::<u64>());
+//! counters.disable();
+//! for reading in counters.read() {
+//!     match (reading.value, reading.gap) {
+//!         (Some(value), _) => println!("{}: {value} ({})", reading.event, reading.source),
+//!         (None, gap) => println!("{}: {}", reading.event, gap.unwrap()),
+//!     }
+//! }
+//! ```
+
+pub mod callgrind;
+pub mod clock;
+pub mod counters;
+pub mod cpu;
+mod gap;
+pub mod host;
+pub mod memory;
+pub mod sampler;
+mod system_files;
+
+pub use gap::Gap;

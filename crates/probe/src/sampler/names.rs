@@ -1,0 +1,57 @@
+//! Function names short enough for a flamegraph.
+
+/// The function and its type or module, without generic arguments or the rest of the path.
+pub(super) fn shorten(name: &str) -> String {
+    let plain = without_generics(name);
+    let segments: Vec<_> = plain.split("::").filter(|segment| !segment.is_empty()).collect();
+    let is_closure = |segment: &&str| segment.trim_start_matches('{').starts_with("closure");
+    let named: Vec<_> = segments.iter().copied().filter(|part| !part.starts_with('{')).collect();
+    let mut kept = named[named.len().saturating_sub(2)..].to_vec();
+    if segments.last().is_some_and(is_closure) {
+        kept.push("{closure}");
+    }
+    // A semicolon separates frames in a folded stack.
+    if kept.is_empty() { "[unknown]".to_owned() } else { kept.join("::").replace(';', ",") }
+}
+
+/// Drops everything in angle brackets, except that a leading `<Type as Trait>` becomes `Type`.
+fn without_generics(name: &str) -> String {
+    let name = name.replace("->", "");
+    let kept_depth = usize::from(name.starts_with('<'));
+    let (mut plain, mut depth, mut in_head) = (String::new(), 0_usize, kept_depth == 1);
+    for character in name.chars() {
+        match character {
+            '<' => depth += 1,
+            '>' => {
+                depth = depth.saturating_sub(1);
+                if depth == 0 && std::mem::take(&mut in_head) {
+                    plain.truncate(plain.find(" as ").unwrap_or(plain.len()));
+                }
+            }
+            _ if depth == usize::from(in_head) => plain.push(character),
+            _ => {}
+        }
+    }
+    plain
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_keep_what_tells_them_apart() {
+        for (long, short) in [
+            ("app::solvers::naive::extend", "naive::extend"),
+            ("app::deep::Search<W>::step", "Search::step"),
+            ("<app::Naive<a::B> as app::Solver<c::D>>::solve", "Naive::solve"),
+            ("<app::Search<[u64; 2]>>::run::<fn() -> u8>", "Search::run"),
+            ("app::threads::spawn::{{closure}}::{{closure}}", "threads::spawn::{closure}"),
+            ("{closure#0}<u64>", "{closure}"),
+            ("core::num::<impl u64>::count_ones", "num::count_ones"),
+            ("<[T; N] as core::Clone>::clone", "[T, N]::clone"),
+            ("[libc.so.6]", "[libc.so.6]"),
+            ("", "[unknown]"),
+        ] {
+            assert_eq!(super::shorten(long), short);
+        }
+    }
+}

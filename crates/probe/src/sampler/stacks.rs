@@ -1,0 +1,77 @@
+//! Reducing a stack to the frames that a reader wants.
+
+use super::OWN_FRAME;
+use super::names::shorten;
+use super::symbols::Frame;
+
+const HARNESS: &str = "[harness]";
+
+/// The frames inside the harness. Both are innermost first.
+pub(super) fn cut<'a>(frames: &'a [Frame], cut_at: &[String]) -> &'a [Frame] {
+    let is_harness = |frame: &Frame| {
+        frame.name.contains(OWN_FRAME) || cut_at.iter().any(|part| frame.name.contains(part))
+    };
+    &frames[..frames.iter().position(is_harness).unwrap_or(frames.len())]
+}
+
+/// Short names, outermost first, for `frames` that are innermost first.
+///
+/// Library frames that only lead to the program's own, such as thread start-up and iterator
+/// adapters, are dropped. Of those at the tip, the one that the program called is kept, and so is
+/// the real function that was running.
+pub(super) fn fold(frames: &[Frame]) -> Vec<String> {
+    let tip = frames.iter().take_while(|frame| frame.is_library).count();
+    let running = frames.iter().position(|frame| !frame.is_inlined);
+    let mut names: Vec<String> = Vec::new();
+    for (depth, frame) in frames.iter().enumerate().rev() {
+        let is_called = depth + 1 == tip && tip < frames.len();
+        if frame.is_library && !is_called && !(depth < tip && Some(depth) == running) {
+            continue;
+        }
+        let name = shorten(&frame.name);
+        // Recursion, direct or mutual, returns to the frame where it began. Nameless frames are
+        // not known to be the same function.
+        match names.iter().position(|earlier| *earlier == name) {
+            Some(first) if !name.starts_with('{') => names.truncate(first + 1),
+            _ if names.last() == Some(&name) => {}
+            _ => names.push(name),
+        }
+    }
+    if names.is_empty() { vec![HARNESS.to_owned()] } else { names }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stacks are written outermost first, and frames of the library begin with `std`.
+    fn check(stack: &str, expected: &str) {
+        let frame = |name: &str| Frame {
+            name: name.to_owned(),
+            is_library: name.starts_with("std"),
+            ..Frame::default()
+        };
+        let frames: Vec<_> = stack.rsplit(';').map(frame).collect();
+        assert_eq!(fold(cut(&frames, &["worker::".to_owned()])).join(";"), expected);
+    }
+
+    #[test]
+    fn recursion_is_folded() {
+        check("solve;extend;extend;extend;is_free", "solve;extend;is_free");
+        check("solve;even;odd;even;odd;even", "solve;even");
+    }
+
+    #[test]
+    fn the_harness_is_cut() {
+        check("main;worker::serve;worker::run;solve", "solve");
+        check("main;tourlab_probe::sampler::repeat;work", "work");
+        check("main;worker::serve", HARNESS);
+    }
+
+    #[test]
+    fn library_plumbing_is_dropped() {
+        check("std_start;search;std_fold;score", "search;score");
+        check("search;std_push;std_grow;std_malloc", "search;std_push;std_malloc");
+        check("std_start;std_exit", "std_exit");
+    }
+}

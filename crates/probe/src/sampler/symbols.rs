@@ -1,0 +1,158 @@
+//! From an address in this process to functions and source lines.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use findshlibs::{Segment, SharedLibrary, TargetSharedLibrary};
+use object::{Object, ObjectSymbol, SymbolKind};
+
+use crate::Gap;
+
+/// A function on a stack, and the place in it that is running.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Frame {
+    pub name: String,
+    pub place: Option<(String, u32)>,
+    pub is_inlined: bool,
+    /// Whether it belongs to the standard library or a system library.
+    pub is_library: bool,
+}
+
+/// The program or a shared library, as loaded. Its file is read only once a sample falls in it.
+pub(super) struct Module {
+    pub path: PathBuf,
+    /// What loading added to the addresses in the file.
+    pub bias: u64,
+    pub code: Range<u64>,
+    is_program: bool,
+    functions: OnceCell<Vec<(Range<u64>, String)>>,
+    lines: OnceCell<Option<addr2line::Loader>>,
+}
+
+pub(super) struct Symbols {
+    pub modules: Vec<Module>,
+    known: HashMap<u64, Rc<[Frame]>>,
+}
+
+impl Symbols {
+    pub fn of_this_process() -> Self {
+        let mut modules = Vec::new();
+        TargetSharedLibrary::each(|library| {
+            let bias = library.virtual_memory_bias().0 as u64;
+            let (start, end) = library.segments().filter(Segment::is_code).fold(
+                (u64::MAX, 0),
+                |(start, end), segment| {
+                    let at = segment.actual_virtual_memory_address(library).0 as u64;
+                    (start.min(at), end.max(at + segment.len() as u64))
+                },
+            );
+            modules.push(Module {
+                path: library.name().into(),
+                bias,
+                code: start..end,
+                is_program: modules.is_empty(),
+                functions: OnceCell::new(),
+                lines: OnceCell::new(),
+            });
+        });
+        Self { modules, known: HashMap::new() }
+    }
+
+    pub fn stripped() -> Gap {
+        Gap::new(
+            "the program has no symbols",
+            "build it with `strip = false` and `debug = \"line-tables-only\"`",
+        )
+    }
+
+    pub fn module_at(&self, address: u64) -> Option<&Module> {
+        self.modules.iter().find(|module| module.code.contains(&address))
+    }
+
+    /// The function that holds `address` in the symbol table.
+    pub fn real_frame(&mut self, address: u64) -> Frame {
+        self.frames(address).last().cloned().unwrap_or_default()
+    }
+
+    /// The functions inlined at `address`, innermost first, and last the real one.
+    pub fn frames(&mut self, address: u64) -> Rc<[Frame]> {
+        if let Some(frames) = self.known.get(&address) {
+            return frames.clone();
+        }
+        let frames: Rc<[Frame]> = match self.module_at(address) {
+            Some(module) => module.frames(address - module.bias).into(),
+            None => {
+                [Frame { name: "[unknown]".into(), is_library: true, ..Frame::default() }].into()
+            }
+        };
+        self.known.insert(address, frames.clone());
+        frames
+    }
+}
+
+impl Module {
+    /// The program's file stays readable through `/proc` after a rebuild has replaced it.
+    pub fn readable_path(&self) -> PathBuf {
+        if self.is_program { "/proc/self/exe".into() } else { self.path.clone() }
+    }
+
+    fn frames(&self, address: u64) -> Vec<Frame> {
+        let mut frames = self.debug_frames(address).unwrap_or_default();
+        let mut real = frames.pop().unwrap_or_default();
+        real.is_inlined = false;
+        real.is_library |= !self.is_program;
+        if let Some(symbol) = self.function_at(address) {
+            real.name = addr2line::demangle_auto(symbol.into(), None).into_owned();
+        } else if real.name.is_empty() {
+            real.name = format!("[{}]", self.path.file_name().unwrap_or_default().display());
+        }
+        frames.push(real);
+        frames
+    }
+
+    fn debug_frames(&self, address: u64) -> Option<Vec<Frame>> {
+        let load = || self.is_program.then(|| addr2line::Loader::new(self.readable_path()).ok())?;
+        let mut found = self.lines.get_or_init(load).as_ref()?.find_frames(address).ok()?;
+        let mut frames = Vec::new();
+        while let Some(frame) = found.next().ok()? {
+            let name = frame.function.and_then(|name| Some(name.demangle().ok()?.into_owned()));
+            let (file, line) = frame.location.map_or((None, None), |at| (at.file, at.line));
+            frames.push(Frame {
+                name: name.unwrap_or_default(),
+                place: file.map(str::to_owned).zip(line),
+                is_inlined: true,
+                is_library: file.is_some_and(is_standard_library),
+            });
+        }
+        Some(frames)
+    }
+
+    fn function_at(&self, address: u64) -> Option<&str> {
+        let functions = self.functions.get_or_init(|| self.read_functions().unwrap_or_default());
+        let after = functions.partition_point(|(range, _)| range.start <= address);
+        let (range, name) = functions[..after].last()?;
+        range.contains(&address).then_some(name)
+    }
+
+    fn read_functions(&self) -> Option<Vec<(Range<u64>, String)>> {
+        let data = object::ReadCache::new(std::fs::File::open(self.readable_path()).ok()?);
+        let file = object::File::parse(&data).ok()?;
+        let mut functions: Vec<_> = (file.symbols().chain(file.dynamic_symbols()))
+            .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0)
+            .filter_map(|symbol| {
+                let range = symbol.address()..symbol.address() + symbol.size();
+                Some((range, symbol.name().ok()?.to_owned()))
+            })
+            .collect();
+        functions.sort_by_key(|(range, _)| range.start);
+        Some(functions)
+    }
+}
+
+/// The compiler records the first two forms, or the last where `rust-src` is installed.
+fn is_standard_library(file: &str) -> bool {
+    file.starts_with("/rustc/") || file.starts_with("/rust/deps/") || file.contains("/rustlib/src/")
+}
