@@ -69,6 +69,13 @@ impl MoveTable {
         &self.rows[square as usize][..usize::from(self.degrees[square as usize]).min(8)]
     }
 
+    /// All eight slots of `square`'s row, and a bit for each that is in use. The others hold some
+    /// index of the board, so a loop can read all eight without a branch and mask afterwards.
+    #[inline]
+    pub fn row(&self, square: u32) -> (&[u32; 8], u8) {
+        (&self.rows[square as usize], ((1u32 << self.degrees[square as usize]) - 1) as u8)
+    }
+
     /// For each square, how many moves it has.
     #[inline]
     pub fn degrees(&self) -> &[u8] {

@@ -12,9 +12,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod finish;
 mod longest;
 mod solver;
 mod solvers;
+mod visited;
 
 pub use solver::{Answer, Goal, Outcome, Reason, Solver};
 pub use solvers::{SOLVERS, solver};

@@ -37,6 +37,11 @@ impl Outcome {
     pub fn new(answer: Answer, nodes: u64) -> Self {
         Self { answer, nodes }
     }
+
+    /// Giving up before the first node, as when the time runs out during set-up.
+    pub(crate) fn unstarted() -> Self {
+        Self::new(Answer::GaveUp(Vec::new()), 0)
+    }
 }
 
 /// What a solver found. A path is a list of square indices, beginning with the start.
@@ -50,6 +55,16 @@ pub enum Answer {
     GaveUp(Vec<u32>),
     /// The number of tours.
     Count(u64),
+}
+
+impl Answer {
+    /// What a search has shown once it has looked everywhere and met `tours` tours.
+    pub(crate) fn after_exhausting(goal: Goal, tours: u64) -> Self {
+        match goal {
+            Goal::Find => Self::NoTour(Reason::Exhausted),
+            Goal::Count => Self::Count(tours),
+        }
+    }
 }
 
 /// How a solver knows that no tour exists.

@@ -15,6 +15,10 @@ macro_rules! register {
 
 register! {
     naive,
+    bitmask,
+    warnsdorff,
+    hybrid,
+    atomic,
 }
 
 /// Builds the solver that a spec such as `hybrid:weights=0.3,0.7,0.2` names.

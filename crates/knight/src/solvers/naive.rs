@@ -5,11 +5,12 @@
 use std::ops::ControlFlow;
 use std::thread;
 
-use tourlab_board::{Finish, KNIGHT_MOVES, Problem, Square};
+use tourlab_board::{KNIGHT_MOVES, Problem, Square};
 use tourlab_search::{Entry, Footprint, Meter, Run, SolverInfo};
 
+use crate::finish::may_end_on;
 use crate::longest::Longest;
-use crate::{Answer, Goal, Outcome, Reason, Solver};
+use crate::{Answer, Goal, Outcome, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("naive", "textbook depth-first search on a 2D array of bools")
@@ -39,7 +40,7 @@ impl Solver for Naive {
                 Ok(thread) => {
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 }
-                Err(_) => Outcome::new(Answer::GaveUp(Vec::new()), 0),
+                Err(_) => Outcome::unstarted(),
             }
         })
     }
@@ -87,8 +88,7 @@ impl<'a> Search<'a> {
             ControlFlow::Break(Stop::OutOfBudget) => {
                 Answer::GaveUp(indices(self.longest.into_path()))
             }
-            ControlFlow::Continue(()) if self.goal == Goal::Count => Answer::Count(self.tours),
-            ControlFlow::Continue(()) => Answer::NoTour(Reason::Exhausted),
+            ControlFlow::Continue(()) => Answer::after_exhausting(self.goal, self.tours),
         };
         Outcome::new(answer, self.meter.nodes())
     }
@@ -101,7 +101,7 @@ impl<'a> Search<'a> {
         self.path.push(square);
         self.longest.offer(&self.path);
 
-        if self.path.len() == self.squares && self.may_end_on(square) {
+        if self.path.len() == self.squares && may_end_on(self.problem, square) {
             self.tours += 1;
             if self.goal == Goal::Find {
                 return ControlFlow::Break(Stop::Found);
@@ -120,14 +120,5 @@ impl<'a> Search<'a> {
         self.longest.retreat_to(self.path.len());
         self.visited[square.y as usize][square.x as usize] = false;
         ControlFlow::Continue(())
-    }
-
-    fn may_end_on(&self, last: Square) -> bool {
-        let start = self.problem.start();
-        match self.problem.finish() {
-            Finish::Anywhere => true,
-            Finish::Closed => last.x.abs_diff(start.x) * last.y.abs_diff(start.y) == 2,
-            Finish::At(end) => last == end,
-        }
     }
 }

@@ -1,0 +1,51 @@
+//! Backtracking steered by three tiers: static degrees (`pruning`), reachability (`reach`) and a
+//! memory of failures (`memory`). Moves go in ascending order of their weighted sum, and restarts
+//! (`schedule`) keep one bad opening from costing the whole budget.
+//!
+//! With `deepening=on`, the search starts afresh each time it first reaches a depth limit of
+//! 1, 2, 4, ... squares. It does not exhaust each level, which would take longer than any tour.
+
+mod memory;
+pub mod options;
+mod pruning;
+mod reach;
+pub mod schedule;
+pub mod tables;
+pub mod walk;
+
+use tourlab_board::Problem;
+use tourlab_search::{Entry, Run, SolverInfo};
+
+use self::options::{Config, OPTIONS};
+use self::schedule::Schedule;
+use self::tables::Tables;
+use self::walk::Walk;
+use crate::visited::Words;
+use crate::{Goal, Outcome, Solver};
+
+pub const ENTRY: Entry<dyn Solver> = Entry {
+    info: SolverInfo::new(
+        "hybrid",
+        "backtracking steered by degrees, reachability and past failures",
+    )
+    .options(OPTIONS)
+    .counts()
+    .complete()
+    .up_to(1 << 20),
+    build: |options| Ok(Box::new(Hybrid(Config::read(options)?))),
+};
+
+struct Hybrid(Config);
+
+impl Solver for Hybrid {
+    fn solve(&self, problem: &Problem, goal: Goal, run: &Run) -> Outcome {
+        let tables = match Tables::build(self.0, problem, goal, run) {
+            Ok(tables) => tables,
+            Err(outcome) => return outcome,
+        };
+        let whole_tree = Schedule::new(&tables, run, vec![Vec::new()]);
+        let walk = Walk::<Words>::new(&tables, run, 0);
+        run.setup_done(walk.footprint(1));
+        whole_tree.outcome([whole_tree.work(walk)])
+    }
+}
