@@ -22,6 +22,7 @@ pub mod callgrind;
 pub mod clock;
 pub mod counters;
 pub mod cpu;
+pub mod doctor;
 mod gap;
 pub mod host;
 pub mod memory;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use tourlab_probe::sampler::{Profile, ProfileError, Sampler, Settings, profile};
+use tourlab_probe::sampler::{Profile, ProfileError, Sampler, Settings, disassemble, profile};
 
 fn settings(sampler: Sampler, milliseconds: u64) -> Settings {
     let mut settings = Settings::default();
@@ -27,8 +27,13 @@ fn descend(depth: u32) -> u64 {
     (0..2_000_000).fold(0, |sum, term| black_box(sum ^ term))
 }
 
+#[inline(never)]
+fn shallow() {
+    black_box(descend(20));
+}
+
 fn descend_on_another_thread() {
-    std::thread::spawn(|| descend(20)).join().unwrap();
+    std::thread::spawn(shallow).join().unwrap();
 }
 
 #[test]
@@ -54,4 +59,101 @@ fn too_few_samples_are_not_a_profile() {
         matches!(outcome, Err(ProfileError::TooFewSamples { needed: 1000, .. })),
         "{outcome:?}"
     );
+}
+
+#[test]
+fn pprof_refuses_events_that_it_cannot_sample() {
+    let mut settings = settings(Sampler::Pprof, 0);
+    settings.event = "branch-misses".parse().unwrap();
+    let error = profile(&settings, &mut || {}).unwrap_err();
+    assert_eq!(error.to_string(), "pprof cannot sample branch-misses; use the perf sampler");
+}
+
+/// The same loop in each function, so that their costs differ by the number of rounds alone.
+#[collapse_debuginfo(yes)]
+macro_rules! churn {
+    ($state:ident, $rounds:literal) => {{
+        let mut left = black_box($rounds);
+        while left > 0 {
+            $state = ($state ^ $state >> 29) % 0xffff_fffb * 0x9e37_79b1 + left;
+            left -= 1;
+        }
+        $state
+    }};
+}
+
+const HEAVY_LINE: u32 = line!() + 3;
+#[inline(always)]
+fn heavy(mut state: u64) -> u64 {
+    churn!(state, 30_000)
+}
+
+#[inline(always)]
+fn light(mut state: u64) -> u64 {
+    churn!(state, 10_000)
+}
+
+#[inline(never)]
+fn both() {
+    black_box(light(heavy(black_box(1))));
+}
+
+/// A busy machine gives a thread fewer samples in the same time, so time is added until there are
+/// enough: with 1,500, chance moves a share of 75% by about 1.1 points.
+fn well_sampled(work: &mut dyn FnMut()) -> Profile {
+    let mut settings = settings(Sampler::Perf, 1000);
+    settings.min_samples = 1500;
+    loop {
+        match profile(&settings, work) {
+            Err(ProfileError::TooFewSamples { .. }) if settings.duration.as_secs() < 16 => {
+                settings.duration *= 2;
+            }
+            outcome => return outcome.unwrap(),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs perf events"]
+fn a_75_to_25_split_between_inlined_functions_is_seen_within_five_points() {
+    let profile = well_sampled(&mut both);
+    let percent = |samples| 100.0 * samples as f64 / profile.samples as f64;
+    let (heavy, light) = (samples_in(&profile, "::heavy"), samples_in(&profile, "::light"));
+    println!("{:.1} to {:.1}\n{}", percent(heavy), percent(light), profile.folded());
+    assert!((percent(heavy) - 75.0).abs() < 5.0 && (percent(light) - 25.0).abs() < 5.0);
+    assert!(profile.stacks[0].frames.ends_with(&["sampler::both".into(), "sampler::heavy".into()]));
+
+    let hottest = &profile.hot_lines[0];
+    assert!(hottest.file.ends_with("tests/sampler.rs"), "{hottest:?}");
+    assert!(hottest.line == HEAVY_LINE, "{hottest:?}");
+}
+
+#[test]
+#[ignore = "needs perf events"]
+fn perf_unwinds_other_threads_and_marks_stacks_that_are_too_deep() {
+    let profile = well_sampled(&mut || {
+        let other = std::thread::spawn(shallow);
+        black_box(descend(5000));
+        other.join().unwrap();
+    });
+    let folded = profile.folded();
+    println!("{folded}");
+    assert!(samples_in(&profile, "sampler::shallow") > profile.samples / 5);
+    assert!(samples_in(&profile, "[truncated]") > profile.samples / 5);
+    assert!(folded.lines().any(|line| line.starts_with("sampler::shallow;sampler::descend")));
+    assert!(profile.hot_lines.iter().all(|line| !line.file.contains("/library/")));
+    assert!(profile.innermost_lines.iter().any(|line| line.file.contains("/library/")));
+}
+
+#[test]
+#[ignore = "needs perf events and objdump"]
+fn the_hottest_instruction_is_disassembled() {
+    let profile = well_sampled(&mut both);
+    let listings = disassemble(&profile, 10).unwrap();
+    let hottest = &profile.hot_instructions[0];
+    let rows: Vec<_> = listings.iter().flat_map(|listing| &listing.rows).collect();
+    let shown: Vec<_> = rows.iter().filter(|row| row.address == hottest.address).collect();
+    assert_eq!((shown.len(), shown[0].samples), (1, hottest.samples));
+    assert_eq!(listings[0].function, "sampler::both");
+    assert!(rows.iter().any(|row| row.text.contains("mul")), "{rows:#?}");
 }

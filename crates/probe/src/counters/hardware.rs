@@ -82,10 +82,7 @@ impl Hardware {
                 "keep it on one type, as in `taskset -c $(cat /sys/devices/cpu_core/cpus) ...`",
             ))
         } else if running_ns == 0 || enabled_ns / windows < SHORTEST_SCALABLE_WINDOW_NS {
-            Err(Gap::new(
-                "no counter was free for this event for long enough",
-                "stop other profilers, and free one with `sudo sysctl kernel.nmi_watchdog=0`",
-            ))
+            Err(crowded_out())
         } else {
             Ok(((u128::from(count) * u128::from(enabled_ns) / u128::from(running_ns)) as u64, true))
         }
@@ -119,4 +116,16 @@ impl Hardware {
 
 fn unsupported() -> Gap {
     Gap::new("this PMU does not have the event", "simulate it with a cache model, under valgrind")
+}
+
+fn crowded_out() -> Gap {
+    Gap::new(
+        "no counter was free for this event for long enough",
+        "stop other profilers, and free one with `sudo sysctl kernel.nmi_watchdog=0`",
+    )
+}
+
+/// Whether `reading` would be better with fewer events competing for counters.
+pub(super) fn was_crowded(reading: &Reading) -> bool {
+    reading.scaled || reading.gap == Some(crowded_out())
 }

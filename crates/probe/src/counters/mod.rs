@@ -1,6 +1,8 @@
 //! Counting cycles, instructions, branches and cache misses over chosen stretches of a program.
 
 pub(crate) mod event;
+#[cfg(test)]
+mod fake_pmu_tests;
 mod hardware;
 pub(crate) mod pmu;
 mod reading;
@@ -71,6 +73,39 @@ impl Counters {
         readings.extend(self.accounts.read(windows > 0));
         readings
     }
+}
+
+/// Counts `work` without multiplexing, by running it again for events that had to share a counter.
+///
+/// `work` enables and disables the counters that it is given, and must do the same thing each time.
+/// It runs once where all events fit or there is no PMU, and at most 14 times. Prefer this to
+/// [`Counters::open`] for windows under a millisecond, whose shared counts cannot be scaled.
+pub fn count_exactly(work: &mut dyn FnMut(&Counters)) -> Vec<Reading> {
+    let files = SystemFiles::real();
+    count_exactly_on(&KernelPmu::all(&files), Vendor::detect(&files), work)
+}
+
+fn count_exactly_on(
+    pmus: &[impl Pmu],
+    vendor: Vendor,
+    work: &mut dyn FnMut(&Counters),
+) -> Vec<Reading> {
+    let mut count = |groups: &[&[Event]]| {
+        let counters = Counters::open_on(pmus, vendor, groups);
+        work(&counters);
+        counters.read()
+    };
+    let mut readings = count(&Event::GROUPS);
+    // Each group by itself, and then each half of a pair, for a PMU with one counter free.
+    let pairs = Event::GROUPS.into_iter().filter(|group| group.len() > 1);
+    for events in Event::GROUPS.into_iter().chain(pairs.flat_map(|pair| pair.chunks(1))) {
+        let is_member = |reading: &Reading| events.iter().any(|it| it.name() == reading.event);
+        if readings.iter().any(|reading| is_member(reading) && hardware::was_crowded(reading)) {
+            let members = readings.iter_mut().filter(|reading| is_member(reading));
+            members.zip(count(&[events])).for_each(|(old, new)| *old = new);
+        }
+    }
+    readings
 }
 
 fn never_enabled() -> Gap {

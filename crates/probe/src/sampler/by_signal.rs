@@ -22,7 +22,7 @@ pub(super) fn record(
     };
     let _timer = TIMER.lock().unwrap_or_else(PoisonError::into_inner);
     let guard = pprof::ProfilerGuardBuilder::default()
-        .frequency(settings.frequency_hz.clamp(2, 10_000) as i32)
+        .frequency(settings.bounded_frequency_hz() as i32)
         // Unwinding from inside the unwinder can deadlock.
         .blocklist(&["libgcc"])
         .build()

@@ -1,12 +1,28 @@
 //! Finding where the time goes, by repeating some work and sampling the stacks of all its threads.
+//!
+//! ```
+//! use std::hint::black_box;
+//! use tourlab_probe::sampler::{self, Settings};
+//!
+//! let mut settings = Settings::default();
+//! settings.duration = std::time::Duration::from_millis(100);
+//! match sampler::profile(&settings, &mut || drop(black_box(black_box(7_u64).to_string()))) {
+//!     Ok(profile) => print!("{}", profile.folded()),
+//!     Err(why) => eprintln!("no profile: {why}"),
+//! }
+//! ```
 
+pub(crate) mod by_events;
 mod by_signal;
+pub(crate) mod disassembly;
 mod names;
 mod profile;
 mod settings;
 mod stacks;
 mod symbols;
+mod unwind;
 
+pub use disassembly::{AsmRow, Listing, disassemble};
 pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use settings::{Event, Sampler, Settings};
 
@@ -34,11 +50,22 @@ pub enum ProfileError {
 /// the threads that it starts.
 pub fn profile(settings: &Settings, work: &mut dyn FnMut()) -> Result<Profile, ProfileError> {
     let mut symbols = Symbols::of_this_process();
-    if settings.event != Event::TaskClock || settings.sampler == Sampler::Perf {
-        return Err(Gap::new("only pprof's CPU time can be sampled", "choose that").into());
-    }
-    let traces = by_signal::record(settings, &mut symbols, &mut || repeat(settings, work))?;
-    let profile = Profile::new(Sampler::Pprof, settings, &traces, &mut symbols);
+    let run = &mut || repeat(settings, work);
+    let may_use_pprof = settings.sampler != Sampler::Perf && settings.event == Event::TaskClock;
+    let profile = match settings.sampler {
+        Sampler::Pprof if may_use_pprof => with_pprof(settings, &mut symbols, run)?,
+        Sampler::Pprof => {
+            let cause = format!("pprof cannot sample {}", settings.event);
+            return Err(Gap::new(cause, "use the perf sampler").into());
+        }
+        Sampler::Auto | Sampler::Perf => match by_events::record(settings, &symbols, run) {
+            Ok(recording) => Profile::new(Sampler::Perf, settings, &recording, &mut symbols),
+            Err(gap) if may_use_pprof => {
+                Profile { fallback: Some(gap), ..with_pprof(settings, &mut symbols, run)? }
+            }
+            Err(gap) => return Err(gap.into()),
+        },
+    };
     let needed = settings.min_samples.max(1);
     if profile.samples < needed {
         return Err(ProfileError::TooFewSamples { samples: profile.samples, needed });
@@ -46,18 +73,43 @@ pub fn profile(settings: &Settings, work: &mut dyn FnMut()) -> Result<Profile, P
     Ok(profile)
 }
 
-/// The name of [`repeat`]. It and its callers are cut from every stack.
-const OWN_FRAME: &str = "tourlab_probe::sampler::repeat";
+fn with_pprof(
+    settings: &Settings,
+    symbols: &mut Symbols,
+    run: &mut dyn FnMut(),
+) -> Result<Profile, Gap> {
+    let traces = by_signal::record(settings, symbols, run)?;
+    Ok(Profile::new(Sampler::Pprof, settings, &Recording { traces, lost_samples: 0 }, symbols))
+}
+
+/// The sampler's own frames and their callers are cut from every stack.
+const OWN_FRAMES: &str = "tourlab_probe::sampler::";
 
 #[inline(never)]
 fn repeat(settings: &Settings, work: &mut dyn FnMut()) {
+    // Quick work is batched, or reading the clock would show in its profile.
+    const BATCH_NS: u64 = 100_000;
     // Hidden from the optimiser, so that the work is not inlined into a frame that is cut.
     let work = std::hint::black_box(work);
     let start_ns = clock::now_ns();
-    work();
-    while u128::from(clock::now_ns() - start_ns) < settings.duration.as_nanos() {
-        work();
+    let (mut batch, mut then_ns) = (1_u64, start_ns);
+    loop {
+        for _ in 0..batch {
+            work();
+        }
+        let now_ns = clock::now_ns();
+        if u128::from(now_ns - start_ns) >= settings.duration.as_nanos() {
+            return;
+        }
+        batch = if now_ns - then_ns < BATCH_NS { batch * 2 } else { batch.div_ceil(2) };
+        then_ns = now_ns;
     }
+}
+
+#[derive(Default)]
+struct Recording {
+    traces: Vec<Trace>,
+    lost_samples: u64,
 }
 
 /// A sampled stack, innermost first. Each address lies within the running or calling instruction.

@@ -14,6 +14,12 @@ pub(super) fn shorten(name: &str) -> String {
     if kept.is_empty() { "[unknown]".to_owned() } else { kept.join("::").replace(';', ",") }
 }
 
+/// The module that Rust's conventions keep in `file`, or for a crate's root its folder.
+pub(super) fn module_of(file: &str) -> &str {
+    let mut parts = file.trim_end_matches(".rs").rsplit('/');
+    parts.find(|part| !["mod", "lib", "src"].contains(part)).unwrap_or(file)
+}
+
 /// Drops everything in angle brackets, except that a leading `<Type as Trait>` becomes `Type`.
 fn without_generics(name: &str) -> String {
     let name = name.replace("->", "");
@@ -37,6 +43,12 @@ fn without_generics(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_file_names_its_module() {
+        let files = ["/a/src/hybrid/reach.rs", "/a/src/hybrid/mod.rs", "/a/src/lib.rs"];
+        assert_eq!(files.map(super::module_of), ["reach", "hybrid", "a"]);
+    }
+
     #[test]
     fn names_keep_what_tells_them_apart() {
         for (long, short) in [

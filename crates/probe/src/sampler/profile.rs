@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::symbols::{Frame, Symbols};
-use super::{Event, Sampler, Settings, Trace, names, stacks};
+use super::{Event, Recording, Sampler, Settings, Trace, stacks};
 use crate::Gap;
 
 /// Where the samples fell. Every list has its hottest entry first.
@@ -28,10 +28,13 @@ pub struct Profile {
     pub lost_samples: u64,
     /// The distinct stacks.
     pub stacks: Vec<Stack>,
-    /// Samples by their innermost line outside the standard library. Empty with pprof.
+    /// Samples by their innermost line outside the standard library. Code that the compiler
+    /// merged from several lines is on none, so the sum may fall short of `samples`.
     pub hot_lines: Vec<HotLine>,
-    /// Samples by their innermost line of all. Empty with pprof.
+    /// Samples by their innermost line of all.
     pub innermost_lines: Vec<HotLine>,
+    /// Why there are no lines, if there are none.
+    pub missing_lines: Option<Gap>,
     /// Samples by instruction. Empty with pprof.
     pub hot_instructions: Vec<HotInstruction>,
 }
@@ -86,14 +89,14 @@ impl Profile {
     pub(super) fn new(
         sampler: Sampler,
         settings: &Settings,
-        traces: &[Trace],
+        recording: &Recording,
         symbols: &mut Symbols,
     ) -> Self {
         let is_exact = sampler == Sampler::Perf;
         let mut by_stack = BTreeMap::new();
         let mut by_address = BTreeMap::new();
         let (mut own_lines, mut innermost_lines) = (Lines::default(), Lines::default());
-        for Trace { addresses, samples } in traces {
+        for Trace { addresses, samples } in &recording.traces {
             let frames: Vec<Frame> = (addresses.iter())
                 .flat_map(|&address| symbols.frames(address).to_vec())
                 .filter(|frame| is_exact || !frame.is_inlined)
@@ -112,7 +115,9 @@ impl Profile {
         Self {
             sampler,
             event: settings.event,
-            samples: traces.iter().map(|trace| trace.samples).sum(),
+            missing_lines: own_lines.0.is_empty().then(|| why_no_lines(sampler)),
+            samples: recording.traces.iter().map(|trace| trace.samples).sum(),
+            lost_samples: recording.lost_samples,
             stacks: hottest_first(stacks, |stack| stack.samples),
             hot_lines: hottest_first(own_lines.0.into_values(), |line| line.samples),
             innermost_lines: hottest_first(innermost_lines.0.into_values(), |line| line.samples),
@@ -127,14 +132,21 @@ struct Lines(BTreeMap<(String, u32), HotLine>);
 
 impl Lines {
     fn add(&mut self, frame: Option<&Frame>, samples: u64) {
-        let Some(Frame { name, place: Some((file, line)), .. }) = frame else { return };
-        let unsampled = || HotLine {
-            file: file.clone(),
-            line: *line,
-            function: names::shorten(name),
-            samples: 0,
-        };
-        self.0.entry((file.clone(), *line)).or_insert_with(unsampled).samples += samples;
+        let Some(frame) = frame else { return };
+        let Some((file, line)) = frame.place() else { return };
+        let unsampled =
+            HotLine { file: file.clone(), line, function: frame.short_name(), samples: 0 };
+        self.0.entry((file, line)).or_insert(unsampled).samples += samples;
+    }
+}
+
+fn why_no_lines(sampler: Sampler) -> Gap {
+    match sampler {
+        Sampler::Perf => Gap::new(
+            "the sampled code has no line tables",
+            "build it with CARGO_PROFILE_RELEASE_DEBUG=line-tables-only",
+        ),
+        _ => Gap::new("pprof does not record source lines", "use the perf sampler"),
     }
 }
 
@@ -144,8 +156,8 @@ fn instruction(address: u64, samples: u64, symbols: &mut Symbols) -> Option<HotI
     Some(HotInstruction {
         binary: module.path.clone(),
         address: address - module.bias,
-        function: names::shorten(&frames.last()?.name),
-        source: frames.iter().find(|frame| !frame.is_library).and_then(|own| own.place.clone()),
+        function: frames.last()?.short_name(),
+        source: frames.iter().find(|frame| !frame.is_library).and_then(Frame::place),
         samples,
     })
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::counters::event::Event as PmuEvent;
+
 /// How to take a profile. Start from the default and set fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,7 +19,7 @@ pub struct Settings {
     pub event: Event,
     /// How long to go on repeating the work. The default is a second.
     pub duration: Duration,
-    /// Samples a second on each thread. pprof delivers at most the kernel's tick rate.
+    /// Samples a second on each thread, from 2 to 20,000. pprof delivers at most the kernel's tick rate.
     pub frequency_hz: u32,
     /// Fewer samples than this are not a profile. The default is 50.
     pub min_samples: u64,
@@ -37,6 +39,12 @@ impl Default for Settings {
             min_samples: 50,
             cut_at: Vec::new(),
         }
+    }
+}
+
+impl Settings {
+    pub(super) fn bounded_frequency_hz(&self) -> u64 {
+        self.frequency_hz.clamp(2, 20_000).into()
     }
 }
 
@@ -72,6 +80,19 @@ pub enum Event {
     L1dMisses,
     /// Misses of the last cache.
     LlcMisses,
+}
+
+impl Event {
+    pub(super) fn on_pmu(self) -> Option<PmuEvent> {
+        match self {
+            Self::TaskClock => None,
+            Self::Cycles => Some(PmuEvent::Cycles),
+            Self::BranchMisses => Some(PmuEvent::BranchMisses),
+            Self::CacheMisses => Some(PmuEvent::CacheMisses),
+            Self::L1dMisses => Some(PmuEvent::L1dMisses),
+            Self::LlcMisses => Some(PmuEvent::LlcMisses),
+        }
+    }
 }
 
 macro_rules! spelled {

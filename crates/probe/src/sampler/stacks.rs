@@ -1,7 +1,6 @@
 //! Reducing a stack to the frames that a reader wants.
 
-use super::OWN_FRAME;
-use super::names::shorten;
+use super::OWN_FRAMES;
 use super::symbols::Frame;
 
 const HARNESS: &str = "[harness]";
@@ -9,7 +8,7 @@ const HARNESS: &str = "[harness]";
 /// The frames inside the harness. Both are innermost first.
 pub(super) fn cut<'a>(frames: &'a [Frame], cut_at: &[String]) -> &'a [Frame] {
     let is_harness = |frame: &Frame| {
-        frame.name.contains(OWN_FRAME) || cut_at.iter().any(|part| frame.name.contains(part))
+        frame.name.contains(OWN_FRAMES) || cut_at.iter().any(|part| frame.name.contains(part))
     };
     &frames[..frames.iter().position(is_harness).unwrap_or(frames.len())]
 }
@@ -28,11 +27,11 @@ pub(super) fn fold(frames: &[Frame]) -> Vec<String> {
         if frame.is_library && !is_called && !(depth < tip && Some(depth) == running) {
             continue;
         }
-        let name = shorten(&frame.name);
-        // Recursion, direct or mutual, returns to the frame where it began. Nameless frames are
-        // not known to be the same function.
+        let name = frame.short_name();
+        // Recursion, direct or mutual, returns to the frame where it began. Two closures of one
+        // name need not be the same function.
         match names.iter().position(|earlier| *earlier == name) {
-            Some(first) if !name.starts_with('{') => names.truncate(first + 1),
+            Some(first) if !name.ends_with('}') => names.truncate(first + 1),
             _ if names.last() == Some(&name) => {}
             _ => names.push(name),
         }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::fs::File;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -9,16 +10,36 @@ use std::rc::Rc;
 use findshlibs::{Segment, SharedLibrary, TargetSharedLibrary};
 use object::{Object, ObjectSymbol, SymbolKind};
 
+use super::{names, unwind};
 use crate::Gap;
 
 /// A function on a stack, and the place in it that is running.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
     pub name: String,
-    pub place: Option<(String, u32)>,
+    pub file: Option<String>,
+    /// Absent for code that the compiler merged from several lines.
+    pub line: Option<u32>,
     pub is_inlined: bool,
     /// Whether it belongs to the standard library or a system library.
     pub is_library: bool,
+}
+
+impl Frame {
+    pub fn place(&self) -> Option<(String, u32)> {
+        self.file.clone().zip(self.line)
+    }
+
+    pub fn short_name(&self) -> String {
+        let name = names::shorten(&self.name);
+        match &self.file {
+            // Line tables give an inlined function no path, so its file stands in for its module.
+            Some(file) if self.is_inlined && !name.contains("::") => {
+                format!("{}::{name}", names::module_of(file))
+            }
+            _ => name,
+        }
+    }
 }
 
 /// The program or a shared library, as loaded. Its file is read only once a sample falls in it.
@@ -84,6 +105,9 @@ impl Symbols {
         }
         let frames: Rc<[Frame]> = match self.module_at(address) {
             Some(module) => module.frames(address - module.bias).into(),
+            None if address == unwind::TRUNCATED => {
+                [Frame { name: "[truncated]".into(), ..Frame::default() }].into()
+            }
             None => {
                 [Frame { name: "[unknown]".into(), is_library: true, ..Frame::default() }].into()
             }
@@ -95,8 +119,12 @@ impl Symbols {
 
 impl Module {
     /// The program's file stays readable through `/proc` after a rebuild has replaced it.
-    pub fn readable_path(&self) -> PathBuf {
+    fn readable_path(&self) -> PathBuf {
         if self.is_program { "/proc/self/exe".into() } else { self.path.clone() }
+    }
+
+    pub fn open(&self) -> Option<object::ReadCache<File>> {
+        File::open(self.readable_path()).ok().map(object::ReadCache::new)
     }
 
     fn frames(&self, address: u64) -> Vec<Frame> {
@@ -109,6 +137,7 @@ impl Module {
         } else if real.name.is_empty() {
             real.name = format!("[{}]", self.path.file_name().unwrap_or_default().display());
         }
+        real.is_library |= real.file.is_none() && is_standard_name(&real.name);
         frames.push(real);
         frames
     }
@@ -122,7 +151,8 @@ impl Module {
             let (file, line) = frame.location.map_or((None, None), |at| (at.file, at.line));
             frames.push(Frame {
                 name: name.unwrap_or_default(),
-                place: file.map(str::to_owned).zip(line),
+                file: file.map(str::to_owned),
+                line,
                 is_inlined: true,
                 is_library: file.is_some_and(is_standard_library),
             });
@@ -138,7 +168,7 @@ impl Module {
     }
 
     fn read_functions(&self) -> Option<Vec<(Range<u64>, String)>> {
-        let data = object::ReadCache::new(std::fs::File::open(self.readable_path()).ok()?);
+        let data = self.open()?;
         let file = object::File::parse(&data).ok()?;
         let mut functions: Vec<_> = (file.symbols().chain(file.dynamic_symbols()))
             .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0)
@@ -150,6 +180,12 @@ impl Module {
         functions.sort_by_key(|(range, _)| range.start);
         Some(functions)
     }
+}
+
+/// For code without line tables.
+fn is_standard_name(name: &str) -> bool {
+    let name = name.trim_start_matches('<');
+    ["std::", "core::", "alloc::", "__rust"].iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// The compiler records the first two forms, or the last where `rust-src` is installed.

@@ -1,0 +1,132 @@
+//! Sampling with perf events: the kernel copies the registers and the top of the stack into a
+//! ring, and a thread of ours unwinds the copies as they come.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use perf_event::data::Record;
+use perf_event::events::Software;
+use perf_event::{Builder, SampleFlag};
+
+use super::symbols::Symbols;
+use super::unwind::{REGISTERS, Unwinder};
+use super::{Recording, Settings, Trace};
+use crate::counters::pmu::KernelPmu;
+use crate::system_files::SystemFiles;
+use crate::{Gap, cpu};
+
+const STACK_BYTES: u32 = 32 << 10;
+/// Rings are locked in memory, and an ordinary user may be allowed only 512K a core.
+const RING_BYTES: [usize; 4] = [4 << 20, 1 << 20, 512 << 10, 128 << 10];
+const DRAIN_INTERVAL: Duration = Duration::from_millis(2);
+
+/// A ring for each core: an event that new threads inherit can be mapped no other way.
+pub(crate) struct Rings(Vec<perf_event::Sampler>);
+
+impl Rings {
+    pub fn open(settings: &Settings) -> Result<Self, Gap> {
+        for ring_bytes in RING_BYTES {
+            let mut rings = Vec::new();
+            for core in cpu::allowed() {
+                rings.push(open_on_core(settings, core)?.sampled(ring_bytes));
+            }
+            if let Ok(rings) = rings.into_iter().collect() {
+                return Ok(Self(rings));
+            }
+        }
+        Err(Gap::new(
+            "too little memory may be locked for perf's sample buffers",
+            "run `sudo sysctl kernel.perf_event_mlock_kb=2048`",
+        ))
+    }
+
+    fn collect(mut self, mut unwinder: Unwinder, finished: &Receiver<Self>) -> Recording {
+        let mut by_stack: HashMap<Vec<u64>, u64> = HashMap::new();
+        let mut lost_samples = 0;
+        let mut is_running = true;
+        while is_running {
+            is_running =
+                matches!(finished.recv_timeout(DRAIN_INTERVAL), Err(RecvTimeoutError::Timeout));
+            for ring in &mut self.0 {
+                while let Some(record) = ring.next_record() {
+                    match record.parse_record() {
+                        Ok(Record::Sample(sample)) => {
+                            let stack = sample.stack_user().unwrap_or_default();
+                            match sample.regs_user().and_then(|at| unwinder.walk(&at.regs, stack)) {
+                                Some(addresses) => *by_stack.entry(addresses).or_default() += 1,
+                                None => lost_samples += 1,
+                            }
+                        }
+                        Ok(Record::Lost(dropped)) => lost_samples += dropped.lost,
+                        _ => {}
+                    }
+                }
+            }
+        }
+        let traces = by_stack.into_iter().map(|(addresses, samples)| Trace { addresses, samples });
+        Recording { traces: traces.collect(), lost_samples }
+    }
+}
+
+/// Fails only before it has called `run`.
+pub(super) fn record(
+    settings: &Settings,
+    symbols: &Symbols,
+    run: &mut dyn FnMut(),
+) -> Result<Recording, Gap> {
+    let modules = &symbols.modules;
+    std::thread::scope(|scope| {
+        // The collector starts before the events exist, so that it does not inherit them. It gets
+        // the rings through the channel, and stops when that closes, even if the work panics.
+        let (sender, receiver) = mpsc::channel::<Rings>();
+        let unwinder = Unwinder::new(modules);
+        let collect = move || receiver.recv().map(|rings| rings.collect(unwinder, &receiver));
+        let collector =
+            std::thread::Builder::new().spawn_scoped(scope, collect).map_err(|error| {
+                Gap::new(format!("no thread could be started: {error}"), "raise `ulimit -u`")
+            })?;
+        let mut rings = Rings::open(settings)?;
+        let enabled: io::Result<()> = rings.0.iter_mut().try_for_each(|ring| ring.enable());
+        enabled.map_err(|error| Gap::of_perf_error(&error))?;
+        if sender.send(rings).is_ok() {
+            run();
+        }
+        drop(sender);
+        let recording = collector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(recording.unwrap_or_default())
+    })
+}
+
+fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter, Gap> {
+    let files = SystemFiles::real();
+    let allowed_hz = files.number("proc/sys/kernel/perf_event_max_sample_rate").unwrap_or(u64::MAX);
+    let open = |mut builder: Builder| {
+        builder
+            .one_cpu(core)
+            .inherit(true)
+            .exclude_kernel(true)
+            .sample_frequency(settings.bounded_frequency_hz().min(allowed_hz))
+            .sample(SampleFlag::REGS_USER | SampleFlag::STACK_USER)
+            .sample_regs_user(REGISTERS)
+            .sample_stack_user(STACK_BYTES)
+            .build()
+    };
+    let Some(event) = settings.event.on_pmu() else {
+        return open(Builder::new(Software::TASK_CLOCK))
+            .map_err(|error| Gap::of_perf_error(&error));
+    };
+    // On a hybrid processor, only the PMU of this core's type accepts it.
+    let mut outcome = Err(io::Error::from_raw_os_error(libc::ENOENT));
+    for pmu in KernelPmu::all(&files) {
+        outcome = outcome.or_else(|_| open(pmu.builder(event)));
+    }
+    outcome.map_err(|error| match error.raw_os_error() {
+        Some(libc::ENOENT | libc::EINVAL | libc::EOPNOTSUPP | libc::ENODEV) => Gap::new(
+            format!("this machine has no PMU that can sample {}", settings.event),
+            "sample task-clock, or simulate misses by source line with a cache model",
+        ),
+        _ => Gap::of_perf_error(&error),
+    })
+}
