@@ -18,6 +18,7 @@ mod board;
 mod check;
 mod drawing;
 mod error;
+pub mod generate;
 mod moves;
 mod problem;
 pub mod proof;
