@@ -1,7 +1,25 @@
 //! Short proofs that a problem has no tour, which can be checked without searching.
+//!
+//! ```
+//! use tourlab_board::proof::Proof;
+//! use tourlab_board::{Board, Finish, Problem, Square, parse_squares};
+//!
+//! let problem = Problem::new(Board::new("4x4".parse()?, &[])?, Square::A1, Finish::Closed)?;
+//! // Both corners can only be reached through b3 and c2.
+//! assert!(Proof::Sealed { squares: parse_squares("a1 d4")? }.check(&problem).is_ok());
+//! assert!(Proof::Sealed { squares: parse_squares("a1")? }.check(&problem).is_err());
+//! # Ok::<(), tourlab_board::BoardError>(())
+//! ```
+
+mod counting;
+mod forced;
+mod pieces;
+mod rules;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
+use self::rules::Rules;
 use crate::{Finish, Problem, Square};
 
 /// Why no tour exists.
@@ -15,6 +33,37 @@ pub enum Proof {
         dark: usize,
         /// The other free squares.
         light: usize,
+    },
+    /// No move leads from these squares to the rest of the board.
+    Split {
+        /// One part of the board.
+        squares: Vec<Square>,
+    },
+    /// These squares have too few moves to be passed through, and the tour cannot end on them all.
+    DeadEnds {
+        /// The dead ends.
+        squares: Vec<Square>,
+    },
+    /// Without this square the board falls into pieces that one visit to it cannot join.
+    CutSquare {
+        /// The only way between the pieces.
+        square: Square,
+    },
+    /// These squares need more moves in and out than their neighbours can take.
+    TooFewNeighbours {
+        /// Squares of one colour.
+        squares: Vec<Square>,
+    },
+    /// These squares use up every move of their neighbours, so none leads to the rest of the board.
+    Sealed {
+        /// Squares of one colour.
+        squares: Vec<Square>,
+    },
+    /// Each of these squares in turn is left with no choice of moves. The moves through the last
+    /// make a loop, or a path from start to end, that misses part of the board.
+    ForcedLoop {
+        /// The squares, in the order of the argument.
+        squares: Vec<Square>,
     },
 }
 
@@ -41,26 +90,51 @@ impl Proof {
         (!possible).then_some(Self::ColourCount { dark, light })
     }
 
-    /// Checks that this proof rules out every tour of `problem`.
+    /// Checks that this proof rules out every tour of `problem`. It takes time in proportion to
+    /// the squares named, or to the board for a cut square.
     pub fn check(&self, problem: &Problem) -> Result<(), ProofError> {
-        if Self::by_colour(problem).as_ref() == Some(self) {
-            Ok(())
-        } else {
-            Err(ProofError("the colour count does not rule out a tour of this board".to_owned()))
-        }
+        self.argue(problem).map(drop)
     }
 
-    /// The argument in words.
-    pub fn explain(&self, _problem: &Problem) -> String {
-        let Self::ColourCount { dark, light } = self;
-        format!(
-            "a knight changes colour with every move, and no tour from this start to this finish \
-             can take in {dark} dark and {light} light squares"
-        )
+    /// The argument in words, or why it does not hold for `problem`.
+    pub fn explain(&self, problem: &Problem) -> String {
+        self.argue(problem).unwrap_or_else(|error| format!("the proof does not hold: {error}"))
     }
 
     /// The squares that the argument is about, for a picture to highlight.
     pub fn squares(&self) -> Vec<Square> {
-        Vec::new()
+        match self {
+            Self::ColourCount { .. } => Vec::new(),
+            Self::CutSquare { square } => vec![*square],
+            Self::Split { squares }
+            | Self::DeadEnds { squares }
+            | Self::TooFewNeighbours { squares }
+            | Self::Sealed { squares }
+            | Self::ForcedLoop { squares } => squares.clone(),
+        }
     }
+
+    /// Checks the proof and words it in one go, so the words never claim more than was checked.
+    fn argue(&self, problem: &Problem) -> Argument {
+        let rules = Rules::of(problem);
+        match self {
+            Self::ColourCount { dark, light } => counting::colours(problem, *dark, *light),
+            _ if problem.board().free_count() == 1 => {
+                refuse("only the colour count applies to a single square")
+            }
+            Self::Split { squares } => pieces::split(&rules, squares),
+            Self::DeadEnds { squares } => counting::dead_ends(&rules, squares),
+            Self::CutSquare { square } => pieces::cut_square(&rules, *square),
+            Self::TooFewNeighbours { squares } => counting::too_few_neighbours(&rules, squares),
+            Self::Sealed { squares } => counting::sealed(&rules, squares),
+            Self::ForcedLoop { squares } => forced::forced_loop(&rules, squares),
+        }
+    }
+}
+
+/// The words of a proof that holds.
+type Argument = Result<String, ProofError>;
+
+fn refuse<T>(cause: impl Into<String>) -> Result<T, ProofError> {
+    Err(ProofError(cause.into()))
 }
