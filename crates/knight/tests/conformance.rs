@@ -145,6 +145,16 @@ fn a_seed_fixes_the_outcome() {
 }
 
 #[test]
+fn a_solver_that_says_so_ignores_the_seed() {
+    let problem = problem("12x12", "c5 c6", "e3", Finish::Anywhere);
+    for info in SOLVERS.iter().map(|entry| entry.info).filter(|info| !info.seeded) {
+        let settings = |seed| on(1).with_seed(seed).with_budget(Budget::nodes(50_000));
+        let [first, second] = [0, 1].map(|seed| check(info.name, &problem, Goal::Find, settings(seed)));
+        assert_eq!(first, second, "{}", info.name);
+    }
+}
+
+#[test]
 fn a_node_budget_gives_the_longest_path_so_far() {
     let problem = problem("20x20", "c5 c6", "a1", Finish::Anywhere);
     for spec in specs().filter(|spec| solver(spec).unwrap().0.node_unit == "placement") {

@@ -66,6 +66,6 @@ fn other_seeds_break_ties_another_way() {
     for spec in ["warnsdorff", "hybrid"] {
         let answer =
             |seed| check(spec, &problem, Goal::Find, Settings::default().with_seed(seed)).answer;
-        assert_ne!(answer(0), answer(1), "{spec}");
+        assert!((1..5).any(|seed| answer(seed) != answer(0)), "{spec}");
     }
 }

@@ -20,6 +20,8 @@ pub struct SolverInfo {
     pub complete: bool,
     /// Whether it uses more than one thread.
     pub threaded: bool,
+    /// Whether the seed can change what it does.
+    pub seeded: bool,
     /// The largest problem it takes: squares for a tour, n for N-Queens.
     pub max_size: usize,
 }
@@ -35,6 +37,7 @@ impl SolverInfo {
             counts: false,
             complete: false,
             threaded: false,
+            seeded: true,
             max_size: usize::MAX,
         }
     }
@@ -52,6 +55,11 @@ impl SolverInfo {
     /// Declares that it uses the threads it is given.
     pub const fn threaded(self) -> Self {
         Self { threaded: true, ..self }
+    }
+
+    /// Declares that every seed gives the same search, which spares the gate from trying them all.
+    pub const fn ignores_seed(self) -> Self {
+        Self { seeded: false, ..self }
     }
 
     /// Declares the largest problem it takes.

@@ -16,6 +16,7 @@ pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("naive", "textbook depth-first search on a 2D array of bools")
         .counts()
         .complete()
+        .ignores_seed()
         .up_to(1 << 20),
     build: |_| Ok(Box::new(Naive)),
 };

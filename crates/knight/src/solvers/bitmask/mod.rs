@@ -24,6 +24,7 @@ pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("bitmask", "the same search as naive, on bit sets and an explicit stack")
         .counts()
         .complete()
+        .ignores_seed()
         .up_to(1 << 20),
     build: |_| Ok(Box::new(Bitmask)),
 };
