@@ -27,6 +27,7 @@ mod gap;
 pub mod host;
 pub mod memory;
 pub mod sampler;
+mod source_lines;
 mod system_files;
 
 pub use gap::Gap;

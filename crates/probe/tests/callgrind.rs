@@ -10,13 +10,14 @@ const LINE_BYTES: usize = 64;
 /// Too much for a 32K cache, which evicts each line before its next turn, and little for a 64K one.
 const LINES: usize = 48 * 1024 / LINE_BYTES;
 const LAPS: usize = 100;
-const LOAD_LINE: u32 = line!() + 6;
+const LOAD_LINE: u32 = line!() + 7;
 
 fn walk(bytes: &[u8]) {
     for _ in 0..LAPS {
         let mut at = 0;
         while at < bytes.len() {
-            black_box(bytes[at]);
+            // The load itself is the standard library's, inlined here.
+            black_box(u8::clone(&bytes[at]));
             at += LINE_BYTES;
         }
     }

@@ -1,9 +1,16 @@
 //! The samplers on work whose profile is known.
 
 use std::hint::black_box;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tourlab_probe::sampler::{Profile, ProfileError, Sampler, Settings, disassemble, profile};
+
+/// pprof and the check of coverage see the whole process, so the tests take turns.
+fn alone() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn settings(sampler: Sampler, milliseconds: u64) -> Settings {
     let mut settings = Settings::default();
@@ -38,6 +45,7 @@ fn descend_on_another_thread() {
 
 #[test]
 fn pprof_sees_other_threads_and_folds_recursion() {
+    let _turn = alone();
     let profile = profile(&settings(Sampler::Pprof, 600), &mut descend_on_another_thread).unwrap();
     let folded = profile.folded();
     assert!(samples_in(&profile, "sampler::descend") > 0, "{folded}");
@@ -52,6 +60,7 @@ fn pprof_sees_other_threads_and_folds_recursion() {
 
 #[test]
 fn too_few_samples_are_not_a_profile() {
+    let _turn = alone();
     let mut settings = settings(Sampler::Auto, 0);
     settings.min_samples = 1000;
     let outcome = profile(&settings, &mut || {});
@@ -63,6 +72,7 @@ fn too_few_samples_are_not_a_profile() {
 
 #[test]
 fn pprof_refuses_events_that_it_cannot_sample() {
+    let _turn = alone();
     let mut settings = settings(Sampler::Pprof, 0);
     settings.event = "branch-misses".parse().unwrap();
     let error = profile(&settings, &mut || {}).unwrap_err();
@@ -116,6 +126,7 @@ fn well_sampled(work: &mut dyn FnMut()) -> Profile {
 #[test]
 #[ignore = "needs perf events"]
 fn a_75_to_25_split_between_inlined_functions_is_seen_within_five_points() {
+    let _turn = alone();
     let profile = well_sampled(&mut both);
     let percent = |samples| 100.0 * samples as f64 / profile.samples as f64;
     let (heavy, light) = (samples_in(&profile, "::heavy"), samples_in(&profile, "::light"));
@@ -131,6 +142,7 @@ fn a_75_to_25_split_between_inlined_functions_is_seen_within_five_points() {
 #[test]
 #[ignore = "needs perf events"]
 fn perf_unwinds_other_threads_and_marks_stacks_that_are_too_deep() {
+    let _turn = alone();
     let profile = well_sampled(&mut || {
         let other = std::thread::spawn(shallow);
         black_box(descend(5000));
@@ -148,6 +160,7 @@ fn perf_unwinds_other_threads_and_marks_stacks_that_are_too_deep() {
 #[test]
 #[ignore = "needs perf events and objdump"]
 fn the_hottest_instruction_is_disassembled() {
+    let _turn = alone();
     let profile = well_sampled(&mut both);
     let listings = disassemble(&profile, 10).unwrap();
     let hottest = &profile.hot_instructions[0];
@@ -156,4 +169,27 @@ fn the_hottest_instruction_is_disassembled() {
     assert_eq!((shown.len(), shown[0].samples), (1, hottest.samples));
     assert_eq!(listings[0].function, "sampler::both");
     assert!(rows.iter().any(|row| row.text.contains("mul")), "{rows:#?}");
+}
+
+#[test]
+#[ignore = "needs perf events"]
+fn threads_too_short_for_perf_events_are_owned_up_to_or_left_to_pprof() {
+    let _turn = alone();
+    // A fixed amount of work, however busy the machine. No thread lasts until its first sample.
+    let work = &mut || {
+        for _ in 0..3000 {
+            black_box(light(1));
+            for _ in 0..2 {
+                std::thread::spawn(|| black_box(light(1))).join().unwrap();
+            }
+        }
+    };
+    let mut settings = settings(Sampler::Perf, 0);
+    settings.frequency_hz = 500;
+    assert!(profile(&settings, work).unwrap().blind_spot.is_some());
+
+    settings.sampler = Sampler::Auto;
+    let profile = profile(&settings, work).unwrap();
+    assert_eq!(profile.sampler, Sampler::Pprof);
+    assert!(profile.fallback.unwrap().cause.contains("short-lived threads"));
 }

@@ -43,6 +43,7 @@ pub fn command(model: &CacheModel, output: &Path) -> Vec<OsString> {
         "--collect-atstart=yes",
         "--cache-sim=yes",
         "--branch-sim=yes",
+        "--dump-instr=yes",
         "--compress-strings=no",
         "--compress-pos=no",
     ];

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use addr2line::Loader;
 use serde::{Deserialize, Serialize};
 
 use super::CacheModel;
 use crate::Gap;
 use crate::counters::event::Event;
 use crate::counters::{Reading, Source};
+use crate::source_lines::own_line;
 
 const COLUMNS: &str = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim";
 
@@ -19,6 +21,8 @@ pub struct Simulation {
     /// A reading for each hardware event. Cycles are not simulated, and so are unavailable.
     pub readings: Vec<Reading>,
     /// The lines that missed a data cache or mispredicted a branch, most L1D misses first.
+    /// Inlined code of the standard library counts towards the line that called it, if the
+    /// simulated program is still in place.
     pub lines: Vec<LineCosts>,
 }
 
@@ -95,7 +99,7 @@ impl Simulation {
         let mut lines: Vec<_> = by_line
             .into_iter()
             .map(|((file, line), costs)| LineCosts {
-                file: file.to_owned(),
+                file,
                 line,
                 instructions: costs.of(Event::Instructions),
                 l1d_accesses: costs.of(Event::L1dAccesses),
@@ -111,19 +115,28 @@ impl Simulation {
     }
 }
 
-fn costs_by_line(text: &str) -> Option<BTreeMap<(&str, u32), Costs>> {
+/// A row of costs is an address in the current object, a line in the current file, and the numbers.
+fn costs_by_line(text: &str) -> Option<BTreeMap<(String, u32), Costs>> {
     let mut by_line: BTreeMap<_, Costs> = BTreeMap::new();
-    let mut file = "???";
+    let mut line_tables = BTreeMap::new();
+    let (mut object, mut file) = ("", "???");
     let mut rows = text.lines();
     while let Some(row) = rows.next() {
-        if row.starts_with(|first: char| first.is_ascii_digit()) {
-            let (line, numbers) = row.split_once(' ').unwrap_or((row, ""));
-            by_line.entry((file, line.parse().ok()?)).or_default().add(numbers)?;
-        } else if let Some(("fl" | "fi" | "fe", name)) = row.split_once('=') {
-            file = name;
-        } else if row.starts_with("calls=") {
+        if let Some(row) = row.strip_prefix("0x") {
+            let mut fields = row.splitn(3, ' ');
+            let address = u64::from_str_radix(fields.next()?, 16).ok()?;
+            let innermost = (file.to_owned(), fields.next()?.parse().ok()?);
+            let tables = line_tables.entry(object).or_insert_with(|| Loader::new(object).ok());
+            let place = tables.as_ref().and_then(|tables| own_line(tables, address));
+            let costs = by_line.entry(place.unwrap_or(innermost)).or_default();
+            costs.add(fields.next().unwrap_or_default())?;
+        }
+        match row.split_once('=') {
+            Some(("ob", name)) => object = name,
+            Some(("fl" | "fi" | "fe", name)) => file = name,
             // The next row is the cost of the callee, which has rows of its own.
-            rows.next();
+            Some(("calls", _)) => _ = rows.next(),
+            _ => {}
         }
     }
     Some(by_line)
@@ -167,8 +180,9 @@ mod tests {
     #[test]
     fn lines_get_their_own_costs_and_not_their_callees() {
         let simulation = parse(
-            "fl=a.rs\nfn=f\n3 10 4 2 0 1 1\ncfi=b.rs\ncfn=g\ncalls=1 7\n3 90 50 0 0 40\n\
-             fi=inlined.rs\n9 5\nfe=a.rs\n3 1 1 0 0 1\n\nfl=b.rs\nfn=g\n7 90 50 0 0 40 0 0 6\n\n\
+            "fl=a.rs\nfn=f\n0x1 3 10 4 2 0 1 1\ncfi=b.rs\ncfn=g\ncalls=1 0x9 7\n0x2 3 90 50 0 0 40\n\
+             fi=inlined.rs\n0x3 9 5\nfe=a.rs\n0x4 3 1 1 0 0 1\n\n\
+             fl=b.rs\nfn=g\n0x9 7 90 50 0 0 40 0 0 6\n\n\
              totals: 106 55 2 0 42 1 0 6\n",
         )
         .unwrap();
@@ -185,7 +199,7 @@ mod tests {
         for (body, cause) in [
             ("totals: 0\n", "counted nothing"),
             ("fl=a.rs\n3 10\n", "cut short"),
-            ("3 x\ntotals: 1\n", "malformed"),
+            ("0x1 3 x\ntotals: 1\n", "malformed"),
         ] {
             assert!(parse(body).unwrap_err().cause.contains(cause), "{body}");
         }

@@ -12,10 +12,10 @@ use perf_event::{Builder, SampleFlag};
 
 use super::symbols::Symbols;
 use super::unwind::{REGISTERS, Unwinder};
-use super::{Recording, Settings, Trace};
+use super::{Event, Recording, Settings, Trace};
 use crate::counters::pmu::KernelPmu;
 use crate::system_files::SystemFiles;
-use crate::{Gap, cpu};
+use crate::{Gap, clock, cpu};
 
 const STACK_BYTES: u32 = 32 << 10;
 /// Rings are locked in memory, and an ordinary user may be allowed only 512K a core.
@@ -66,7 +66,7 @@ impl Rings {
             }
         }
         let traces = by_stack.into_iter().map(|(addresses, samples)| Trace { addresses, samples });
-        Recording { traces: traces.collect(), lost_samples }
+        Recording { traces: traces.collect(), lost_samples, samples_due: 0 }
     }
 }
 
@@ -82,32 +82,49 @@ pub(super) fn record(
         // the rings through the channel, and stops when that closes, even if the work panics.
         let (sender, receiver) = mpsc::channel::<Rings>();
         let unwinder = Unwinder::new(modules);
-        let collect = move || receiver.recv().map(|rings| rings.collect(unwinder, &receiver));
+        let collect = move || {
+            let recording = receiver.recv().map(|rings| rings.collect(unwinder, &receiver));
+            (recording.unwrap_or_default(), clock::thread_cpu_ns())
+        };
         let collector =
             std::thread::Builder::new().spawn_scoped(scope, collect).map_err(|error| {
                 Gap::new(format!("no thread could be started: {error}"), "raise `ulimit -u`")
             })?;
         let mut rings = Rings::open(settings)?;
+        // The kernel swaps the events of threads whose sets are alike, and a short-lived thread
+        // would then end with this one's progress towards a sample. This makes them differ.
+        let _uninherited = Builder::new(Software::DUMMY).build();
         let enabled: io::Result<()> = rings.0.iter_mut().try_for_each(|ring| ring.enable());
         enabled.map_err(|error| Gap::of_perf_error(&error))?;
+        let start_cpu_ns = clock::process_cpu_ns();
         if sender.send(rings).is_ok() {
             run();
         }
         drop(sender);
-        let recording = collector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok(recording.unwrap_or_default())
+        let (mut recording, collector_cpu_ns) =
+            collector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let work_cpu_ns =
+            || clock::process_cpu_ns()?.checked_sub(start_cpu_ns? + collector_cpu_ns?);
+        if settings.event == Event::TaskClock {
+            let due = work_cpu_ns().map(|ns| ns / (1_000_000_000 / frequency_hz(settings)));
+            recording.samples_due = due.unwrap_or(0);
+        }
+        Ok(recording)
     })
 }
 
+fn frequency_hz(settings: &Settings) -> u64 {
+    let allowed_hz = SystemFiles::real().number("proc/sys/kernel/perf_event_max_sample_rate");
+    settings.bounded_frequency_hz().min(allowed_hz.unwrap_or(u64::MAX)).max(1)
+}
+
 fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter, Gap> {
-    let files = SystemFiles::real();
-    let allowed_hz = files.number("proc/sys/kernel/perf_event_max_sample_rate").unwrap_or(u64::MAX);
     let open = |mut builder: Builder| {
         builder
             .one_cpu(core)
             .inherit(true)
             .exclude_kernel(true)
-            .sample_frequency(settings.bounded_frequency_hz().min(allowed_hz))
+            .sample_frequency(frequency_hz(settings))
             .sample(SampleFlag::REGS_USER | SampleFlag::STACK_USER)
             .sample_regs_user(REGISTERS)
             .sample_stack_user(STACK_BYTES)
@@ -119,7 +136,7 @@ fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter,
     };
     // On a hybrid processor, only the PMU of this core's type accepts it.
     let mut outcome = Err(io::Error::from_raw_os_error(libc::ENOENT));
-    for pmu in KernelPmu::all(&files) {
+    for pmu in KernelPmu::all(&SystemFiles::real()) {
         outcome = outcome.or_else(|_| open(pmu.builder(event)));
     }
     outcome.map_err(|error| match error.raw_os_error() {

@@ -17,6 +17,7 @@ mod by_signal;
 pub(crate) mod disassembly;
 mod names;
 mod profile;
+mod recording;
 mod settings;
 mod stacks;
 mod symbols;
@@ -27,7 +28,11 @@ pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use settings::{Event, Sampler, Settings};
 
 use crate::{Gap, clock};
+use recording::{Recording, Trace};
 use symbols::Symbols;
+
+/// If perf events see less of the CPU time than this, pprof tells more.
+const USEFUL_PERCENT: u64 = 50;
 
 /// Why there is no profile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,7 +52,7 @@ pub enum ProfileError {
 }
 
 /// Runs `work` again and again, at least once, until the duration has passed, and samples it and
-/// the threads that it starts.
+/// the threads that it starts. [`Sampler::Auto`] does that twice if perf events saw too little.
 pub fn profile(settings: &Settings, work: &mut dyn FnMut()) -> Result<Profile, ProfileError> {
     let mut symbols = Symbols::of_this_process();
     let run = &mut || repeat(settings, work);
@@ -59,7 +64,10 @@ pub fn profile(settings: &Settings, work: &mut dyn FnMut()) -> Result<Profile, P
             return Err(Gap::new(cause, "use the perf sampler").into());
         }
         Sampler::Auto | Sampler::Perf => match by_events::record(settings, &symbols, run) {
-            Ok(recording) => Profile::new(Sampler::Perf, settings, &recording, &mut symbols),
+            Ok(recording) => match recording.blind_spot(USEFUL_PERCENT).filter(|_| may_use_pprof) {
+                None => Profile::new(Sampler::Perf, settings, &recording, &mut symbols),
+                fallback => Profile { fallback, ..with_pprof(settings, &mut symbols, run)? },
+            },
             Err(gap) if may_use_pprof => {
                 Profile { fallback: Some(gap), ..with_pprof(settings, &mut symbols, run)? }
             }
@@ -79,7 +87,12 @@ fn with_pprof(
     run: &mut dyn FnMut(),
 ) -> Result<Profile, Gap> {
     let traces = by_signal::record(settings, symbols, run)?;
-    Ok(Profile::new(Sampler::Pprof, settings, &Recording { traces, lost_samples: 0 }, symbols))
+    Ok(Profile::new(
+        Sampler::Pprof,
+        settings,
+        &Recording { traces, ..Recording::default() },
+        symbols,
+    ))
 }
 
 /// The sampler's own frames and their callers are cut from every stack.
@@ -104,16 +117,4 @@ fn repeat(settings: &Settings, work: &mut dyn FnMut()) {
         batch = if now_ns - then_ns < BATCH_NS { batch * 2 } else { batch.div_ceil(2) };
         then_ns = now_ns;
     }
-}
-
-#[derive(Default)]
-struct Recording {
-    traces: Vec<Trace>,
-    lost_samples: u64,
-}
-
-/// A sampled stack, innermost first. Each address lies within the running or calling instruction.
-struct Trace {
-    addresses: Vec<u64>,
-    samples: u64,
 }

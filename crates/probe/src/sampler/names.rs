@@ -17,7 +17,9 @@ pub(super) fn shorten(name: &str) -> String {
 /// The module that Rust's conventions keep in `file`, or for a crate's root its folder.
 pub(super) fn module_of(file: &str) -> &str {
     let mut parts = file.trim_end_matches(".rs").rsplit('/');
-    parts.find(|part| !["mod", "lib", "src"].contains(part)).unwrap_or(file)
+    let module = parts.find(|part| !["mod", "lib", "src"].contains(part)).unwrap_or(file);
+    // A dependency's folder ends in its version.
+    module.rsplit_once('-').filter(|(_, end)| end.contains('.')).map_or(module, |(name, _)| name)
 }
 
 /// Drops everything in angle brackets, except that a leading `<Type as Trait>` becomes `Type`.
@@ -45,8 +47,8 @@ fn without_generics(name: &str) -> String {
 mod tests {
     #[test]
     fn a_file_names_its_module() {
-        let files = ["/a/src/hybrid/reach.rs", "/a/src/hybrid/mod.rs", "/a/src/lib.rs"];
-        assert_eq!(files.map(super::module_of), ["reach", "hybrid", "a"]);
+        let files = ["/a/src/hybrid/reach.rs", "/a/src/hybrid/mod.rs", "/a-b-0.6.4/src/lib.rs"];
+        assert_eq!(files.map(super::module_of), ["reach", "hybrid", "a-b"]);
     }
 
     #[test]

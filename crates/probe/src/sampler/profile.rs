@@ -11,6 +11,9 @@ use super::symbols::{Frame, Symbols};
 use super::{Event, Recording, Sampler, Settings, Trace, stacks};
 use crate::Gap;
 
+/// Samples that cover less of the CPU time than this come with a warning.
+const FAIR_PERCENT: u64 = 80;
+
 /// Where the samples fell. Every list has its hottest entry first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,6 +29,8 @@ pub struct Profile {
     pub samples: u64,
     /// Samples that the kernel dropped because they were not collected in time.
     pub lost_samples: u64,
+    /// Says so if the samples miss much of the CPU time. The shares then describe only the rest.
+    pub blind_spot: Option<Gap>,
     /// The distinct stacks.
     pub stacks: Vec<Stack>,
     /// Samples by their innermost line outside the standard library. Code that the compiler
@@ -92,6 +97,7 @@ impl Profile {
         recording: &Recording,
         symbols: &mut Symbols,
     ) -> Self {
+        symbols.mend_strays(recording.traces.iter().flat_map(|trace| &trace.addresses).copied());
         let is_exact = sampler == Sampler::Perf;
         let mut by_stack = BTreeMap::new();
         let mut by_address = BTreeMap::new();
@@ -116,8 +122,9 @@ impl Profile {
             sampler,
             event: settings.event,
             missing_lines: own_lines.0.is_empty().then(|| why_no_lines(sampler)),
-            samples: recording.traces.iter().map(|trace| trace.samples).sum(),
+            samples: recording.samples(),
             lost_samples: recording.lost_samples,
+            blind_spot: recording.blind_spot(FAIR_PERCENT),
             stacks: hottest_first(stacks, |stack| stack.samples),
             hot_lines: hottest_first(own_lines.0.into_values(), |line| line.samples),
             innermost_lines: hottest_first(innermost_lines.0.into_values(), |line| line.samples),

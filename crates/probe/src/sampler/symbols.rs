@@ -1,17 +1,19 @@
 //! From an address in this process to functions and source lines.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use addr2line::gimli::ReaderOffset;
 use findshlibs::{Segment, SharedLibrary, TargetSharedLibrary};
 use object::{Object, ObjectSymbol, SymbolKind};
 
 use super::{names, unwind};
 use crate::Gap;
+use crate::source_lines::is_standard_library;
 
 /// A function on a stack, and the place in it that is running.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,8 @@ pub(super) struct Frame {
     /// Absent for code that the compiler merged from several lines.
     pub line: Option<u32>,
     pub is_inlined: bool,
+    /// With the name, this tells one copy of a function from another.
+    pub debug_entry: Option<u64>,
     /// Whether it belongs to the standard library or a system library.
     pub is_library: bool,
 }
@@ -98,6 +102,25 @@ impl Symbols {
         self.frames(address).last().cloned().unwrap_or_default()
     }
 
+    /// The compiler sometimes gives an instruction of the program's own function a line of the
+    /// standard library. Other samples in that function show where it really lives.
+    pub fn mend_strays(&mut self, addresses: impl Iterator<Item = u64>) {
+        let identity = |frame: &Frame| Some((frame.debug_entry?, frame.name.clone()));
+        let mut homes = HashMap::new();
+        for address in addresses.collect::<BTreeSet<_>>() {
+            for frame in self.frames(address).iter().filter(|frame| !frame.is_library) {
+                homes.extend(identity(frame).zip(frame.file.clone()));
+            }
+        }
+        for frames in self.known.values_mut() {
+            for frame in Rc::make_mut(frames).iter_mut().filter(|frame| frame.is_library) {
+                if let Some(home) = identity(frame).and_then(|identity| homes.get(&identity)) {
+                    (frame.file, frame.line, frame.is_library) = (Some(home.clone()), None, false);
+                }
+            }
+        }
+    }
+
     /// The functions inlined at `address`, innermost first, and last the real one.
     pub fn frames(&mut self, address: u64) -> Rc<[Frame]> {
         if let Some(frames) = self.known.get(&address) {
@@ -154,6 +177,7 @@ impl Module {
                 file: file.map(str::to_owned),
                 line,
                 is_inlined: true,
+                debug_entry: frame.dw_die_offset.map(|offset| offset.0.into_u64()),
                 is_library: file.is_some_and(is_standard_library),
             });
         }
@@ -186,9 +210,4 @@ impl Module {
 fn is_standard_name(name: &str) -> bool {
     let name = name.trim_start_matches('<');
     ["std::", "core::", "alloc::", "__rust"].iter().any(|prefix| name.starts_with(prefix))
-}
-
-/// The compiler records the first two forms, or the last where `rust-src` is installed.
-fn is_standard_library(file: &str) -> bool {
-    file.starts_with("/rustc/") || file.starts_with("/rust/deps/") || file.contains("/rustlib/src/")
 }

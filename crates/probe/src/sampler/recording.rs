@@ -1,0 +1,39 @@
+//! Samples as they were taken, before any address has a name.
+
+use crate::Gap;
+
+/// A sampled stack, innermost first. Each address lies within the running or calling instruction.
+pub(super) struct Trace {
+    pub addresses: Vec<u64>,
+    pub samples: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Recording {
+    pub traces: Vec<Trace>,
+    pub lost_samples: u64,
+    /// How many samples the work's CPU time should have given, or 0 if that is not known.
+    pub samples_due: u64,
+}
+
+impl Recording {
+    pub fn samples(&self) -> u64 {
+        self.traces.iter().map(|trace| trace.samples).sum()
+    }
+
+    /// Says so if the samples cover less than `wanted_percent` of the CPU time. Perf events miss
+    /// the kernel, and any thread that ends before its first sample is due.
+    pub fn blind_spot(&self, wanted_percent: u64) -> Option<Gap> {
+        const TOO_FEW_TO_TELL: u64 = 50;
+        let percent = 100 * (self.samples() + self.lost_samples) / self.samples_due.max(1);
+        (self.samples_due > TOO_FEW_TO_TELL && percent < wanted_percent).then(|| {
+            Gap::new(
+                format!(
+                    "perf events saw {percent}% of the CPU time, since they miss the kernel and \
+                     short-lived threads"
+                ),
+                "profile a larger problem or a single thread",
+            )
+        })
+    }
+}
