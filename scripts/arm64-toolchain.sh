@@ -52,4 +52,6 @@ if ! has_target; then
     fi
 fi
 # A folder of its own, so that a second compiler does not evict the native build.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/arm64
+target_dir=${CARGO_TARGET_DIR:-$root/target}/arm64
+# shellcheck disable=SC2034 # The scripts that source this one use it.
+for_arm64=(--target "$target" --target-dir "$target_dir")
