@@ -13,13 +13,21 @@
 //! ```
 
 mod check;
+mod fingerprint;
 mod list;
+mod plan;
 mod size;
 mod solver;
 mod solvers;
+mod symmetry;
+mod tree;
+mod vector;
 
 pub use check::is_solution;
-pub use list::{ListOptions, Listed, list};
+pub use list::{ListOptions, Listed, list, list_lines};
+pub use plan::{Finished, Plan, UnitError};
 pub use size::{Size, SizeError};
 pub use solver::{Outcome, Solver};
 pub use solvers::{SOLVERS, fastest_counter, solver};
+pub use symmetry::count_unique;
+pub use vector::vector_sets;

@@ -2,12 +2,17 @@
 
 use tourlab_search::Run;
 
-use crate::Size;
+use crate::{Plan, Size};
 
 /// A way to count solutions. It keeps nothing from one count to the next.
 pub trait Solver: Send + Sync {
     /// Counts every solution, unless `run` tells it to stop first.
-    fn count(&self, size: Size, run: &Run) -> Outcome;
+    fn count(&self, size: Size, run: &Run) -> Outcome {
+        self.plan(size).count(run)
+    }
+
+    /// Cuts the count into numbered units that can be counted apart.
+    fn plan(&self, size: Size) -> Plan;
 }
 
 /// A count and the work it took.

@@ -5,7 +5,8 @@
 
 use tourlab_search::{Entry, Footprint, Meter, Run, SolverInfo};
 
-use crate::{Outcome, Size, Solver};
+use crate::tree::{Prefix, Region, SubtreeSearch, Subtrees};
+use crate::{Outcome, Plan, Size, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("bitmask", "textbook backtracking on three bit masks")
@@ -19,20 +20,41 @@ struct Bitmask;
 
 impl Solver for Bitmask {
     fn count(&self, size: Size, run: &Run) -> Outcome {
-        let mut search = Search { full: size.full_row(), solutions: 0, meter: run.meter() };
-        run.setup_done(Footprint { state_bytes: 3 * size_of::<u32>(), ..Footprint::default() });
+        let meter = &mut run.meter();
+        let mut search = Search { full: size.full_row(), solutions: 0, meter };
+        run.setup_done(self.footprint(size));
         let count = search.visit(0, 0, 0).map(|()| search.solutions);
-        Outcome::new(count, search.meter.nodes())
+        Outcome::new(count, meter.nodes())
+    }
+
+    fn plan(&self, size: Size) -> Plan {
+        Subtrees::plain(size, Self)
     }
 }
 
-struct Search<'a> {
-    full: u32,
-    solutions: u128,
-    meter: Meter<'a>,
+impl SubtreeSearch for Bitmask {
+    const THREADED: bool = false;
+
+    fn footprint(&self, _: Size) -> Footprint {
+        Footprint { state_bytes: 3 * size_of::<u32>(), ..Footprint::default() }
+    }
+
+    fn searcher(&self, size: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
+        move |_, &Prefix { attacks, .. }, meter| {
+            let mut search = Search { full: size.full_row(), solutions: 0, meter };
+            search.visit(search.full ^ attacks.open, attacks.left, attacks.right)?;
+            Some(search.solutions)
+        }
+    }
 }
 
-impl Search<'_> {
+struct Search<'a, 'run> {
+    full: u32,
+    solutions: u128,
+    meter: &'a mut Meter<'run>,
+}
+
+impl Search<'_, '_> {
     fn visit(&mut self, columns: u32, left: u32, right: u32) -> Option<()> {
         if columns == self.full {
             self.solutions += 1;

@@ -16,14 +16,22 @@ macro_rules! register {
 register! {
     naive,
     bitmask,
+    symmetric,
+    simd,
+    join,
 }
 
-/// Builds the solver that a spec such as `bitmask` names.
+/// Builds the solver that a spec such as `simd:vectors=avx2` names.
 pub fn solver(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), SpecError> {
     Entry::resolve(SOLVERS, spec)
 }
 
 /// The spec of the solver that counts this size fastest, which is what `auto` stands for.
-pub fn fastest_counter(_size: Size) -> &'static str {
-    "bitmask"
+pub fn fastest_counter(size: Size) -> &'static str {
+    match size.get() {
+        ..=9 => "symmetric",
+        10..=23 => "join",
+        // The tables of `join` no longer fit its default memory.
+        _ => "simd",
+    }
 }

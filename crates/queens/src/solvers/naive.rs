@@ -5,7 +5,8 @@
 
 use tourlab_search::{Entry, Footprint, Meter, Run, SolverInfo};
 
-use crate::{Outcome, Size, Solver};
+use crate::tree::{Prefix, Region, SubtreeSearch, Subtrees};
+use crate::{Outcome, Plan, Size, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("naive", "textbook backtracking on three arrays of bools")
@@ -19,44 +20,76 @@ struct Naive;
 
 impl Solver for Naive {
     fn count(&self, size: Size, run: &Run) -> Outcome {
-        let n = size.get() as usize;
-        let mut search = Search {
-            columns: vec![false; n],
-            rising: vec![false; 2 * n - 1],
-            falling: vec![false; 2 * n - 1],
-            meter: run.meter(),
-        };
-        run.setup_done(Footprint { state_bytes: 5 * n - 2, ..Footprint::default() });
-        Outcome::new(search.count_from(0), search.meter.nodes())
+        let (mut board, mut meter) = (Board::new(size), run.meter());
+        run.setup_done(self.footprint(size));
+        Outcome::new(board.count_from(0, &mut meter), meter.nodes())
+    }
+
+    fn plan(&self, size: Size) -> Plan {
+        Subtrees::plain(size, Self)
     }
 }
 
-struct Search<'a> {
+impl SubtreeSearch for Naive {
+    const THREADED: bool = false;
+
+    fn footprint(&self, size: Size) -> Footprint {
+        Footprint { state_bytes: 5 * size.get() as usize - 2, ..Footprint::default() }
+    }
+
+    fn searcher(&self, size: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
+        move |_, prefix, meter| {
+            let mut board = Board::new(size);
+            for row in 0..prefix.rows {
+                board.mark(row, prefix.columns[row].into(), true);
+            }
+            board.count_from(prefix.rows, meter)
+        }
+    }
+}
+
+/// Which lines hold a queen.
+struct Board {
     columns: Vec<bool>,
     rising: Vec<bool>,
     falling: Vec<bool>,
-    meter: Meter<'a>,
 }
 
-impl Search<'_> {
-    fn count_from(&mut self, row: usize) -> Option<u128> {
+impl Board {
+    fn new(size: Size) -> Self {
+        let n = size.get() as usize;
+        Self {
+            columns: vec![false; n],
+            rising: vec![false; 2 * n - 1],
+            falling: vec![false; 2 * n - 1],
+        }
+    }
+
+    fn is_safe(&self, row: usize, column: usize) -> bool {
+        let last = self.columns.len() - 1;
+        !self.columns[column] && !self.rising[row + column] && !self.falling[row + last - column]
+    }
+
+    fn mark(&mut self, row: usize, column: usize, taken: bool) {
+        let last = self.columns.len() - 1;
+        self.columns[column] = taken;
+        self.rising[row + column] = taken;
+        self.falling[row + last - column] = taken;
+    }
+
+    fn count_from(&mut self, row: usize, meter: &mut Meter) -> Option<u128> {
         let n = self.columns.len();
         if row == n {
             return Some(1);
         }
         let mut solutions = 0;
         for column in 0..n {
-            let (rising, falling) = (row + column, row + n - 1 - column);
-            if self.columns[column] || self.rising[rising] || self.falling[falling] {
-                continue;
+            if self.is_safe(row, column) {
+                meter.tick().then_some(())?;
+                self.mark(row, column, true);
+                solutions += self.count_from(row + 1, meter)?;
+                self.mark(row, column, false);
             }
-            if !self.meter.tick() {
-                return None;
-            }
-            (self.columns[column], self.rising[rising], self.falling[falling]) = (true, true, true);
-            solutions += self.count_from(row + 1)?;
-            (self.columns[column], self.rising[rising], self.falling[falling]) =
-                (false, false, false);
         }
         Some(solutions)
     }

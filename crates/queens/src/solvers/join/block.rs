@@ -1,0 +1,131 @@
+//! Testing a signature against 512 others in a few instructions.
+//!
+//! The 512 are transposed, which gives for each diagonal the set of those that use it. Diagonals
+//! are then taken five at a time, as in the method of the Four Russians: for each of the 32 ways to
+//! use five diagonals, a table has the set that avoids them. A query intersects one set from each
+//! table and counts what is left.
+
+use super::signature::{FIRST_BIT, LONGEST_SIDE};
+use crate::vector::{Bits512, Isa};
+
+pub const BLOCK: usize = 512;
+const TABLE_BITS: usize = 5;
+const TABLE_SETS: usize = 1 << TABLE_BITS;
+const MOST_TABLES: usize = (4 * LONGEST_SIDE - FIRST_BIT).div_ceil(TABLE_BITS);
+/// The bit that tells a signature from the padding of a block that is not full. It is below
+/// [`FIRST_BIT`], so it is free.
+const PRESENT: usize = 0;
+
+#[repr(C, align(64))]
+pub struct Block {
+    /// At first the low and then the high words of the signatures; after transposing, the users of
+    /// each bit.
+    matrix: [Bits512; 64],
+    tables: [[Bits512; TABLE_SETS]; MOST_TABLES],
+    tables_used: usize,
+}
+
+impl Block {
+    /// A block that compares at least `bits` bits, from [`FIRST_BIT`] on.
+    pub fn new(bits: usize) -> Box<Self> {
+        Box::new(Self {
+            matrix: [Bits512::default(); 64],
+            tables: [[Bits512::default(); TABLE_SETS]; MOST_TABLES],
+            tables_used: bits.div_ceil(TABLE_BITS).max(4),
+        })
+    }
+
+    /// Takes up to [`BLOCK`] signatures in place of those it had.
+    pub fn load(&mut self, isa: impl Isa, signatures: &[u64]) {
+        isa.enable(
+            #[inline(always)]
+            || {
+                self.fill(signatures);
+                self.transpose(isa);
+                self.tabulate(isa);
+            },
+        );
+    }
+
+    /// How many pairs of a query and a signature of the block have no bit in common.
+    pub fn count_disjoint(&self, isa: impl Isa, queries: &[u64]) -> u64 {
+        match self.tables_used {
+            4 => self.count_with::<4>(isa, queries),
+            5 => self.count_with::<5>(isa, queries),
+            6 => self.count_with::<6>(isa, queries),
+            7 => self.count_with::<7>(isa, queries),
+            8 => self.count_with::<8>(isa, queries),
+            9 => self.count_with::<9>(isa, queries),
+            _ => self.count_with::<MOST_TABLES>(isa, queries),
+        }
+    }
+
+    fn count_with<const TABLES: usize>(&self, isa: impl Isa, queries: &[u64]) -> u64 {
+        isa.enable(
+            #[inline(always)]
+            || {
+                let mut tally = isa.empty_tally();
+                for &query in queries {
+                    let sets: [_; TABLES] = std::array::from_fn(|table| {
+                        let used = query >> (FIRST_BIT + table * TABLE_BITS);
+                        &self.tables[table][used as usize % TABLE_SETS]
+                    });
+                    tally = isa.tally_common(tally, sets);
+                }
+                isa.total(tally)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, signatures: &[u64]) {
+        let (low, high) = self.matrix.as_flattened_mut().split_at_mut(BLOCK);
+        for ((low, high), &signature) in low.iter_mut().zip(high).zip(signatures) {
+            (*low, *high) = (signature as u32 | 1 << PRESENT, (signature >> 32) as u32);
+        }
+        low[signatures.len()..].fill(0);
+    }
+
+    /// Transposes 32 by 32 matrices, one in each lane, by swapping ever smaller corners.
+    #[inline(always)]
+    fn transpose(&mut self, isa: impl Isa) {
+        self.swap_corners::<16, _>(isa);
+        self.swap_corners::<8, _>(isa);
+        self.swap_corners::<4, _>(isa);
+        self.swap_corners::<2, _>(isa);
+        self.swap_corners::<1, _>(isa);
+    }
+
+    #[inline(always)]
+    fn swap_corners<const SIDE: usize, I: Isa>(&mut self, isa: I) {
+        let (low_bits, by) = (isa.splat(u32::MAX / ((1 << SIDE) + 1)), SIDE as u32);
+        let rows_used = FIRST_BIT + self.tables_used * TABLE_BITS;
+        for square in self.matrix.chunks_exact_mut(2 * SIDE).take(rows_used.div_ceil(2 * SIDE)) {
+            let (upper, lower) = square.split_at_mut(SIDE);
+            let vectors = |rows| <[Bits512]>::as_flattened_mut(rows).chunks_exact_mut(I::LANES);
+            for (upper, lower) in vectors(upper).zip(vectors(lower)) {
+                let (a, b) = (isa.load(upper), isa.load(lower));
+                let (a_high, b_low) = (isa.without(a, low_bits), isa.and(b, low_bits));
+                isa.store(isa.or(isa.and(a, low_bits), isa.shift_left(b_low, by)), upper);
+                isa.store(isa.or(isa.without(b, low_bits), isa.shift_right(a_high, by)), lower);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tabulate<I: Isa>(&mut self, isa: I) {
+        let users = self.matrix[FIRST_BIT..].chunks_exact(TABLE_BITS);
+        for (table, users) in self.tables[..self.tables_used].iter_mut().zip(users) {
+            table[0] = self.matrix[PRESENT];
+            for (bit, users) in users.iter().enumerate() {
+                for fewer in 0..1 << bit {
+                    for lane in (0..users.len()).step_by(I::LANES) {
+                        let set =
+                            isa.without(isa.load(&table[fewer][lane..]), isa.load(&users[lane..]));
+                        isa.store(set, &mut table[fewer | 1 << bit][lane..]);
+                    }
+                }
+            }
+        }
+    }
+}
