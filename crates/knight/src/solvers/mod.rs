@@ -19,6 +19,7 @@ register! {
     warnsdorff,
     hybrid,
     atomic,
+    exact,
 }
 
 /// Builds the solver that a spec such as `hybrid:weights=0.3,0.7,0.2` names.
