@@ -149,7 +149,8 @@ fn a_solver_that_says_so_ignores_the_seed() {
     let problem = problem("12x12", "c5 c6", "e3", Finish::Anywhere);
     for info in SOLVERS.iter().map(|entry| entry.info).filter(|info| !info.seeded) {
         let settings = |seed| on(1).with_seed(seed).with_budget(Budget::nodes(50_000));
-        let [first, second] = [0, 1].map(|seed| check(info.name, &problem, Goal::Find, settings(seed)));
+        let [first, second] =
+            [0, 1].map(|seed| check(info.name, &problem, Goal::Find, settings(seed)));
         assert_eq!(first, second, "{}", info.name);
     }
 }

@@ -1,0 +1,136 @@
+//! A reply line, from a worker or from an `exec:` solver.
+
+use serde::{Deserialize, Serialize};
+use tourlab_board::Square;
+use tourlab_board::proof::Proof;
+use tourlab_probe::counters::Reading;
+use tourlab_probe::sampler::Profile;
+
+/// What a solver says of its answer, before anyone has checked it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Claim {
+    /// `path` is a tour.
+    Tour,
+    /// No tour exists.
+    NoTour,
+    /// `path` is the longest path that it found.
+    GaveUp,
+    /// `count` is the number of solutions.
+    Count,
+    /// It cannot take the problem; `reason` says why.
+    Unsupported,
+    /// Something went wrong; `reason` says what.
+    Error,
+}
+
+/// An answer and what it cost. Times and nodes are those of one solve.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What it claims.
+    pub status: Claim,
+    /// The tour, or the longest path.
+    pub path: Option<Vec<Square>>,
+    /// The number of solutions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u128>,
+    /// Why there is no tour, or no answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// A short proof that there is no tour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    /// The work done.
+    pub nodes: Option<u64>,
+    /// From the parsed problem to the answer.
+    pub time_ns: Option<u64>,
+    /// The part of `time_ns` spent building tables.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup_ns: Option<u64>,
+    /// What the solver counts as a node.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_unit: Option<String>,
+    /// The solver that ran, which tells what `auto` stood for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solver: Option<String>,
+    /// The budget that ran out: `nodes` or `time`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
+    /// The solves that were timed, counted or sampled together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<Batch>,
+    /// The memory of one solve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
+    /// Counter totals over the batch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counters: Vec<Reading>,
+    /// The profile of the batch, or why there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Result<Profile, String>>,
+}
+
+/// Several solves measured as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Batch {
+    /// How many.
+    pub solves: u64,
+    /// Their nodes in all.
+    pub nodes: u64,
+    /// Their time in all.
+    pub time_ns: u64,
+}
+
+/// The memory of one solve. What could not be measured is absent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// What the search changes, as the solver reports it.
+    pub state_bytes: Option<u64>,
+    /// What the search only reads, as the solver reports it.
+    pub table_bytes: Option<u64>,
+    /// One frame of its explicit stack.
+    pub frame_bytes: Option<u64>,
+    /// Allocations between the end of set-up and the answer.
+    pub search_allocations: Option<u64>,
+    /// The most heap held at once.
+    pub peak_heap_bytes: Option<u64>,
+    /// The peak resident set of the process.
+    pub peak_rss_bytes: Option<u64>,
+}
+
+impl Reply {
+    pub(crate) fn new(status: Claim) -> Self {
+        Self {
+            status,
+            path: None,
+            count: None,
+            reason: None,
+            proof: None,
+            nodes: None,
+            time_ns: None,
+            setup_ns: None,
+            node_unit: None,
+            solver: None,
+            limit: None,
+            batch: None,
+            audit: None,
+            counters: Vec::new(),
+            profile: None,
+        }
+    }
+
+    /// A reply that holds no answer, and says why.
+    pub fn refusal(status: Claim, reason: impl ToString) -> Self {
+        Self { reason: Some(reason.to_string()), ..Self::new(status) }
+    }
+
+    /// The time of one solve, without the rounding of `time_ns`.
+    pub fn mean_time_ns(&self) -> Option<f64> {
+        match self.batch {
+            Some(batch) => Some(batch.time_ns as f64 / batch.solves.max(1) as f64),
+            None => self.time_ns.map(|time_ns| time_ns as f64),
+        }
+    }
+}

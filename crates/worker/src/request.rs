@@ -1,0 +1,169 @@
+//! A request line. `exec:` solvers get the same lines, without `solver` and `measure`.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tourlab_board::{Board, Finish, Problem, Size, Square};
+use tourlab_knight::Goal;
+use tourlab_probe::sampler;
+use tourlab_search::{Budget, Settings};
+
+use crate::Task;
+
+/// One task, and how to solve and measure it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Request {
+    #[serde(flatten)]
+    question: Question,
+    #[serde(default)]
+    seed: u64,
+    max_nodes: Option<u64>,
+    /// Rounded up, for programs that read whole milliseconds.
+    timeout_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout_ns: Option<u64>,
+    threads: Option<usize>,
+    /// The solver's spec. Without one it is `auto`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solver: Option<String>,
+    /// Without one, the worker times a single solve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
+}
+
+/// A reader ignores fields that it does not know, so each change of problem has its own name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "problem", rename_all = "kebab-case")]
+enum Question {
+    Tour(TourFields),
+    TourEnd(TourFields),
+    TourCount(TourFields),
+    TourEndCount(TourFields),
+    Queens { n: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct TourFields {
+    width: u32,
+    height: u32,
+    #[serde(default)]
+    blocked: Vec<Square>,
+    #[serde(default)]
+    start: Square,
+    #[serde(default)]
+    closed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end: Option<Square>,
+}
+
+/// What to measure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Measure {
+    /// Audit the memory of one solve, and time it; a quick one is then timed in a batch.
+    Audited {
+        /// How long the batch should last.
+        at_least_ns: u64,
+    },
+    /// Time a number of solves together.
+    Batch {
+        /// How many.
+        solves: u64,
+        /// For calibration: do this fraction more work inside the timing, and do not own up to it.
+        #[serde(default)]
+        inflation: f64,
+    },
+    /// Read the perf counters over repeated solves.
+    Counters {
+        /// How long to go on.
+        at_least_ns: u64,
+        /// Whether table building is counted too.
+        with_setup: bool,
+    },
+    /// Let Callgrind, which the worker runs under, collect one solve.
+    Simulate {
+        /// Whether table building is collected too.
+        with_setup: bool,
+    },
+    /// Sample the stacks of repeated solves.
+    Profile {
+        /// How.
+        settings: sampler::Settings,
+    },
+}
+
+impl Request {
+    /// A request that names neither a solver nor a measure.
+    pub fn new(task: &Task, seed: u64, threads: usize, budget: Budget) -> Self {
+        let timeout_ns =
+            budget.timeout.map(|timeout| timeout.as_nanos().try_into().unwrap_or(u64::MAX));
+        Self {
+            question: Question::new(task),
+            seed,
+            max_nodes: budget.max_nodes,
+            timeout_ms: timeout_ns.map(|ns: u64| ns.div_ceil(1_000_000)),
+            timeout_ns,
+            threads: Some(threads),
+            solver: None,
+            measure: None,
+        }
+    }
+
+    /// The limits on each solve.
+    pub fn budget(&self) -> Budget {
+        let timeout = self
+            .timeout_ns
+            .map(Duration::from_nanos)
+            .or(self.timeout_ms.map(Duration::from_millis));
+        Budget { max_nodes: self.max_nodes, timeout }
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.threads.unwrap_or(1)
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        Settings::default()
+            .with_seed(self.seed)
+            .with_threads(self.threads())
+            .with_budget(self.budget())
+    }
+
+    pub(crate) fn task(&self) -> Result<Task, Box<dyn std::error::Error>> {
+        let (fields, goal) = match &self.question {
+            Question::Queens { n } => return Ok(Task::Queens(tourlab_queens::Size::new(*n)?)),
+            Question::Tour(fields) | Question::TourEnd(fields) => (fields, Goal::Find),
+            Question::TourCount(fields) | Question::TourEndCount(fields) => (fields, Goal::Count),
+        };
+        let board = Board::new(Size::new(fields.width, fields.height)?, &fields.blocked)?;
+        Ok(Task::Tour(
+            Problem::new(board, fields.start, Finish::new(fields.closed, fields.end)?)?,
+            goal,
+        ))
+    }
+}
+
+impl Question {
+    fn new(task: &Task) -> Self {
+        let (problem, goal) = match task {
+            Task::Queens(size) => return Self::Queens { n: size.get() },
+            Task::Tour(problem, goal) => (problem, goal),
+        };
+        let fields = TourFields {
+            width: problem.size().width(),
+            height: problem.size().height(),
+            blocked: problem.board().blocked_squares().collect(),
+            start: problem.start(),
+            closed: problem.finish() == Finish::Closed,
+            end: problem.finish().end(),
+        };
+        match (goal, fields.end) {
+            (Goal::Find, None) => Self::Tour(fields),
+            (Goal::Find, Some(_)) => Self::TourEnd(fields),
+            (Goal::Count, None) => Self::TourCount(fields),
+            (Goal::Count, Some(_)) => Self::TourEndCount(fields),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The problems that the lab serves.
+
+use tourlab_board::Problem;
+use tourlab_knight::Goal;
+use tourlab_search::SolverInfo;
+
+/// A kind of problem, with a registry of solvers of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Family {
+    /// Knight's tours.
+    Tour,
+    /// N-Queens.
+    Queens,
+}
+
+impl Family {
+    /// Every family.
+    pub const ALL: [Self; 2] = [Self::Tour, Self::Queens];
+
+    /// Its name in records and in the protocol.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tour => "tour",
+            Self::Queens => "queens",
+        }
+    }
+
+    /// The solvers in this program, the baseline first.
+    pub fn solvers(self) -> Vec<&'static SolverInfo> {
+        match self {
+            Self::Tour => tourlab_knight::SOLVERS.iter().map(|entry| &entry.info).collect(),
+            Self::Queens => tourlab_queens::SOLVERS.iter().map(|entry| &entry.info).collect(),
+        }
+    }
+}
+
+/// One question for a solver.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Task {
+    /// Find or count tours.
+    Tour(Problem, Goal),
+    /// Count N-Queens solutions.
+    Queens(tourlab_queens::Size),
+}
+
+impl Task {
+    /// Which solvers it is for.
+    pub fn family(&self) -> Family {
+        match self {
+            Self::Tour(..) => Family::Tour,
+            Self::Queens(_) => Family::Queens,
+        }
+    }
+
+    /// Its board and finish, if it is a tour.
+    pub fn problem(&self) -> Option<&Problem> {
+        match self {
+            Self::Tour(problem, _) => Some(problem),
+            Self::Queens(_) => None,
+        }
+    }
+
+    /// Whether its answer is a number.
+    pub fn counts(&self) -> bool {
+        !matches!(self, Self::Tour(_, Goal::Find))
+    }
+
+    /// Free squares for a tour, and n for N-Queens.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Tour(problem, _) => problem.board().free_count(),
+            Self::Queens(size) => size.get() as usize,
+        }
+    }
+}

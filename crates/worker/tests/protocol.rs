@@ -1,0 +1,66 @@
+//! The lines on the wire. Old workers and users' programs depend on them as they are written here.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tourlab_board::{Board, Finish, Problem, Square, parse_squares};
+use tourlab_knight::Goal;
+use tourlab_search::Budget;
+use tourlab_worker::{Allocator, Request, Task, serve};
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
+
+/// The greeting, and the reply to `request`.
+fn exchange(request: &Value) -> (Value, Value) {
+    let mut output = Vec::new();
+    serve(format!("{request}\n").as_bytes(), &mut output).unwrap();
+    let mut lines = serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap);
+    (lines.next().unwrap(), lines.next().unwrap())
+}
+
+#[test]
+fn a_request_is_the_line_that_exec_solvers_are_promised() {
+    let board = Board::new("8".parse().unwrap(), &parse_squares("e4").unwrap()).unwrap();
+    let line = |finish, goal| {
+        let task = Task::Tour(Problem::new(board.clone(), Square::A1, finish).unwrap(), goal);
+        serde_json::to_string(&Request::new(&task, 0, 1, Budget::time(Duration::from_secs(1))))
+            .unwrap()
+    };
+    let promised = r#"{"problem":"tour","width":8,"height":8,"blocked":["e4"],"start":"a1","closed":false,"seed":0,"max_nodes":null,"timeout_ms":1000,"#;
+    assert!(line(Finish::Anywhere, Goal::Find).starts_with(promised));
+    assert!(
+        line(Finish::At(Square::new(1, 1)), Goal::Find).starts_with(r#"{"problem":"tour-end","#)
+    );
+    assert!(line(Finish::Closed, Goal::Count).starts_with(r#"{"problem":"tour-count","#));
+}
+
+#[test]
+fn a_worker_greets_and_then_answers() {
+    let (hello, reply) =
+        exchange(&json!({"problem": "queens", "n": 8, "solver": "bitmask", "novel": 1}));
+    assert_eq!((&hello["protocol"], &hello["solvers"][0]["name"]), (&json!(1), &json!("naive")));
+    assert_eq!(
+        (&reply["status"], &reply["count"], &reply["nodes"]),
+        (&json!("count"), &json!(92), &json!(2056))
+    );
+}
+
+#[test]
+fn what_it_cannot_take_is_unsupported() {
+    let count = json!({"problem": "tour-count", "width": 5, "height": 5, "solver": "warnsdorff"});
+    for request in [json!({"problem": "sudoku"}), count] {
+        assert_eq!(exchange(&request).1["status"], "unsupported");
+    }
+}
+
+#[test]
+fn a_quick_solve_is_audited_and_then_timed_in_a_batch() {
+    let measure = json!({"kind": "audited", "at_least_ns": 200_000_000});
+    let request = json!({"problem": "tour", "width": 8, "height": 8, "solver": "warnsdorff", "measure": measure});
+    let reply = exchange(&request).1;
+    assert_eq!((&reply["status"], &reply["nodes"]), (&json!("tour"), &json!(64)));
+    assert!(reply["batch"]["solves"].as_u64().unwrap() > 1);
+    assert!(reply["setup_ns"].as_u64() < reply["time_ns"].as_u64());
+    assert!(reply["audit"]["peak_heap_bytes"].as_u64().unwrap() >= 64 * 4);
+}
