@@ -109,13 +109,13 @@ fn both() {
 }
 
 /// A busy machine gives a thread fewer samples in the same time, so time is added until there are
-/// enough: with 1,500, chance moves a share of 75% by about 1.1 points.
+/// enough: with 3,000, chance moves a share of 75% by about 0.8 points.
 fn well_sampled(work: &mut dyn FnMut()) -> Profile {
-    let mut settings = settings(Sampler::Perf, 1000);
-    settings.min_samples = 1500;
+    let mut settings = settings(Sampler::Perf, 2000);
+    settings.min_samples = 3000;
     loop {
         match profile(&settings, work) {
-            Err(ProfileError::TooFewSamples { .. }) if settings.duration.as_secs() < 16 => {
+            Err(ProfileError::TooFewSamples { .. }) if settings.duration.as_secs() < 32 => {
                 settings.duration *= 2;
             }
             outcome => return outcome.unwrap(),

@@ -18,6 +18,7 @@ pub(crate) mod disassembly;
 mod names;
 mod profile;
 mod recording;
+mod repeat;
 mod settings;
 mod stacks;
 mod symbols;
@@ -27,7 +28,7 @@ pub use disassembly::{AsmRow, Listing, disassemble};
 pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use settings::{Event, Sampler, Settings};
 
-use crate::{Gap, clock};
+use crate::Gap;
 use recording::{Recording, Trace};
 use symbols::Symbols;
 
@@ -55,7 +56,7 @@ pub enum ProfileError {
 /// the threads that it starts. [`Sampler::Auto`] does that twice if perf events saw too little.
 pub fn profile(settings: &Settings, work: &mut dyn FnMut()) -> Result<Profile, ProfileError> {
     let mut symbols = Symbols::of_this_process();
-    let run = &mut || repeat(settings, work);
+    let run = &mut || repeat::repeat(settings.duration, work);
     let may_use_pprof = settings.sampler != Sampler::Perf && settings.event == Event::TaskClock;
     let profile = match settings.sampler {
         Sampler::Pprof if may_use_pprof => with_pprof(settings, &mut symbols, run)?,
@@ -93,28 +94,4 @@ fn with_pprof(
         &Recording { traces, ..Recording::default() },
         symbols,
     ))
-}
-
-/// The sampler's own frames and their callers are cut from every stack.
-const OWN_FRAMES: &str = "tourlab_probe::sampler::";
-
-#[inline(never)]
-fn repeat(settings: &Settings, work: &mut dyn FnMut()) {
-    // Quick work is batched, or reading the clock would show in its profile.
-    const BATCH_NS: u64 = 100_000;
-    // Hidden from the optimiser, so that the work is not inlined into a frame that is cut.
-    let work = std::hint::black_box(work);
-    let start_ns = clock::now_ns();
-    let (mut batch, mut then_ns) = (1_u64, start_ns);
-    loop {
-        for _ in 0..batch {
-            work();
-        }
-        let now_ns = clock::now_ns();
-        if u128::from(now_ns - start_ns) >= settings.duration.as_nanos() {
-            return;
-        }
-        batch = if now_ns - then_ns < BATCH_NS { batch * 2 } else { batch.div_ceil(2) };
-        then_ns = now_ns;
-    }
 }

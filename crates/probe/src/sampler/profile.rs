@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::repeat::DRIFT_FRAME;
 use super::symbols::{Frame, Symbols};
 use super::{Event, Recording, Sampler, Settings, Trace, stacks};
 use crate::Gap;
@@ -107,6 +108,9 @@ impl Profile {
                 .flat_map(|&address| symbols.frames(address).to_vec())
                 .filter(|frame| is_exact || !frame.is_inlined)
                 .collect();
+            if frames.iter().any(|frame| frame.name == DRIFT_FRAME) {
+                continue;
+            }
             let frames = stacks::cut(&frames, &settings.cut_at);
             *by_stack.entry(stacks::fold(frames)).or_default() += samples;
             if is_exact && !frames.is_empty() {
@@ -115,6 +119,7 @@ impl Profile {
                 *by_address.entry(addresses[0]).or_default() += samples;
             }
         }
+        let samples = by_stack.values().sum();
         let stacks = by_stack.into_iter().map(|(frames, samples)| Stack { frames, samples });
         let instructions =
             by_address.into_iter().filter_map(|(at, samples)| instruction(at, samples, symbols));
@@ -122,7 +127,7 @@ impl Profile {
             sampler,
             event: settings.event,
             missing_lines: own_lines.0.is_empty().then(|| why_no_lines(sampler)),
-            samples: recording.samples(),
+            samples,
             lost_samples: recording.lost_samples,
             blind_spot: recording.blind_spot(FAIR_PERCENT),
             stacks: hottest_first(stacks, |stack| stack.samples),

@@ -34,7 +34,6 @@ impl Default for Settings {
             sampler: Sampler::Auto,
             event: Event::TaskClock,
             duration: Duration::from_secs(1),
-            // A prime, so that it does not keep step with periodic work.
             frequency_hz: 1999,
             min_samples: 50,
             cut_at: Vec::new(),

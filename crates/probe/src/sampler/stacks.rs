@@ -1,8 +1,9 @@
 //! Reducing a stack to the frames that a reader wants.
 
-use super::OWN_FRAMES;
 use super::symbols::Frame;
 
+/// The sampler's own frames and their callers are cut from every stack.
+const OWN_FRAMES: &str = "tourlab_probe::sampler::";
 const HARNESS: &str = "[harness]";
 
 /// The frames inside the harness. Both are innermost first.
