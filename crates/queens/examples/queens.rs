@@ -1,18 +1,21 @@
 //! Times the library alone: `queens N THREADS JOB...`, where a job is a solver spec, `auto`,
-//! `list` or `first`. Listings go to standard output and figures to standard error.
+//! `unique`, `list` or `first`.
+//! Listings go to standard output and figures to standard error.
 
 use std::error::Error;
 use std::io::{Write, stdout};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use tourlab_queens::{ListOptions, Size, fastest_counter, list_lines, solver};
+use tourlab_queens::{
+    ListOptions, Outcome, Size, count_unique, fastest_counter, list_lines, solver,
+};
 use tourlab_search::{Run, Settings};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [size, threads, jobs @ ..] = &arguments[..] else {
-        return Err("usage: queens N THREADS (SPEC | auto | list | first)...".into());
+        return Err("usage: queens N THREADS (SPEC | auto | unique | list | first)...".into());
     };
     let (size, settings) = (size.parse()?, Settings::default().with_threads(threads.parse()?));
     for job in jobs {
@@ -21,6 +24,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             "list" => print(size, None, &run),
             "first" => print(size, Some(1), &run),
             "auto" => count(size, fastest_counter(size), &run)?,
+            "unique" => {
+                let (total, _) = count(size, fastest_counter(size), &run)?;
+                whole(count_unique(size, total, &run))?
+            }
             spec => count(size, spec, &run)?,
         };
         let seconds = start.elapsed().as_secs_f64();
@@ -30,7 +37,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn count(size: Size, spec: &str, run: &Run) -> Result<(u128, u64), Box<dyn Error>> {
-    let outcome = solver(spec)?.1.count(size, run);
+    whole(solver(spec)?.1.count(size, run))
+}
+
+fn whole(outcome: Outcome) -> Result<(u128, u64), Box<dyn Error>> {
     Ok((outcome.count.ok_or("the count was cut short")?, outcome.nodes))
 }
 

@@ -29,9 +29,12 @@ pub fn solver(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), Spec
 /// The spec of the solver that counts this size fastest, which is what `auto` stands for.
 pub fn fastest_counter(size: Size) -> &'static str {
     match size.get() {
-        ..=9 => "symmetric",
-        10..=23 => "join",
+        // Each solver takes over where its set-up begins to pay.
+        ..=6 => "bitmask",
+        7..=8 => "symmetric",
+        9..=13 => "simd",
+        14..=23 => "join",
         // The tables of `join` no longer fit its default memory.
-        _ => "simd",
+        24.. => "simd",
     }
 }

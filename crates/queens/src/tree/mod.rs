@@ -2,6 +2,8 @@
 
 mod batch;
 mod prefixes;
+#[cfg(test)]
+mod tests;
 mod units;
 
 pub use batch::{CountingSearch, MOST_TRACED_ROWS, TracingSearch};

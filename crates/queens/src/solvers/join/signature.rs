@@ -60,3 +60,31 @@ impl Corner {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whole counts reach only the small sides, so this checks the layout up to the longest.
+    #[test]
+    fn signatures_meet_just_when_their_squares_share_a_diagonal() {
+        for n in 2..=2 * LONGEST_SIDE + 1 {
+            let (side, gap) = (n / 2, 1 + n % 2);
+            let line =
+                |outward, negative| if negative { side - 1 - outward } else { n - side + outward };
+            let mut squares = Vec::new();
+            for (far, lower) in [(false, false), (false, true), (true, false), (true, true)] {
+                for (x, y) in (0..side * side).map(|square| (square % side, square / side)) {
+                    let own = diagonals(side, x as isize - y as isize, x + y + gap);
+                    let shared = Corner { far, lower }.reflect(own & SHARED);
+                    squares.push(((far, lower), line(x, far), line(y, lower), own, shared));
+                }
+            }
+            let crossing = ((1 << crossing_bits(side)) - 1) << FIRST_BIT;
+            for (a, b) in squares.iter().flat_map(|a| squares.iter().map(move |b| (a, b))) {
+                let met = if a.0 == b.0 { a.3 & b.3 } else { a.4 & b.4 & crossing };
+                assert_eq!(met != 0, a.1.abs_diff(b.1) == a.2.abs_diff(b.2), "{n}: {a:?} {b:?}");
+            }
+        }
+    }
+}
