@@ -1,0 +1,95 @@
+//! The source lines and instructions where a profile's samples fell.
+
+use std::collections::HashMap;
+
+use tourlab_records::{HotLine, Profile};
+
+use crate::block::{Block, CodeLine};
+use crate::gather::{grouped_by, quotient};
+use crate::units::{percent, plural};
+
+pub(crate) fn title(profile: &Profile) -> String {
+    let side = if profile.old_side_of.is_some() { " (old side)" } else { "" };
+    format!("{} on {}{side}", profile.solver, profile.case)
+}
+
+/// How it was sampled.
+pub(crate) fn method(profile: &Profile) -> String {
+    let Profile { event, sampler, .. } = profile;
+    let samples = plural(profile.samples as usize, "sample");
+    let mut method = format!("{samples} of {event} by {sampler}");
+    if profile.solves > 0 {
+        method += &format!(", over {}", plural(profile.solves as usize, "solve"));
+    }
+    method
+}
+
+/// All that can be said of a profile without drawing it.
+pub(crate) fn blocks(profile: &Profile) -> Vec<Block> {
+    let heading = format!("{}: {}", title(profile), method(profile));
+    let mut blocks = vec![Block::Heading(heading)];
+    blocks.extend((!profile.note.is_empty()).then(|| Block::Note(profile.note.clone())));
+    blocks.extend(source(profile));
+    blocks.extend(instructions(profile));
+    blocks
+}
+
+fn share(profile: &Profile, samples: u64) -> Option<f64> {
+    quotient(Some(samples as f64), Some(profile.samples as f64))
+}
+
+/// Annotated source for each function, the hottest first. Excerpts that overlap are merged.
+pub(crate) fn source(profile: &Profile) -> Vec<Block> {
+    let mut heat: HashMap<(&str, u32), u64> = HashMap::new();
+    for hot in &profile.hot_lines {
+        let samples = heat.entry((&hot.file, hot.line)).or_default();
+        *samples = samples.saturating_add(hot.samples);
+    }
+    let total =
+        |lines: &[&HotLine]| lines.iter().fold(0, |sum, hot| hot.samples.saturating_add(sum));
+    let mut functions = grouped_by(&profile.hot_lines, |hot| (&hot.file, &hot.function));
+    functions.sort_by_key(|(_, lines)| std::cmp::Reverse(total(lines)));
+    let blocks = functions.into_iter().flat_map(|((file, function), lines)| {
+        let share_of = |line| share(profile, *heat.get(&(&**file, line))?);
+        let together = share(profile, total(&lines)).map(percent).unwrap_or_default();
+        let title = format!("{together} {function} in {file}");
+        [Block::Text(title), Block::Code(listing(&lines, share_of))]
+    });
+    blocks.collect()
+}
+
+fn listing(lines: &[&HotLine], share_of: impl Fn(u32) -> Option<f64>) -> Vec<CodeLine> {
+    let mut source = std::collections::BTreeMap::new();
+    for hot in lines {
+        source.entry(hot.line).or_insert("(source not at hand)");
+        source.extend((hot.excerpt_from..=u32::MAX).zip(hot.excerpt.iter().map(String::as_str)));
+    }
+    let indent = |text: &&str| text.len() - text.trim_start_matches(' ').len();
+    let margin = source.values().filter(|text| !text.trim().is_empty()).map(indent).min();
+    let mut listing = Vec::new();
+    let mut previous = None;
+    for (number, text) in source {
+        if previous.replace(number).is_some_and(|previous| previous + 1 < number) {
+            listing.push(CodeLine { share: None, place: "…".into(), text: String::new() });
+        }
+        let text = text.get(margin.unwrap_or(0)..).unwrap_or_default().replace('\t', "    ");
+        listing.push(CodeLine { share: share_of(number), place: number.to_string(), text });
+    }
+    listing
+}
+
+/// The hot instructions in address order, if they were asked for.
+pub(crate) fn instructions(profile: &Profile) -> Vec<Block> {
+    let lines = profile.hot_instructions.iter().map(|hot| {
+        let location = hot.location.rsplit('/').next().unwrap_or_default();
+        CodeLine {
+            share: share(profile, hot.samples).filter(|_| hot.samples > 0),
+            place: format!("{:x}", hot.address),
+            text: format!("{:<48} {location}", hot.text),
+        }
+    });
+    match profile.hot_instructions.is_empty() {
+        true => Vec::new(),
+        false => vec![Block::Heading("Hot instructions".into()), Block::Code(lines.collect())],
+    }
+}

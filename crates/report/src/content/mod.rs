@@ -1,0 +1,10 @@
+//! The parts of a report, each a function from records to blocks.
+
+pub(crate) mod comparison;
+pub(crate) mod counters;
+pub(crate) mod hot_spots;
+pub(crate) mod memory;
+pub(crate) mod provenance;
+pub(crate) mod results;
+mod rollup;
+pub(crate) mod verdict;

@@ -1,0 +1,95 @@
+//! `index.html`: one page that needs no other file and no network.
+
+mod blocks;
+mod profiles;
+mod tours;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::block::Block;
+use crate::content::{comparison, counters, memory, provenance, results, verdict};
+use crate::flame::Flamegraph;
+use crate::palette::Palette;
+use crate::run::Run;
+use crate::text::printable;
+
+/// Nothing may be fetched, whatever a name holds.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/// A title and what stands under it. An empty section is left out.
+type Section = (&'static str, Markup);
+
+pub(crate) fn of_run(run: &Run, palette: &Palette, flamegraphs: &[Flamegraph]) -> String {
+    let (records, info) = (run.records, &run.records.info);
+    let draw = |blocks: &[Block]| blocks::draw(blocks, palette);
+    let compared = records.comparison.as_ref();
+
+    let mut lead = provenance::warnings(info);
+    lead.extend(compared.into_iter().flat_map(|compared| verdict::blocks(compared, info)));
+    lead.extend(results::faults(records));
+    lead.extend(provenance::notes(info));
+    let sections = [
+        (
+            "What changed",
+            html! { @if let Some(compared) = compared {
+                (draw(&comparison::by_solver(compared)))
+                (draw(&comparison::by_case(compared)))
+            } },
+        ),
+        (
+            "Results",
+            html! {
+                @if run.cases.len() > 1 { (draw(&results::by_solver(run))) }
+                (draw(&results::by_case(run)))
+            },
+        ),
+        (
+            "Counters",
+            html! { @if !records.counters.is_empty() {
+                h3 { "Per node" }
+                (draw(&counters::per_node(run)))
+                (draw(&counters::details(run)))
+            } },
+        ),
+        ("Memory", draw(&memory::audit(&records.memory))),
+        ("Flamegraphs", profiles::flamegraphs(&records.profiles, flamegraphs, palette)),
+        ("Hot lines", profiles::hot_lines(&records.profiles, palette)),
+        ("Tours", tours::gallery(run, palette)),
+        ("Command and machine", draw(&provenance::details(info))),
+    ];
+    let byline = [&info.description, &provenance::byline(info)].map(|line| printable(line));
+    document(&provenance::title(info), &byline, draw(&lead), &sections)
+}
+
+fn document(title: &str, byline: &[String], lead: Markup, sections: &[Section]) -> String {
+    let sections: Vec<_> = sections.iter().filter(|section| !section.1.0.is_empty()).collect();
+    let anchor = |title: &str| title.to_lowercase().replace(' ', "-");
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { (printable(title)) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header {
+                    h1 { (printable(title)) }
+                    @for line in byline.iter().filter(|line| !line.is_empty()) { p.byline { (line) } }
+                    (lead)
+                }
+                nav { @for (title, _) in &sections { a href={ "#" (anchor(title)) } { (title) } } }
+                main {
+                    @for (title, body) in &sections {
+                        section id=(anchor(title)) { h2 { (title) } (body) }
+                    }
+                    @if sections.is_empty() { p { "This run holds no results." } }
+                }
+                script { (PreEscaped(include_str!("script.js"))) }
+            }
+        }
+    };
+    page.into_string()
+}

@@ -1,0 +1,82 @@
+"use strict";
+
+// Zoom and search for one flamegraph. inferno gives each frame its first sample and its width.
+function animateFlamegraph(panel) {
+  const CHARACTER_WIDTH = 7.3;
+  const svg = panel.querySelector("svg");
+  const frames = [...svg.querySelectorAll(".frames > g")].map((node) => {
+    const rect = node.querySelector("rect");
+    const [start, width, y] = ["fg:x", "fg:w", "y"].map((name) => Number(rect.getAttribute(name)));
+    const title = node.querySelector("title").textContent;
+    const name = title.slice(0, title.lastIndexOf(" ("));
+    return { node, rect, label: node.querySelector("text"), start, width, y, title, name };
+  });
+  frames.sort((a, b) => a.start - b.start || b.y - a.y);
+  const root = frames[0];
+  let focus = root;
+
+  function layOut() {
+    const pixels = svg.getBoundingClientRect().width;
+    for (const frame of frames) {
+      const left = Math.max(0, (frame.start - focus.start) / focus.width);
+      const right = Math.min(1, (frame.start + frame.width - focus.start) / focus.width);
+      frame.node.style.display = right > left ? "" : "none";
+      if (right <= left) continue;
+      frame.node.classList.toggle("above", frame.y > focus.y);
+      frame.rect.setAttribute("x", `${100 * left}%`);
+      frame.rect.setAttribute("width", `${100 * (right - left)}%`);
+      frame.label.setAttribute("x", left * pixels + 4);
+      const room = Math.floor(((right - left) * pixels - 6) / CHARACTER_WIDTH);
+      const cut = room < 3 ? "" : `${frame.name.slice(0, room - 1)}…`;
+      frame.label.textContent = frame.name.length <= room ? frame.name : cut;
+    }
+  }
+
+  function zoom(frame) {
+    focus = frame;
+    layOut();
+  }
+
+  function search(term) {
+    let matched = 0;
+    let countedTo = 0;
+    for (const frame of frames) {
+      const matches = term !== "" && frame !== root && frame.name.toLowerCase().includes(term);
+      frame.node.classList.toggle("match", matches);
+      // A match that stands on another match has been counted already.
+      if (matches && frame.start >= countedTo) {
+        matched += frame.width;
+        countedTo = frame.start + frame.width;
+      }
+    }
+    const share = ((100 * matched) / root.width).toFixed(1);
+    panel.querySelector("output").textContent = term && `${share}% of samples match`;
+  }
+
+  for (const frame of frames) {
+    frame.node.addEventListener("click", () => zoom(frame));
+    frame.node.addEventListener("pointerenter", () => {
+      panel.querySelector(".status").textContent = frame.title;
+    });
+  }
+  panel.querySelector("button").addEventListener("click", () => zoom(root));
+  panel.querySelector("input").addEventListener("input", (event) => {
+    search(event.target.value.toLowerCase());
+  });
+  new ResizeObserver(layOut).observe(panel);
+}
+
+function filterRows(input) {
+  const table = input.nextElementSibling.querySelector("table");
+  const terms = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+  table.classList.toggle("filtered", terms.length > 0);
+  for (const row of table.tBodies[0].rows) {
+    const text = [...row.cells].map((cell) => cell.textContent.toLowerCase()).join(" ");
+    row.hidden = !terms.every((term) => text.includes(term));
+  }
+}
+
+document.querySelectorAll(".flame").forEach(animateFlamegraph);
+for (const input of document.querySelectorAll(".filter")) {
+  input.addEventListener("input", () => filterRows(input));
+}

@@ -1,0 +1,129 @@
+//! Reports as text for a terminal, within 110 columns where the figures allow.
+
+use anstyle::{AnsiColor, Style};
+use comfy_table::{CellAlignment, Color, ColumnConstraint, ContentArrangement, TableComponent};
+use tourlab_records::{Profile, Records};
+
+use crate::block::{Block, CodeLine, Kind, Table, Tone};
+use crate::content::{self, counters, hot_spots, provenance, results, verdict};
+use crate::run::Run;
+use crate::text::printable;
+
+const WIDTH: u16 = 110;
+
+/// The results and counters of a run, and its faults.
+pub fn summary(records: &Records, colour: bool) -> String {
+    let run = Run::new(records);
+    let mut blocks = provenance::warnings(&records.info);
+    blocks.extend(results::overview(&run));
+    let counters = counters::per_node(&run);
+    blocks.extend((!counters.is_empty()).then(|| Block::Heading("Counters per node".into())));
+    blocks.extend(counters);
+    blocks.extend(results::faults(records));
+    blocks.extend(records.info.notes.iter().cloned().map(Block::Text));
+    draw(&blocks, colour)
+}
+
+/// The verdict of a comparison and the figures behind it. Empty if the run compared nothing.
+pub fn comparison(records: &Records, colour: bool) -> String {
+    let Some(comparison) = &records.comparison else { return String::new() };
+    let mut blocks = provenance::warnings(&records.info);
+    blocks.extend(verdict::blocks(comparison, &records.info));
+    blocks.extend(content::comparison::by_solver(comparison));
+    blocks.extend(content::comparison::by_case(comparison));
+    draw(&blocks, colour)
+}
+
+/// The hottest source lines of a profile, and its hot instructions if it has them.
+pub fn profile(profile: &Profile, colour: bool) -> String {
+    draw(&hot_spots::blocks(profile), colour)
+}
+
+fn draw(blocks: &[Block], colour: bool) -> String {
+    let paint = |style: Style, text: &str| -> String {
+        let style = if colour { style } else { Style::new() };
+        text.lines().map(|line| format!("{style}{line}{style:#}\n")).collect()
+    };
+    let mut out = String::new();
+    let mut after_heading = false;
+    for block in blocks {
+        let text = match block {
+            Block::Banner(tone, text) => paint(style(*tone).bold(), &wrapped(text, "")),
+            Block::Heading(text) => paint(Style::new().bold(), &wrapped(text, "")),
+            Block::Text(text) => wrapped(text, ""),
+            Block::Note(text) => paint(style(Tone::Quiet), &wrapped(text, "")),
+            Block::List(items) => items.iter().map(|item| wrapped(item, "  - ")).collect(),
+            Block::Table(table) => grid(table, colour),
+            Block::Code(lines) => (CodeLine::aligned(lines).iter().zip(lines))
+                .map(|(text, line)| {
+                    let hot = line.share.is_some();
+                    paint(if hot { Style::new().bold() } else { style(Tone::Quiet) }, text)
+                })
+                .collect(),
+            Block::Fold(..) => continue,
+        };
+        let follows_on = matches!(block, Block::Note(_) | Block::List(_) | Block::Code(_));
+        if !(out.is_empty() || follows_on || after_heading) {
+            out.push('\n');
+        }
+        after_heading = matches!(block, Block::Heading(_));
+        out += &text;
+    }
+    out
+}
+
+fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Plain => Style::new(),
+        Tone::Quiet => Style::new().dimmed(),
+        Tone::Good => AnsiColor::Green.on_default(),
+        Tone::Warning => AnsiColor::Yellow.on_default(),
+        Tone::Bad => AnsiColor::Red.on_default(),
+    }
+}
+
+/// The text broken between words, with later lines indented under the first.
+fn wrapped(text: &str, bullet: &str) -> String {
+    let options = textwrap::Options::new(WIDTH.into())
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let indent = " ".repeat(bullet.len());
+    let options = options.initial_indent(bullet).subsequent_indent(&indent);
+    textwrap::fill(&printable(text), options) + "\n"
+}
+
+fn grid(table: &Table, colour: bool) -> String {
+    let mut grid = comfy_table::Table::new();
+    grid.load_preset(comfy_table::presets::NOTHING)
+        .set_style(TableComponent::HeaderLines, '─')
+        .remove_style(TableComponent::LeftBorder)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(WIDTH)
+        .force_no_tty();
+    if colour {
+        grid.enforce_styling();
+    }
+    let title = |title: &str| title.lines().map(printable).collect::<Vec<_>>().join("\n");
+    grid.set_header(table.columns.iter().map(|column| title(&column.title)));
+    for (row, cells) in table.rows.iter().enumerate() {
+        grid.add_row(cells.iter().enumerate().map(|(column, cell)| {
+            let text = if table.repeats(row, column) { "" } else { &cell.text };
+            let drawn = comfy_table::Cell::new(printable(text));
+            match cell.tone {
+                Tone::Plain => drawn,
+                Tone::Quiet => drawn.add_attribute(comfy_table::Attribute::Dim),
+                Tone::Good => drawn.fg(Color::DarkGreen),
+                Tone::Warning => drawn.fg(Color::DarkYellow),
+                Tone::Bad => drawn.fg(Color::DarkRed),
+            }
+        }));
+    }
+    for (place, (drawn, column)) in grid.column_iter_mut().zip(&table.columns).enumerate() {
+        drawn.set_padding((if place == 0 { 0 } else { 2 }, 0));
+        if column.kind == Kind::Figure {
+            drawn.set_cell_alignment(CellAlignment::Right);
+            drawn.set_constraint(ColumnConstraint::ContentWidth);
+        }
+    }
+    grid.trim_fmt() + "\n"
+}
