@@ -6,12 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use tourlab_board::Square;
+
 use super::grid::Grid;
-use super::mask::{END, Link, Mask, TO_HUB, directions};
+use super::mask::{END, Link, Mask, TO_HUB, directions, reverse};
 use super::work::{Spent, Work};
 
 /// A vertex reached, and whether the walk must leave it by a link in the factor.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub struct Visit {
     pub vertex: u32,
     pub by_used: bool,
@@ -52,19 +54,29 @@ pub enum Found {
     Unknown,
 }
 
+/// How the last search came to a vertex, in one byte so that a large board stays in the cache.
+/// The low half is the direction of the link. The high half is the side plus 1, or 0 if unreached.
+type Mark = u8;
+
 pub struct Explorer {
-    /// For each vertex, the stamp of the last search to reach it and the link that it came by.
-    marks: Vec<[u32; 2]>,
-    /// The stamp of `sides[0]`. That of `sides[1]` is one more.
-    stamp: u32,
+    marks: Vec<Mark>,
+    /// The square from which the hub was reached.
+    before_hub: u32,
+    /// What was reached from each origin, which comes first.
     sides: [Vec<Visit>; 2],
     stuck_side: usize,
+    frontier: BinaryHeap<Reverse<u64>>,
 }
 
 impl Explorer {
     pub fn new(grid: &Grid) -> Self {
-        let sides = [(); 2].map(|()| Vec::with_capacity(96));
-        Self { marks: vec![[0; 2]; grid.used.len()], stamp: 0, sides, stuck_side: 0 }
+        Self {
+            marks: vec![0; grid.used.len()],
+            before_hub: 0,
+            sides: [(); 2].map(|()| Vec::with_capacity(96)),
+            stuck_side: 0,
+            frontier: BinaryHeap::new(),
+        }
     }
 
     /// After [`Found::Nothing`], all that the search could reach.
@@ -73,7 +85,13 @@ impl Explorer {
     }
 
     pub fn has_reached(&self, vertex: u32) -> bool {
-        self.marks[vertex as usize][0] == self.stamp + self.stuck_side as u32
+        self.is_on(self.stuck_side, vertex)
+    }
+
+    /// Whether a loose link crosses the edge of what was reached. It cannot lead out, so it leads
+    /// in, and no cycle runs through it.
+    pub fn rules_out(&self, link: Link, grid: &Grid) -> bool {
+        self.has_reached(link.from()) != self.has_reached(grid.target(link))
     }
 
     /// Gives a square one more link by a shortest path, looking at up to `limit` squares.
@@ -103,25 +121,35 @@ impl Explorer {
     pub fn augment_towards(
         &mut self,
         square: u32,
-        goal: u32,
+        goal: Square,
         grid: &mut Grid,
         work: &mut Work,
     ) -> Result<Found, Spent> {
-        let (size, first) = (grid.size(), Visit { vertex: square, by_used: false });
-        let goal = size.square(goal);
-        self.begin(&[first]);
-        let mut frontier = BinaryHeap::from([Reverse((0, first))]);
-        while let Some(Reverse((_, visit))) = frontier.pop() {
-            work.step()?;
-            let known = self.sides[0].len();
-            if self.extend_path(visit, grid) {
-                return Ok(Found::Toggled);
+        self.begin(&[Visit { vertex: square, by_used: false }]);
+        self.frontier.clear();
+        self.frontier.push(Reverse(0));
+        // An entry is a distance in its high half, and a place in `sides[0]` in its low half.
+        while let Some(Reverse(entry)) = self.frontier.pop() {
+            let (place, known) = (entry as u32 as usize, self.sides[0].len());
+            // Two links at a time: only every other vertex, the kind with a wide choice, queues.
+            let mut next = known;
+            let mut visit = self.sides[0][place];
+            loop {
+                work.step()?;
+                if self.extend_path(visit, grid) {
+                    return Ok(Found::Toggled);
+                }
+                match self.sides[0].get(next) {
+                    Some(&beyond) if beyond.by_used => (visit, next) = (beyond, next + 1),
+                    _ => break,
+                }
             }
-            frontier.extend(self.sides[0][known..].iter().map(|&visit| {
-                let at = size.square(visit.vertex);
-                let [dx, dy] = [at.x.abs_diff(goal.x), at.y.abs_diff(goal.y)].map(u64::from);
-                Reverse((dx * dx + dy * dy, visit))
-            }));
+            for (place, visit) in self.sides[0].iter().enumerate().skip(next) {
+                let at = grid.size().square(visit.vertex);
+                let [dx, dy] = [at.x.abs_diff(goal.x), at.y.abs_diff(goal.y)].map(|by| by as f32);
+                let distance = (dx * dx + dy * dy).to_bits();
+                self.frontier.push(Reverse(u64::from(distance) << 32 | place as u64));
+            }
         }
         Ok(Found::Nothing)
     }
@@ -150,7 +178,7 @@ impl Explorer {
             let (from, exits) = visit.exits(grid, &grid.loose);
             for exit in directions(exits).map(|direction| Link::new(from, direction)) {
                 let next = visit.follow(grid, exit);
-                if self.marks[next.vertex as usize][0] == self.stamp + 1 - side as u32 {
+                if self.is_on(1 - side, next.vertex) {
                     self.toggle_back(visit.vertex, side, grid);
                     self.toggle_back(next.vertex, 1 - side, grid);
                     grid.toggle(exit);
@@ -164,24 +192,29 @@ impl Explorer {
     }
 
     fn begin(&mut self, origins: &[Visit]) {
-        if self.stamp > u32::MAX - 4 {
-            self.marks.fill([0; 2]);
-            self.stamp = 0;
+        for visit in self.sides.iter_mut().flat_map(|side| side.drain(..)) {
+            self.marks[visit.vertex as usize] = 0;
         }
-        self.stamp += 2;
         self.stuck_side = 0;
         for (side, &origin) in origins.iter().enumerate() {
-            self.sides[side].clear();
-            self.mark(origin, Link::new(origin.vertex, TO_HUB), side);
+            self.mark(origin, Link::new(origin.vertex, 0), side);
         }
+    }
+
+    #[inline]
+    fn is_on(&self, side: usize, vertex: u32) -> bool {
+        usize::from(self.marks[vertex as usize] >> 4) == side + 1
     }
 
     #[inline]
     fn mark(&mut self, visit: Visit, came_by: Link, side: usize) {
         let mark = &mut self.marks[visit.vertex as usize];
-        if mark[0] < self.stamp {
-            *mark = [self.stamp + side as u32, came_by.0];
+        if *mark == 0 {
+            *mark = (side as Mark + 1) << 4 | came_by.direction() as Mark;
             self.sides[side].push(visit);
+            if came_by.direction() == TO_HUB && came_by.from() != visit.vertex {
+                self.before_hub = came_by.from();
+            }
         }
     }
 
@@ -208,7 +241,11 @@ impl Explorer {
 
     fn toggle_back(&self, mut vertex: u32, side: usize, grid: &mut Grid) {
         while vertex != self.sides[side][0].vertex {
-            let link = Link(self.marks[vertex as usize][1]);
+            let link = match u32::from(self.marks[vertex as usize] & 15) {
+                TO_HUB if vertex == grid.hub() => Link::new(self.before_hub, TO_HUB),
+                TO_HUB => Link::new(vertex, TO_HUB),
+                direction => Link::new(vertex, reverse(direction)),
+            };
             grid.toggle(link);
             vertex = if link.from() == vertex { grid.target(link) } else { link.from() };
         }

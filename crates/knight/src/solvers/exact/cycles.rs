@@ -9,8 +9,8 @@ use super::grid::Grid;
 use super::mask::{KNIGHT, Link, directions};
 use super::work::{Spent, Work};
 
-/// How many squares the repair after a shake may look at.
-const REPAIR_LIMIT: usize = 2000;
+/// How many squares the repair after a shake may look at, beyond its share of the board.
+const REPAIR_LIMIT: usize = 64;
 /// How many ways out of a cycle one shake tries.
 const TRIES: usize = 4;
 
@@ -63,11 +63,12 @@ impl Cycles {
             if idle == patience {
                 return Ok(false);
             }
+            let limit = REPAIR_LIMIT + 2 * grid.squares() / self.groups;
             for exits in self.exits(grid, work)?.chunk_by(|a, b| a.0 == b.0) {
                 for _ in 0..TRIES.min(exits.len()) {
                     let (_, exit) = exits[work.random_below(exits.len() as u32) as usize];
                     if grid.is_used(exit)
-                        || explorer.reroute(exit, REPAIR_LIMIT, grid, work)? == Found::Toggled
+                        || explorer.reroute(exit, limit, grid, work)? == Found::Toggled
                     {
                         break;
                     }

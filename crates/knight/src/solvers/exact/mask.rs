@@ -41,7 +41,7 @@ pub const fn has_two(mask: Mask) -> bool {
 
 /// A link, named from one of its ends. That end is never the hub.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Link(pub u32);
+pub struct Link(u32);
 
 impl Link {
     #[inline]

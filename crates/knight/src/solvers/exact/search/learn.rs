@@ -1,6 +1,8 @@
 //! Tracing a conflict back to a clause with one literal from the last level, and keeping score of
 //! the links that conflicts involve (both as in Chaff and MiniSat).
 
+use std::ops::Range;
+
 use super::super::alternating::Found;
 use super::super::grid::Grid;
 use super::super::mask::{Link, TO_HUB, directions};
@@ -112,11 +114,12 @@ impl Search<'_, '_> {
                 return Ok((!literal, earlier));
             }
             self.work.step()?;
-            if let Cause::Factor = cause {
-                self.trail.loosen_from(place, self.grid);
+            if let Cause::Factor(obeyed) = cause {
+                self.trail.loosen_from(obeyed as usize, self.grid);
                 let found =
                     self.explorer.reroute(literal.link(), usize::MAX, self.grid, self.work)?;
                 debug_assert!(found == Found::Nothing);
+                unresolved -= self.resolve_alike(obeyed as usize..place);
                 self.blockers(|premise| premises.push(premise));
             } else {
                 self.premises(cause, Some(literal), |premise| premises.push(premise));
@@ -124,12 +127,27 @@ impl Search<'_, '_> {
         }
     }
 
+    /// One failed repair explains every link that it could have come in by, often hundreds.
+    /// Unmarks those among a batch of the factor's entries, and returns how many they are.
+    fn resolve_alike(&mut self, batch: Range<usize>) -> usize {
+        let mut resolved = 0;
+        for entry in &self.trail.entries[batch] {
+            let (seen, link) =
+                (&mut self.activity.seen[entry.literal.variable()], entry.literal.link());
+            if *seen && self.explorer.rules_out(link, self.grid) {
+                *seen = false;
+                resolved += 1;
+            }
+        }
+        resolved
+    }
+
     /// Drops the literals whose premises are all in the clause, and clears the marks.
     fn drop_implied(&mut self, clause: &mut Vec<Literal>) {
         let marked = clause.clone();
         clause.retain(|&literal| {
             let Entry { literal, cause, .. } = self.trail.entry(literal);
-            let mut is_needed = matches!(cause, Cause::Choice | Cause::Factor);
+            let mut is_needed = matches!(cause, Cause::Choice | Cause::Factor(_));
             self.premises(cause, Some(literal), |premise| {
                 is_needed |=
                     !self.activity.seen[premise.variable()] && self.trail.entry(premise).level > 0;
@@ -150,7 +168,7 @@ impl Search<'_, '_> {
     ) {
         let takes = |square, direction| Literal::takes(Link::new(square, direction), self.grid);
         match cause {
-            Cause::Choice | Cause::Factor => {}
+            Cause::Choice | Cause::Factor(_) => {}
             Cause::Full(square) => directions(self.trail.taken[square as usize])
                 .for_each(|direction| report(!takes(square, direction))),
             Cause::Starved(square) => directions(self.trail.barred[square as usize])

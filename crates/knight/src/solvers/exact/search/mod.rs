@@ -20,7 +20,7 @@ use super::pockets::Pockets;
 use super::work::{Spent, Work};
 
 /// The unit of the restart schedule.
-const CONFLICTS_PER_DIVE: u64 = 16;
+const CONFLICTS_PER_DIVE: u64 = 32;
 /// Rounds of shaking without progress between two dives.
 const PATIENCE: u32 = 4;
 

@@ -111,16 +111,13 @@ impl Search<'_, '_> {
         if !self.components.find(self.grid, self.work)? {
             return Ok(());
         }
+        let cause = Cause::Factor(self.trail.enforced as u32);
         for square in 0..self.grid.hub() {
             self.work.poll(square as usize)?;
             for direction in directions(self.grid.loose[square as usize] & FORWARD) {
                 let link = Link::new(square, direction);
                 if self.components.separates(link, self.grid) {
-                    self.trail.assign(
-                        Literal::as_in_factor(link, self.grid),
-                        Cause::Factor,
-                        self.grid,
-                    );
+                    self.trail.assign(Literal::as_in_factor(link, self.grid), cause, self.grid);
                     self.trail.enforce_next(self.grid);
                 }
             }

@@ -86,8 +86,8 @@ pub enum Cause {
     Clause(u32),
     /// This clause holds the tour's end within a pocket, which the literal's square is outside.
     Pocket(u32),
-    /// Every 2-factor agrees. The clause that shows it is worked out only when it is needed.
-    Factor,
+    /// Every 2-factor that obeys so many entries agrees. Why is worked out only when needed.
+    Factor(u32),
 }
 
 #[derive(Clone, Copy)]
