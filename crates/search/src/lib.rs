@@ -25,4 +25,4 @@ pub use observer::{Footprint, Observer};
 pub use registry::{Entry, SolverInfo};
 pub use run::{Run, Settings};
 pub use spec::{OptionInfo, Options, SpecError, suggestion};
-pub use threads::{MAX_THREADS, Tickets, on_threads};
+pub use threads::{MAX_THREADS, Tickets, map_on_threads, on_threads};

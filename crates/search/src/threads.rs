@@ -39,3 +39,20 @@ pub fn on_threads<T: Send>(threads: usize, work: impl Fn(usize) -> T + Sync) -> 
         results
     })
 }
+
+/// `work` on each of `jobs`, claimed one at a time by up to `threads` threads. The results are in
+/// the order of the jobs.
+pub fn map_on_threads<J: Sync, T: Send>(
+    threads: usize,
+    jobs: &[J],
+    work: impl Fn(&J) -> T + Sync,
+) -> Vec<T> {
+    let tickets = Tickets::default();
+    let claimed = on_threads(threads.min(jobs.len()), |_| {
+        let numbers = std::iter::repeat_with(|| tickets.claim());
+        numbers.map_while(|number| Some((number, work(jobs.get(number)?)))).collect::<Vec<_>>()
+    });
+    let mut results: Vec<_> = claimed.into_iter().flatten().collect();
+    results.sort_by_key(|&(number, _)| number);
+    results.into_iter().map(|(_, result)| result).collect()
+}

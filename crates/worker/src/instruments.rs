@@ -1,6 +1,6 @@
 //! Solving under counters, Callgrind or a sampler. Times taken here are not results.
 
-use tourlab_probe::counters::Counters;
+use tourlab_probe::counters::{self, Counters};
 use tourlab_probe::{callgrind, clock, sampler};
 
 use crate::job::{Job, Solved};
@@ -54,12 +54,15 @@ impl Tally {
 }
 
 pub(crate) fn count(job: &Job, at_least_ns: u64, with_setup: bool) -> Reply {
-    let counters = Counters::open();
+    // If events must share a counter, the work is repeated, and every pass must be the same.
     let mut tally = Tally::new();
-    while tally.solves == 0 || tally.elapsed_ns() < at_least_ns {
-        tally.add(solve_between(job, with_setup, || counters.enable(), || counters.disable()));
-    }
-    Reply { counters: counters.read(), ..tally.reply(job) }
+    let counters = counters::count_exactly(&mut |counters: &Counters| {
+        let solves = std::mem::replace(&mut tally, Tally::new()).solves;
+        while tally.solves < solves.max(1) || solves == 0 && tally.elapsed_ns() < at_least_ns {
+            tally.add(solve_between(job, with_setup, || counters.enable(), || counters.disable()));
+        }
+    });
+    Reply { counters, ..tally.reply(job) }
 }
 
 pub(crate) fn simulate(job: &Job, with_setup: bool) -> Reply {

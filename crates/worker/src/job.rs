@@ -17,7 +17,7 @@ pub fn check_spec(family: Family, spec: &str) -> Result<(), SpecError> {
 
 fn best_solver(task: &Task) -> &'static str {
     match task {
-        Task::Tour(_, Goal::Find) => "hybrid",
+        Task::Tour(_, Goal::Find) => "exact",
         Task::Tour(_, Goal::Count) => "atomic",
         Task::Queens(size) => tourlab_queens::fastest_counter(*size),
     }

@@ -1,0 +1,166 @@
+//! Running every solver on every case, and keeping a row for each run.
+
+use tourlab_records::{MemoryRow, Records, ResultRow, Status, TourRecord};
+use tourlab_worker::Measure;
+
+use crate::cores::Cores;
+use crate::{Case, Contender, Progress, Result, Session, Suite, Trial, summary, truth};
+
+/// A quicker solve is timed in a batch of about this long.
+const BATCH_NS: u64 = 2_000_000;
+/// Larger tours would swell the records, and are too fine to draw in a report.
+const LARGEST_TOUR_KEPT: usize = 4096;
+
+/// Runs the suite and adds its rows to `records`, whose cases must be the suite's. The runs that
+/// were finished are there even if it is interrupted.
+pub fn measure(
+    suite: &Suite,
+    roster: &[Contender],
+    records: &mut Records,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let cores = Cores::quietest_first();
+    let serving =
+        |case: &Case| roster.iter().filter(|solver| solver.serves(&case.task)).collect::<Vec<_>>();
+    let cells: usize = suite.cases.iter().map(|case| serving(case).len()).sum();
+    progress.stage("timing", cells * suite.runs as usize);
+
+    for (number, case) in suite.cases.iter().enumerate() {
+        let cores = cores.take(case.threads);
+        let mut cells: Vec<_> =
+            serving(case).into_iter().map(|solver| Cell::new(solver, cores)).collect();
+        // Solvers take turns, so that a change in the machine's mood falls on all alike.
+        let ending: Result<()> = suite.seeds().try_for_each(|seed| {
+            cells.iter_mut().try_for_each(|cell| {
+                cell.run(case, seed)?;
+                progress.step(&format!("{} on {}", cell.solver, case.id));
+                Ok(())
+            })
+        });
+
+        let mut trials: Vec<_> = cells.iter_mut().flat_map(Cell::labelled_trials).collect();
+        let shown = truth::cross_check(case, &mut trials);
+        if let Some((stated, shown)) =
+            case.expect.zip(shown).filter(|(stated, shown)| stated != shown)
+        {
+            records
+                .info
+                .notes
+                .push(format!("{} expects {stated}, but a checked answer shows {shown}.", case.id));
+        }
+        records.info.cases[number].expect = shown.map(|expect| expect.to_string());
+        cells.iter().for_each(|cell| cell.record(case, records));
+        ending?;
+    }
+    Ok(())
+}
+
+/// Works out `records.summary` from `records.results`.
+pub fn summarise(records: &mut Records) {
+    records.summary = summary::of(&records.results, &records.info.cases);
+}
+
+/// One solver on one case. It has a process to itself, so that its peak memory is its own.
+struct Cell<'a> {
+    solver: &'a str,
+    session: Session<'a>,
+    trials: Vec<Trial>,
+    path_lengths: Vec<Option<usize>>,
+}
+
+impl<'a> Cell<'a> {
+    fn new(solver: &'a Contender, cores: &'a [usize]) -> Self {
+        Self {
+            solver: solver.label(),
+            session: Session::new(solver, cores),
+            trials: Vec::new(),
+            path_lengths: Vec::new(),
+        }
+    }
+
+    fn run(&mut self, case: &Case, seed: u64) -> Result<()> {
+        let mut trial = match self.trials.iter().position(|trial| trial.hung) {
+            Some(run) => {
+                Trial::without_answer(Status::Error, format!("not run, since it hung on run {run}"))
+            }
+            None => self.session.measure(
+                case,
+                case.request(seed),
+                Measure::Audited { at_least_ns: BATCH_NS },
+            )?,
+        };
+        self.path_lengths.push(Some(trial.path().len()).filter(|&length| length > 0));
+        let keeps_path = self.trials.is_empty() && case.task.size() <= LARGEST_TOUR_KEPT;
+        if let Some(reply) = trial.reply.as_mut().filter(|_| !keeps_path) {
+            reply.path = None;
+        }
+        self.trials.push(trial);
+        Ok(())
+    }
+
+    fn labelled_trials(&mut self) -> impl Iterator<Item = (&'a str, &mut Trial)> {
+        self.trials.iter_mut().map(|trial| (self.solver, trial))
+    }
+
+    fn record(&self, case: &Case, records: &mut Records) {
+        records
+            .results
+            .extend((0..).zip(&self.trials).map(|(run, trial)| self.row(case, run, trial)));
+        let Some((first, reply)) =
+            self.trials.first().and_then(|first| Some((first, first.reply.as_ref()?)))
+        else {
+            return;
+        };
+        let (id, solver) = (case.id.clone(), self.solver.to_owned());
+        let audit = reply.audit.unwrap_or_default();
+        records.memory.push(MemoryRow {
+            case: id.clone(),
+            solver: solver.clone(),
+            state_bytes: audit.state_bytes,
+            table_bytes: audit.table_bytes,
+            frame_bytes: audit.frame_bytes,
+            search_allocations: audit.search_allocations,
+            peak_heap_bytes: audit.peak_heap_bytes,
+            peak_rss_bytes: first.peak_rss_bytes,
+        });
+        if !case.task.counts() && case.task.size() <= LARGEST_TOUR_KEPT {
+            let proof = reply.proof.as_ref().filter(|_| first.status == Status::NoTour);
+            let highlight = proof.map(|proof| proof.squares()).unwrap_or_default();
+            records.tours.push(TourRecord {
+                case: id,
+                solver,
+                status: first.status,
+                path: first.path().to_vec(),
+                highlight,
+            });
+        }
+    }
+
+    fn row(&self, case: &Case, run: u32, trial: &Trial) -> ResultRow {
+        let row = ResultRow {
+            problem: case.task.family().name().to_owned(),
+            case: case.id.clone(),
+            solver: self.solver.to_owned(),
+            run,
+            status: trial.status,
+            seed: run.into(),
+            threads: case.threads,
+            detail: trial.detail.clone(),
+            ..ResultRow::default()
+        };
+        let Some(reply) = &trial.reply else { return row };
+        ResultRow {
+            nodes: reply.nodes,
+            time_ns: reply.time_ns,
+            setup_ns: reply.setup_ns,
+            node_unit: reply.node_unit.clone().unwrap_or_else(|| "placement".to_owned()),
+            batch: reply.batch.map_or(1, |batch| batch.solves),
+            stopped: trial.stopped,
+            path_length: self.path_lengths[run as usize],
+            count: trial.count().map(|count| count.to_string()),
+            peak_heap_bytes: reply.audit.and_then(|audit| audit.peak_heap_bytes),
+            peak_rss_bytes: trial.peak_rss_bytes,
+            ..row
+        }
+    }
+}

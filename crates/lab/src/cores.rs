@@ -1,0 +1,36 @@
+//! Choosing the cores to measure on.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+/// Long enough for the kernel's 10 ms accounting to show a busy core.
+const WATCH_FOR: Duration = Duration::from_millis(60);
+
+/// The cores that this process may use, the least busy first.
+pub(crate) struct Cores(Vec<usize>);
+
+impl Cores {
+    pub fn quietest_first() -> Self {
+        let before = idle_ticks();
+        std::thread::sleep(WATCH_FOR);
+        let after = idle_ticks();
+        let idled = |core: &usize| Some(after.get(core)?.saturating_sub(*before.get(core)?));
+        let mut cores = tourlab_probe::cpu::allowed();
+        // Among equals the last comes first, since core 0 tends to take the interrupts.
+        cores.sort_by_key(|core| std::cmp::Reverse((idled(core), *core)));
+        Self(cores)
+    }
+
+    /// The set for a case of `threads` threads. Every solver of the case gets the same one.
+    pub fn take(&self, threads: usize) -> &[usize] {
+        &self.0[..threads.min(self.0.len())]
+    }
+}
+
+fn idle_ticks() -> HashMap<usize, u64> {
+    let row = |line: &str| {
+        let mut fields = line.split_whitespace();
+        Some((fields.next()?.strip_prefix("cpu")?.parse().ok()?, fields.nth(3)?.parse().ok()?))
+    };
+    std::fs::read_to_string("/proc/stat").unwrap_or_default().lines().filter_map(row).collect()
+}

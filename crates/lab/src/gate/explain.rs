@@ -1,0 +1,143 @@
+//! Why a time changed: the search, the code, or only its place in memory. No verdict rests on this.
+
+use tourlab_records::{ComparisonRow, CounterRow, Profile, Source, Verdict};
+
+use super::Cell;
+use crate::instruments::counters::{self, Plan};
+use crate::instruments::{ProfilePlan, in_parallel, profile};
+use crate::{Progress, Result};
+
+/// Enough for steady ratios, and quick under Callgrind.
+const SIMULATED_NODES: u64 = 100_000;
+const COUNTED_NODES: u64 = 2_000_000;
+/// A large suite has its counters compared for this many cells, those that changed first.
+const MOST_CELLS_COUNTED: usize = 24;
+/// Under this many, a ratio of misses is mostly chance.
+const FEWEST_EVENTS: f64 = 100.0;
+const SAME_INSTRUCTIONS: f64 = 0.001;
+
+fn has_changed(row: &ComparisonRow) -> bool {
+    matches!(row.verdict, Verdict::Faster | Verdict::Slower)
+}
+
+/// Only a worker can be counted and sampled from within.
+fn is_built_in(cell: &Cell) -> bool {
+    !cell.pairing.old.is_exec() && !cell.pairing.new.is_exec()
+}
+
+/// Adds counter ratios to the rows, if `with_counters`, and a note on what changed.
+pub(super) fn add_causes(
+    cells: &[Cell],
+    rows: &mut [ComparisonRow],
+    with_counters: bool,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let mut chosen: Vec<_> = (0..cells.len())
+        .filter(|&at| with_counters && rows[at].ratio.is_some() && is_built_in(&cells[at]))
+        .collect();
+    chosen.sort_by_key(|&at| !has_changed(&rows[at]));
+    chosen.truncate(MOST_CELLS_COUNTED);
+    if !chosen.is_empty() {
+        progress.stage("counting events on both sides", chosen.len());
+    }
+    let counted = in_parallel(&chosen, |&at| {
+        let cell = &cells[at];
+        let seed = cell.checked.solved().next().map_or(0, |(seed, _)| seed);
+        let plan = Plan {
+            models: &[],
+            simulated_nodes: SIMULATED_NODES,
+            counted_nodes: Some(COUNTED_NODES),
+            with_setup: true,
+            seed,
+        };
+        let old = counters::count(cell.case, &cell.pairing.old, &plan)?.rows;
+        let new = counters::count(cell.case, &cell.pairing.new, &plan)?.rows;
+        progress.step(&cell.name());
+        Ok([old, new])
+    })?;
+    for (at, sides) in chosen.into_iter().zip(counted) {
+        add_ratios(&mut rows[at], &sides);
+    }
+    for (cell, row) in cells.iter().zip(rows).filter(|(_, row)| row.ratio.is_some()) {
+        row.note = cause(cell, row).to_owned();
+    }
+    Ok(())
+}
+
+fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2]) {
+    let ratio = |event: &str| {
+        let [old, new] = sides
+            .each_ref()
+            .map(|rows| rows.iter().find(|row| row.event == event && row.value.is_some()));
+        let (old, new) = old.zip(new).filter(|(old, new)| old.source == new.source)?;
+        let (old_value, new_value) = (old.value?, new.value?);
+        // The counts may cover unequal numbers of nodes, so go by way of the count per node.
+        let ratio = if old.nodes == new.nodes {
+            new_value / old_value
+        } else {
+            new.per_node? / old.per_node?
+        };
+        let enough = old_value > 0.0 && old_value.max(new_value) >= FEWEST_EVENTS;
+        enough.then_some((ratio * row.nodes_ratio.unwrap_or(1.0), new.source))
+    };
+    let [instructions, cache_misses, branch_misses] =
+        ["instructions", "l1d-misses", "branch-misses"].map(ratio);
+    row.counter_source = instructions.map_or(Source::Unavailable, |(_, source)| source);
+    [row.instructions_ratio, row.cache_misses_ratio, row.branch_misses_ratio] =
+        [instructions, cache_misses, branch_misses].map(|found| found.map(|(ratio, _)| ratio));
+}
+
+fn cause(cell: &Cell, row: &ComparisonRow) -> &'static str {
+    match row.instructions_ratio {
+        _ if cell.checked.search_differs => "the search changed",
+        Some(ratio) if (ratio - 1.0).abs() > SAME_INSTRUCTIONS => "same search, other code",
+        Some(_) if has_changed(row) => {
+            "same search and instruction count: their order, or their place in memory"
+        }
+        _ => "",
+    }
+}
+
+/// For each solver whose time changed, both sides' profiles on the case where it changed most.
+pub(super) fn profile_changes(
+    cells: &[Cell],
+    rows: &[ComparisonRow],
+    progress: &dyn Progress,
+) -> Result<Vec<Profile>> {
+    let mut changed: Vec<_> = cells
+        .iter()
+        .zip(rows)
+        .filter(|(cell, row)| has_changed(row) && row.ratio.is_some() && is_built_in(cell))
+        .collect();
+    let size = |row: &ComparisonRow| row.ratio.map_or(0.0, |ratio| ratio.ln().abs());
+    changed.sort_by(|(_, a), (_, b)| a.solver.cmp(&b.solver).then(size(b).total_cmp(&size(a))));
+    changed.dedup_by_key(|(_, row)| &row.solver);
+    if !changed.is_empty() {
+        progress.stage("profiling what changed", changed.len());
+    }
+
+    let mut profiles = Vec::new();
+    for (cell, _) in changed {
+        // Both sides must do the same work in each solve, so the clock may not cut one short.
+        let sampled = cell.plan.as_ref().map(|plan| plan.samples[0][0]);
+        let mut case = cell.case.clone();
+        case.budget.max_nodes = sampled.and_then(|piece| piece.max_nodes).or(case.budget.max_nodes);
+        let mut plan =
+            ProfilePlan { seed: sampled.map_or(0, |piece| piece.seed), ..ProfilePlan::brief() };
+        let two_solves =
+            std::time::Duration::from_secs_f64(sampled.map_or(0.0, |piece| 2e-9 * piece.solve_ns));
+        plan.settings.duration = plan.settings.duration.max(two_solves);
+
+        let (old, new) =
+            (profile(&case, &cell.pairing.old, &plan)?, profile(&case, &cell.pairing.new, &plan)?);
+        let name = format!("{}.new", new.name);
+        profiles.push(Profile {
+            name: format!("{}.old", new.name),
+            old_side_of: Some(name.clone()),
+            ..old
+        });
+        profiles.push(Profile { name, ..new });
+        progress.step(&cell.name());
+    }
+    Ok(profiles)
+}

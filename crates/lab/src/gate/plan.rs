@@ -1,0 +1,159 @@
+//! What one timed sample of a case consists of.
+
+use tourlab_records::{Basis, Status};
+
+use super::check::{Checked, NEW, OLD, Run};
+
+/// Short enough for both sides to see the same machine, and long enough to time well.
+const SAMPLE_NS: f64 = 5e6;
+/// A solve up to this many samples long is timed whole.
+const LONGEST_WHOLE_SOLVE: f64 = 2.0;
+
+/// One request of a sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Piece {
+    pub seed: u64,
+    /// The batch size of each side.
+    pub solves: [u64; 2],
+    /// Stop after this many nodes.
+    pub max_nodes: Option<u64>,
+    /// Scale the search time to this many nodes, so that set-up keeps its true weight.
+    pub scale_to: Option<u64>,
+    /// About how long one solve of it takes on the slower side.
+    pub solve_ns: f64,
+}
+
+pub(super) struct Plan {
+    pub basis: Basis,
+    /// Pairs take these in turn. The time of a sample is the sum over its pieces.
+    pub samples: Vec<Vec<Piece>>,
+}
+
+impl Plan {
+    /// `search_changed` says whether the solver's search differs on any case at all.
+    /// Returns `None` if there is nothing fair to time.
+    pub fn new(checked: &Checked, search_changed: bool) -> Option<Self> {
+        if checked.faults.iter().any(Option::is_some) {
+            return None;
+        }
+        let solved: Vec<_> = checked.solved().collect();
+        if checked.search_differs && !solved.is_empty() {
+            // A node budget would hide a search that needs more nodes, or fewer.
+            let share_ns = SAMPLE_NS / solved.len() as f64;
+            let pieces =
+                solved.iter().map(|&(seed, runs)| Piece::whole(seed, runs, share_ns)).collect();
+            return Some(Self { basis: Basis::Solve, samples: vec![pieces] });
+        }
+        if checked.is_threaded && !solved.is_empty() {
+            // The start of a parallel search says nothing of how well its threads end together.
+            return Some(Self::whole_solves(checked));
+        }
+
+        let gave_up = |runs: &[Run; 2]| runs.iter().all(|run| run.status == Status::GaveUp);
+        let unfinished = (0..).zip(&checked.runs).filter(|(_, runs)| gave_up(runs));
+        let seeds = if solved.is_empty() { unfinished.collect() } else { solved };
+        let is_opaque = |runs: &[Run; 2]| checked.is_threaded || runs.iter().any(Run::timed_out);
+        // A cleverer search may cost more per node, so without an answer only equal ones compare.
+        if seeds.is_empty()
+            || checked.search_differs
+            || search_changed && seeds.iter().any(|(_, runs)| is_opaque(runs))
+        {
+            return None;
+        }
+        let pieces: Vec<_> = seeds.iter().map(|&(seed, runs)| Piece::short(seed, runs)).collect();
+        let basis = match seeds[0].1[OLD] {
+            run if run.hit_budget() => Basis::Budget,
+            _ if pieces.iter().any(|piece| piece.max_nodes.is_some()) => Basis::Sample,
+            _ => Basis::Solve,
+        };
+        Some(Self { basis, samples: pieces.into_iter().map(|piece| vec![piece]).collect() })
+    }
+
+    /// Each seed that both sides solve, in full, however long it takes.
+    pub fn whole_solves(checked: &Checked) -> Self {
+        let samples =
+            checked.solved().map(|(seed, runs)| vec![Piece::whole(seed, runs, SAMPLE_NS)]);
+        Self { basis: Basis::Solve, samples: samples.collect() }
+    }
+}
+
+impl Piece {
+    /// Whole solves, batched to last about `wanted_ns`.
+    fn whole(seed: u64, runs: &[Run; 2], wanted_ns: f64) -> Self {
+        let times = runs.map(|run| run.time_ns.max(1.0));
+        let solve_ns = times[OLD].max(times[NEW]);
+        let batch = |time_ns: f64| match (wanted_ns / time_ns).ceil() as u64 {
+            // Round hundreds let a calibration add a whole number of solves.
+            many @ 100.. => (many + 50) / 100 * 100,
+            few => few,
+        };
+        // A batch's first solve is cold, so unequal batches would favour the longer one.
+        let solves =
+            times.map(|time_ns| batch(if time_ns * 2.0 < solve_ns { time_ns } else { solve_ns }));
+        Self { seed, solves, max_nodes: None, scale_to: None, solve_ns }
+    }
+
+    /// A search that is the same on both sides: its beginning if it is long, or else all of it.
+    fn short(seed: u64, runs: &[Run; 2]) -> Self {
+        let whole = Self::whole(seed, runs, SAMPLE_NS);
+        let (Some(old_nodes @ 1..), Some(new_nodes @ 1..)) = (runs[OLD].nodes, runs[NEW].nodes)
+        else {
+            return whole;
+        };
+        let ns_per_node = |run: Run, nodes: u64| (run.time_ns - run.setup_ns) / nodes as f64;
+        let slower_ns = ns_per_node(runs[OLD], old_nodes).max(ns_per_node(runs[NEW], new_nodes));
+        let (fitting, full) = (((SAMPLE_NS / slower_ns) as u64).max(1), old_nodes.min(new_nodes));
+        if runs.iter().any(Run::timed_out) || fitting as f64 * LONGEST_WHOLE_SOLVE < full as f64 {
+            let solve_ns = SAMPLE_NS + runs[OLD].setup_ns;
+            return Self {
+                seed,
+                solves: [1, 1],
+                max_nodes: Some(fitting.min(full)),
+                scale_to: Some(full),
+                solve_ns,
+            };
+        }
+        whole
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tourlab_records::Stop;
+
+    use super::*;
+
+    fn run(nodes: u64, stopped: Option<Stop>) -> Run {
+        let status = if stopped.is_some() { Status::GaveUp } else { Status::Tour };
+        Run { status, stopped, nodes: Some(nodes), time_ns: nodes as f64 * 10.0, setup_ns: 0.0 }
+    }
+
+    fn plan(old: Run, new: Run, search_differs: bool) -> Option<(Basis, Option<u64>, [u64; 2])> {
+        let checked = Checked { runs: vec![[old, new]], search_differs, ..Checked::default() };
+        Plan::new(&checked, search_differs)
+            .map(|plan| (plan.basis, plan.samples[0][0].max_nodes, plan.samples[0][0].solves))
+    }
+
+    #[test]
+    fn an_equal_search_is_sampled_for_five_milliseconds() {
+        let (long, quick) = (run(20_000_000, None), run(100, None));
+        assert_eq!(plan(long, long, false), Some((Basis::Sample, Some(500_000), [1, 1])));
+        assert_eq!(plan(quick, quick, false), Some((Basis::Solve, None, [5000, 5000])));
+    }
+
+    #[test]
+    fn a_changed_search_is_timed_whole() {
+        assert_eq!(
+            plan(run(20_000_000, None), run(30_000_000, None), true),
+            Some((Basis::Solve, None, [1, 1]))
+        );
+    }
+
+    #[test]
+    fn unfinished_searches_compare_only_if_they_are_the_same() {
+        let spent = run(20_000_000, Some(Stop::Nodes));
+        assert_eq!(plan(spent, spent, false), Some((Basis::Budget, Some(500_000), [1, 1])));
+        assert_eq!(plan(spent, spent, true), None);
+        assert_eq!(plan(spent, run(100, None), true), None);
+    }
+}

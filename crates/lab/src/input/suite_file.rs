@@ -1,0 +1,249 @@
+//! Suites as TOML. `docs/formats.md` lists the keys.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+use tourlab_knight::Goal;
+use tourlab_records::FORMAT_VERSION;
+use tourlab_search::{Budget, MAX_THREADS, suggestion};
+use tourlab_worker::Task;
+
+use super::{MAX_RUNS, Wording, parse_board_set, parse_duration, read_board_set};
+use crate::{Case, Error, Expect, Result, SolverChoice, Suite};
+
+/// Keeps a solver that cannot finish from holding up a run for ever.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SuiteFile {
+    #[serde(rename = "format_version")]
+    _format_version: Option<u32>,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    solvers: Vec<SolverEntry>,
+    runs: Option<Spanned<u32>>,
+    max_nodes: Option<u64>,
+    timeout: Option<Spanned<String>>,
+    threads: Option<Spanned<usize>>,
+    #[serde(default)]
+    thread_sweep: bool,
+    boards: Option<String>,
+    probe: Option<Vec<String>>,
+    #[serde(default)]
+    cache_models: Vec<Spanned<String>>,
+    #[serde(default, rename = "case")]
+    cases: Vec<Spanned<CaseEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a solver is a spec in quotes, or a table with a label and a spec")]
+enum SolverEntry {
+    Spec(String),
+    Labelled { label: String, spec: String },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CaseEntry {
+    id: Option<String>,
+    board: Option<Words>,
+    blocked: Option<Words>,
+    start: Option<Words>,
+    end: Option<Words>,
+    #[serde(default)]
+    closed: bool,
+    #[serde(default)]
+    count: bool,
+    queens: Option<u32>,
+    expect: Option<Words>,
+    max_nodes: Option<u64>,
+    timeout: Option<Spanned<String>>,
+    threads: Option<Spanned<usize>>,
+}
+
+/// `board = 8` and `blocked = ["e4", "d5"]` are as natural as their forms in quotes.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected text, a whole number or a list of squares")]
+enum Words {
+    Text(String),
+    Number(u64),
+    List(Vec<String>),
+}
+
+fn text_of(words: Option<&Words>) -> String {
+    match words {
+        None => String::new(),
+        Some(Words::Text(text)) => text.clone(),
+        Some(Words::Number(number)) => number.to_string(),
+        Some(Words::List(list)) => list.join(" "),
+    }
+}
+
+/// `folder` is where the suite's `boards` file is looked for; a built-in suite has none.
+pub(crate) fn parse_suite(name: &str, text: &str, folder: Option<&Path>) -> Result<Suite> {
+    let source = Source(text);
+    let file = source.deserialize()?;
+    let timeout = source.timeout(file.timeout.as_ref())?.unwrap_or(DEFAULT_TIMEOUT);
+    let budget = Budget { max_nodes: file.max_nodes, timeout: Some(timeout) };
+    let threads = source.threads(file.threads.as_ref())?.unwrap_or(1);
+
+    let listed = file.boards.as_deref().map(|boards| board_set(boards, folder)).transpose()?;
+    let mut cases: Vec<_> =
+        listed.into_iter().flatten().map(|case| Case { budget, threads, ..case }).collect();
+    for entry in &file.cases {
+        let case =
+            entry.get_ref().case().map_err(|error| source.place(entry.span().start, error))?;
+        let entry = entry.get_ref();
+        let budget = Budget {
+            max_nodes: entry.max_nodes.or(budget.max_nodes),
+            timeout: source.timeout(entry.timeout.as_ref())?.or(budget.timeout),
+        };
+        cases.push(Case {
+            budget,
+            threads: source.threads(entry.threads.as_ref())?.unwrap_or(threads),
+            ..case
+        });
+    }
+    if file.thread_sweep {
+        cases = cases.iter().flat_map(sweep).collect();
+    }
+
+    let mut suite = Suite::new(name, cases)?;
+    if let Some(runs) = &file.runs {
+        suite.runs = source.at(runs, |&runs| within("runs", runs, MAX_RUNS))?;
+    }
+    for model in &file.cache_models {
+        suite
+            .cache_models
+            .push(source.at(model, |name| name.parse().map_err(|cause| format!("{cause}")))?);
+    }
+    let choice = |entry| match entry {
+        SolverEntry::Spec(spec) => SolverChoice::new(spec),
+        SolverEntry::Labelled { label, spec } => SolverChoice { label, spec },
+    };
+    let solvers = file.solvers.into_iter().map(choice).collect();
+    Ok(Suite { description: file.description, solvers, probe: file.probe, ..suite })
+}
+
+fn board_set(name: &str, folder: Option<&Path>) -> Result<Vec<Case>> {
+    match (folder, tourlab_suites::file(name)) {
+        (None, Some(built_in)) => parse_board_set(built_in),
+        _ => read_board_set(&folder.unwrap_or(Path::new("")).join(name)),
+    }
+}
+
+/// The case on every thread count up to 8, then on doublings, and on all cores.
+fn sweep(case: &Case) -> impl Iterator<Item = Case> {
+    let cores = tourlab_probe::cpu::allowed().len().clamp(1, MAX_THREADS);
+    let counts = (1..=cores)
+        .filter(move |&threads| threads <= 8 || threads.is_power_of_two() || threads == cores);
+    counts.map(|threads| Case { id: format!("{}-t{threads}", case.id), threads, ..case.clone() })
+}
+
+impl CaseEntry {
+    fn case(&self) -> Result<Case> {
+        let fields = [&self.board, &self.blocked, &self.start, &self.end];
+        let [board, blocked, start, end] = fields.map(|words| text_of(words.as_ref()));
+        let (name, task) = match self.queens {
+            Some(_) if self.closed || fields.iter().any(|field| field.is_some()) => {
+                return Err(Error::bad_input(
+                    "a case with queens takes no board, blocked, start, end or closed",
+                ));
+            }
+            Some(n) => (
+                format!("queens-{n}"),
+                Task::Queens(tourlab_queens::Size::new(n).map_err(Error::bad_input)?),
+            ),
+            None if self.board.is_none() => {
+                return Err(Error::bad_input("a case needs board or queens"));
+            }
+            None => {
+                let problem = Wording {
+                    board: &board,
+                    blocked: &blocked,
+                    start: &start,
+                    end: &end,
+                    closed: self.closed,
+                }
+                .problem()?;
+                (
+                    problem.size().to_string(),
+                    Task::Tour(problem, if self.count { Goal::Count } else { Goal::Find }),
+                )
+            }
+        };
+        let case = Case::new(self.id.clone().unwrap_or(name), task);
+        let stated = self.expect.as_ref().map(|expect| text_of(Some(expect)).parse::<Expect>());
+        Ok(Case { expect: stated.transpose().map_err(Error::BadInput)?.or(case.expect), ..case })
+    }
+}
+
+fn within<T: PartialOrd + From<u8> + std::fmt::Display>(
+    key: &str,
+    value: T,
+    most: T,
+) -> Result<T, String> {
+    if value >= T::from(1) && value <= most {
+        Ok(value)
+    } else {
+        Err(format!("{key} is {value}, and must be from 1 to {most}"))
+    }
+}
+
+/// A suite's text, for errors that give a line.
+struct Source<'a>(&'a str);
+
+impl Source<'_> {
+    fn deserialize(&self) -> Result<SuiteFile> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: Option<u32>,
+        }
+
+        let explain = |error: toml::de::Error| {
+            let cause = Error::BadInput(with_suggestion(error.message()));
+            self.place(error.span().map_or(0, |span| span.start), cause)
+        };
+        match toml::from_str::<Versioned>(self.0).map_err(explain)?.format_version {
+            Some(version) if version > FORMAT_VERSION => Err(Error::bad_input(format!(
+                "format version {version} is newer than the {FORMAT_VERSION} that this tourlab reads; upgrade tourlab"
+            ))),
+            _ => toml::from_str(self.0).map_err(explain),
+        }
+    }
+
+    fn place(&self, offset: usize, error: Error) -> Error {
+        let line = 1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        error.within(format!("line {line}"))
+    }
+
+    fn at<T, U>(&self, value: &Spanned<T>, read: impl Fn(&T) -> Result<U, String>) -> Result<U> {
+        read(value.get_ref())
+            .map_err(|cause| self.place(value.span().start, Error::BadInput(cause)))
+    }
+
+    fn timeout(&self, value: Option<&Spanned<String>>) -> Result<Option<Duration>> {
+        value.map(|value| self.at(value, |text| parse_duration(text))).transpose()
+    }
+
+    fn threads(&self, value: Option<&Spanned<usize>>) -> Result<Option<usize>> {
+        value
+            .map(|value| self.at(value, |&threads| within("threads", threads, MAX_THREADS)))
+            .transpose()
+    }
+}
+
+/// serde lists every key after an unknown one, each in backticks. The nearest is of more use.
+fn with_suggestion(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted.next() {
+        Some(key) if message.starts_with("unknown field") => {
+            format!("unknown key {key:?}; {}", suggestion(key, quoted))
+        }
+        _ => message.trim().replace('\n', "; "),
+    }
+}

@@ -1,0 +1,42 @@
+//! The harness: it reads suites, runs solvers in processes of their own, checks every answer, and
+//! turns samples into records and verdicts. It prints nothing.
+//!
+//! This crate serves the `tourlab` command, which is the way to use it.
+//!
+//! ```
+//! let suite = tourlab_lab::Suite::load("minimal")?;
+//! assert_eq!(suite.cases[2].id, "8x8-no-e4");
+//! # Ok::<(), tourlab_lab::Error>(())
+//! ```
+
+mod bench;
+pub mod build;
+mod case;
+mod contender;
+mod cores;
+mod error;
+pub mod gate;
+pub mod input;
+pub mod instruments;
+pub mod interrupt;
+mod judge;
+mod process;
+mod progress;
+mod run_info;
+mod session;
+mod suite;
+mod summary;
+mod truth;
+mod worker;
+
+pub use bench::{measure, summarise};
+pub use case::{Case, Expect};
+pub use contender::{Contender, SolverChoice};
+pub use error::{Error, Result};
+pub use judge::{Trial, judge};
+pub use progress::Progress;
+pub use run_info::describe_run;
+pub use session::Session;
+pub use suite::Suite;
+pub use truth::{ask_oracle, solvable_boards};
+pub use worker::Worker;

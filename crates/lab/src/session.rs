@@ -1,0 +1,182 @@
+//! A conversation with one solver, in which every reply is checked and no fault is fatal.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use tourlab_probe::clock;
+use tourlab_records::Status;
+use tourlab_worker::{Batch, Measure, Reply, Request};
+
+use crate::process::{Fault, Process, excerpt};
+use crate::{Case, Contender, Error, Result, Trial, judge};
+
+/// How long past its timeout a solver may take to reply: time to read, check and print.
+const GRACE: Duration = Duration::from_secs(2);
+/// The first reply of an `exec:` solver also pays for its interpreter, imports or compiler.
+const GRACE_AT_START: Duration = Duration::from_secs(8);
+/// Callgrind is slow, and its runs have no timeout of their own.
+const PATIENCE_WITH_WRAPPER: Duration = Duration::from_secs(300);
+const LONGEST_WORKER_REPLY: usize = 1 << 30;
+/// Trading lines with a quick `exec:` solver takes far longer than its solves, so batches are cut.
+const LONGEST_EXEC_BATCH_NS: u64 = 20_000_000;
+
+/// A solver's process, started when first needed and again after a fault.
+pub struct Session<'a> {
+    contender: &'a Contender<'a>,
+    cores: &'a [usize],
+    wrapper: Vec<OsString>,
+    process: Option<Process>,
+}
+
+impl<'a> Session<'a> {
+    /// A session on `cores`, or on any core if none are given.
+    pub fn new(contender: &'a Contender<'a>, cores: &'a [usize]) -> Self {
+        Self { contender, cores, wrapper: Vec::new(), process: None }
+    }
+
+    /// Runs the worker under another program, such as valgrind.
+    pub(crate) fn under(self, wrapper: Vec<OsString>) -> Self {
+        Self { wrapper, ..self }
+    }
+
+    /// Lets the process end by itself, so that its wrapper writes its output.
+    pub(crate) fn finish(self) {
+        if let Some(process) = self.process {
+            process.finish(PATIENCE_WITH_WRAPPER);
+        }
+    }
+
+    /// Puts `request` to the solver and judges the reply as an answer to `case`. The only error is
+    /// an interruption: all that the solver does wrong is in the trial.
+    pub fn run(&mut self, case: &Case, mut request: Request) -> Result<Trial> {
+        if !self.contender.is_exec() {
+            request.solver = Some(self.contender.choice.spec.clone());
+            return self.ask(case, &request);
+        }
+        match request.measure.take() {
+            Some(Measure::Audited { at_least_ns }) => {
+                let mut trial =
+                    self.exec_batch(case, &request, |batch| batch.time_ns >= at_least_ns)?;
+                trial.peak_rss_bytes = self.process.as_ref().and_then(Process::peak_rss_bytes);
+                Ok(trial)
+            }
+            Some(Measure::Batch { solves, .. }) => {
+                self.exec_batch(case, &request, |batch| batch.solves >= solves)
+            }
+            _ => self.ask(case, &request),
+        }
+    }
+
+    /// [`Session::run`] with a measure.
+    pub(crate) fn measure(
+        &mut self,
+        case: &Case,
+        mut request: Request,
+        measure: Measure,
+    ) -> Result<Trial> {
+        request.measure = Some(measure);
+        self.run(case, request)
+    }
+
+    /// An `exec:` solver knows nothing of batches, so it is asked again and again.
+    fn exec_batch(
+        &mut self,
+        case: &Case,
+        request: &Request,
+        is_enough: impl Fn(Batch) -> bool,
+    ) -> Result<Trial> {
+        let mut batch = Batch { solves: 0, nodes: 0, time_ns: 0 };
+        let mut first: Option<Trial> = None;
+        let mut deadline_ns = u64::MAX;
+        while batch.solves == 0 || !is_enough(batch) && clock::now_ns() < deadline_ns {
+            let trial = self.ask(case, request)?;
+            let Some(reply) = &trial.reply else { return Ok(trial) };
+            if first.as_ref().is_some_and(|first| first.status != trial.status) {
+                break;
+            }
+            batch.solves += 1;
+            batch.nodes = batch.nodes.saturating_add(reply.nodes.unwrap_or(0));
+            batch.time_ns += reply.time_ns.unwrap_or(0);
+            deadline_ns = deadline_ns.min(clock::now_ns() + LONGEST_EXEC_BATCH_NS);
+            first.get_or_insert(trial);
+        }
+        let mut trial = first.unwrap_or_default();
+        if let Some(reply) = &mut trial.reply {
+            let mean_ns = batch.time_ns / batch.solves;
+            // The first solve's share of set-up stands for all of them.
+            let share = |setup_ns: u64| setup_ns as f64 / reply.time_ns.unwrap_or(0).max(1) as f64;
+            reply.setup_ns =
+                reply.setup_ns.map(|setup_ns| (share(setup_ns) * mean_ns as f64) as u64);
+            (reply.time_ns, reply.batch) = (Some(mean_ns), Some(batch));
+        }
+        Ok(trial)
+    }
+
+    fn ask(&mut self, case: &Case, request: &Request) -> Result<Trial> {
+        let began_ns = clock::now_ns();
+        let trial = match self.exchange(case, request) {
+            Ok(reply) => {
+                return Ok(judge(case, request.budget(), reply, clock::now_ns() - began_ns));
+            }
+            Err(Fault::Interrupted) => return Err(Error::Interrupted),
+            Err(Fault::Broke(cause)) => Trial::without_answer(Status::Error, cause),
+            Err(Fault::Hung(patience)) => {
+                let cause = format!("hung: no reply within {:.1} s", patience.as_secs_f64());
+                Trial { hung: true, ..Trial::without_answer(Status::Error, cause) }
+            }
+        };
+        self.process = None;
+        Ok(trial)
+    }
+
+    fn exchange(&mut self, case: &Case, request: &Request) -> Result<Reply, Fault> {
+        let patience = self.patience(request);
+        let longest = match case.task.problem() {
+            _ if !self.contender.is_exec() => LONGEST_WORKER_REPLY,
+            problem => (1 << 20) + 32 * problem.map_or(0, |problem| problem.size().area()),
+        };
+        let process = match self.process.take() {
+            Some(process) => self.process.insert(process),
+            None => self.process.insert(start(self.contender, &self.wrapper, self.cores)?),
+        };
+        let mut line =
+            serde_json::to_vec(request).map_err(|cause| Fault::Broke(cause.to_string()))?;
+        line.push(b'\n');
+
+        let line = process.exchange(&line, patience, longest)?;
+        let reply = serde_json::from_slice(&line)
+            .map_err(|cause| Fault::Broke(format!("printed junk ({cause}): {}", excerpt(&line))))?;
+        match process.unasked_output() {
+            [] => Ok(reply),
+            extra => Err(Fault::Broke(format!(
+                "flooded its output with more than one reply: {}",
+                excerpt(extra)
+            ))),
+        }
+    }
+
+    /// How long to wait before calling the solver hung. A solve without a timeout may take any time.
+    fn patience(&self, request: &Request) -> Option<Duration> {
+        if !self.wrapper.is_empty() {
+            return Some(PATIENCE_WITH_WRAPPER);
+        }
+        let sampling = match &request.measure {
+            // Reading debug information comes on top of the sampling.
+            Some(Measure::Profile { settings }) => {
+                settings.duration.saturating_mul(2) + Duration::from_secs(60)
+            }
+            _ => Duration::ZERO,
+        };
+        let grace = if self.process.is_none() { GRACE_AT_START } else { GRACE };
+        // An audit solves once more than it times.
+        request.budget().timeout?.checked_mul(2)?.checked_add(grace + sampling)
+    }
+}
+
+fn start(contender: &Contender, wrapper: &[OsString], cores: &[usize]) -> Result<Process, Fault> {
+    let Some(command) = contender.choice.command() else {
+        return contender.worker.start(wrapper, cores);
+    };
+    Process::spawn(&["sh", "-c", command].map(OsString::from), cores, true)
+        .map_err(|cause| Fault::Broke(format!("could not start: {cause}")))
+}
