@@ -1,0 +1,89 @@
+//! One checked answer, for the verbs that solve a problem and do not benchmark it.
+
+use serde::Serialize;
+use tourlab_board::Square;
+use tourlab_board::proof::Proof;
+use tourlab_lab::{Case, Contender, Error, Result, Session, SolverChoice, interrupt, judge};
+use tourlab_records::{Status, Stop};
+use tourlab_report::units;
+use tourlab_worker::check_spec;
+
+use crate::exit::Exit;
+use crate::own_worker::own_worker;
+
+/// An answer that has passed its checks. Its JSON is what `--format json` prints.
+#[derive(Clone, Serialize)]
+pub struct Checked {
+    pub status: Status,
+    pub path: Vec<Square>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u128>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    pub nodes: Option<u64>,
+    pub time_ns: u64,
+    pub setup_ns: Option<u64>,
+    pub node_unit: String,
+    pub solver: String,
+}
+
+/// Solves `case`. A built-in solver runs in this process, which spares a huge path the pipe.
+pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> {
+    let mut request = case.request(seed);
+    let trial = if choice.command().is_some() {
+        interrupt::defer()?;
+        let worker = own_worker()?;
+        Session::new(&Contender::new(&worker, choice.clone(), &[])?, &[]).run(case, request)?
+    } else {
+        check_spec(case.task.family(), &choice.spec).map_err(Error::bad_input)?;
+        interrupt::exit_at_once()?;
+        request.solver = Some(choice.spec.clone());
+        judge(case, case.budget, tourlab_worker::answer(&request), u64::MAX)
+    };
+    let (status, label, detail) = (trial.status, &choice.label, trial.detail);
+    let Some(reply) = trial.reply else {
+        return Err(match status {
+            Status::Unsupported if detail.is_empty() => {
+                Error::bad_input(format!("{label} does not take this problem"))
+            }
+            Status::Unsupported => Error::BadInput(detail),
+            Status::Wrong => Error::failure(format!("{label} is wrong: {detail}")),
+            _ => Error::failure(format!("{label} failed: {detail}")),
+        });
+    };
+    let why_it_stopped = trial.stopped.map(|stop| match stop {
+        Stop::Nodes => "it ran out of nodes".to_owned(),
+        Stop::Time => "it ran out of time".to_owned(),
+        Stop::Stuck => "it got stuck".to_owned(),
+    });
+    let unexplained = (status == Status::NoTour).then(|| format!("{label} says so"));
+    Ok(Checked {
+        status,
+        path: reply
+            .path
+            .filter(|_| matches!(status, Status::Tour | Status::GaveUp))
+            .unwrap_or_default(),
+        count: reply.count.filter(|_| status == Status::Count),
+        reason: why_it_stopped.or(reply.reason).or(unexplained),
+        proof: reply.proof.filter(|_| status == Status::NoTour),
+        nodes: reply.nodes,
+        time_ns: reply.time_ns.unwrap_or_default(),
+        setup_ns: reply.setup_ns,
+        node_unit: reply.node_unit.unwrap_or_else(|| "placement".to_owned()),
+        solver: reply.solver.unwrap_or_else(|| label.clone()),
+    })
+}
+
+impl Checked {
+    pub fn exit(&self) -> Exit {
+        if self.status == Status::GaveUp { Exit::GaveUp } else { Exit::Done }
+    }
+
+    /// Who found it, and at what cost.
+    pub fn cost(&self) -> String {
+        let nodes = self.nodes.map(|nodes| format!("{nodes} nodes, ")).unwrap_or_default();
+        format!("{}, {nodes}{}", self.solver, units::duration(self.time_ns as f64))
+    }
+}

@@ -1,0 +1,231 @@
+//! Groups of flags that several verbs share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, ValueEnum};
+use tourlab_board::{Board, Drawing, Finish, Problem, Size, Square, parse_squares};
+use tourlab_lab::input::{self, MAX_RUNS, parse_duration};
+use tourlab_lab::{Error, Result, SolverChoice, Suite, gate};
+use tourlab_search::{Budget, MAX_THREADS};
+use tourlab_worker::AUTO;
+
+#[derive(Args)]
+#[command(next_help_heading = "Board")]
+pub struct BoardArgs {
+    /// Files by ranks, or one number for a square board [default: 8]
+    #[arg(long, value_name = "WxH", allow_hyphen_values = true)]
+    board: Option<Size>,
+    /// A drawing with the top rank first: . free, # blocked, S the start
+    #[arg(long, value_name = "FILE", conflicts_with = "board")]
+    board_file: Option<PathBuf>,
+    /// Squares to remove, as in e4,d5
+    #[arg(long, value_name = "SQUARES")]
+    block: Vec<String>,
+    /// The first square, as a1 or x,y from 0; solve also takes `all` [default: a1]
+    #[arg(long, value_name = "SQUARE", allow_hyphen_values = true)]
+    start: Option<String>,
+    /// The last square
+    #[arg(long, value_name = "SQUARE", conflicts_with = "closed")]
+    end: Option<Square>,
+    /// End one move from the start
+    #[arg(long)]
+    closed: bool,
+}
+
+impl BoardArgs {
+    pub fn wants_every_start(&self) -> bool {
+        self.start.as_ref().is_some_and(|start| start.eq_ignore_ascii_case("all"))
+    }
+
+    /// The board, and the start that its drawing marks.
+    pub fn drawing(&self) -> Result<Drawing> {
+        let drawn = self.board_file.as_deref().map(input::read_drawing).transpose()?;
+        let mut blocked = parse_squares(&self.block.join(","))?;
+        blocked.extend(drawn.iter().flat_map(|drawn| drawn.board.blocked_squares()));
+        let size = drawn
+            .as_ref()
+            .map(|drawn| drawn.board.size())
+            .or(self.board)
+            .map_or(Size::new(8, 8), Ok)?;
+        Ok(Drawing {
+            board: Board::new(size, &blocked)?,
+            start: drawn.and_then(|drawn| drawn.start),
+        })
+    }
+
+    pub fn finish(&self) -> Result<Finish> {
+        Ok(Finish::new(self.closed, self.end)?)
+    }
+
+    pub fn problem(&self) -> Result<Problem> {
+        let drawing = self.drawing()?;
+        let start = self.start.as_deref().map(str::parse).transpose()?.or(drawing.start);
+        Ok(Problem::new(drawing.board, start.unwrap_or(Square::A1), self.finish()?)?)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Solver")]
+pub struct SolverArgs {
+    /// NAME, NAME:key=value or exec:COMMAND; `tourlab solvers` lists them [default: auto]
+    #[arg(long, value_name = "SPEC")]
+    solver: Option<String>,
+    /// The hybrid's weights of degree, reachability and penalty; alone, it implies hybrid
+    #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
+    weights: Option<String>,
+    /// Varies tie-breaks; with 0 they go in ascending order
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl SolverArgs {
+    pub fn choice(&self) -> Result<SolverChoice> {
+        let choice = SolverChoice::new(self.solver.as_deref().unwrap_or(AUTO));
+        match &self.weights {
+            None => Ok(choice),
+            Some(_) if choice.command().is_some() => {
+                Err(Error::bad_input("an exec: solver takes no --weights"))
+            }
+            Some(weights) if choice.spec == AUTO => {
+                Ok(SolverChoice::new(format!("hybrid:weights={weights}")))
+            }
+            Some(weights) => Ok(SolverChoice::new(format!("{}:weights={weights}", choice.spec))),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Budget")]
+pub struct BudgetArgs {
+    /// Give up on a solve after this long, as in 100ms or 2s
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    timeout: Option<Duration>,
+    /// Give up on a solve after this many nodes
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    max_nodes: Option<u64>,
+    /// The threads that a threaded solver may use [default: all cores; in a suite, its own]
+    #[arg(long, value_name = "N", value_parser = one_to::<usize>(MAX_THREADS as u64), allow_hyphen_values = true)]
+    threads: Option<usize>,
+}
+
+impl BudgetArgs {
+    pub fn budget(&self) -> Budget {
+        Budget { max_nodes: self.max_nodes, timeout: self.timeout }
+    }
+
+    pub fn threads_or(&self, default: usize) -> usize {
+        self.threads.unwrap_or(default)
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads_or(
+            std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
+        )
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Suite")]
+pub struct SuiteArgs {
+    /// A built-in suite or a TOML file; `tourlab solvers` lists the built-in ones [default: minimal]
+    #[arg(long, value_name = "NAME|FILE")]
+    suite: Option<String>,
+    /// A CSV board set to run; with --suite, in place of the suite's cases
+    #[arg(long, value_name = "SET.csv")]
+    boards: Option<PathBuf>,
+    /// Only the cases whose ids match; may be repeated
+    #[arg(long = "case", value_name = "GLOB")]
+    cases: Vec<String>,
+    /// Runs of each solver on each case, with seeds from 0
+    #[arg(long, value_name = "N", value_parser = one_to::<u32>(MAX_RUNS.into()), allow_hyphen_values = true)]
+    runs: Option<u32>,
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+impl SuiteArgs {
+    /// The suite as the flags amend it. Any `solvers` replace its own.
+    pub fn load(&self, solvers: &[String]) -> Result<Suite> {
+        let mut suite = match (&self.suite, &self.boards) {
+            (None, Some(boards)) => Suite::of_boards(boards)?,
+            (name, None) => Suite::load(name.as_deref().unwrap_or("minimal"))?,
+            (Some(name), Some(boards)) => Suite::load(name)?.with_boards(boards)?,
+        };
+        suite.narrow(&self.cases)?;
+        suite.runs = self.runs.unwrap_or(suite.runs);
+        if !solvers.is_empty() {
+            suite.solvers = solvers.iter().map(SolverChoice::new).collect();
+        }
+        for case in &mut suite.cases {
+            case.budget.max_nodes = self.budget.max_nodes.or(case.budget.max_nodes);
+            case.budget.timeout = self.budget.timeout.or(case.budget.timeout);
+            case.threads = self.budget.threads_or(case.threads);
+        }
+        Ok(suite)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Gate")]
+pub struct GateArgs {
+    /// The least change in time that counts as faster or slower
+    #[arg(long, value_name = "PERCENT", default_value = "0.5%", value_parser = parse_percent, allow_hyphen_values = true)]
+    threshold: f64,
+    /// Stop sampling undecided cases after this long [default: 2s a comparison, from 8s to 30s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    max_time: Option<Duration>,
+}
+
+impl GateArgs {
+    pub fn settings(&self) -> gate::Settings {
+        let mut settings = gate::Settings::default();
+        (settings.threshold, settings.max_time) = (self.threshold / 100.0, self.max_time);
+        settings
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct RunArgs {
+    /// The folder for the records and the report [default: a new one under reports/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Take no counters and draw no flamegraphs
+    #[arg(long)]
+    pub no_profile: bool,
+    /// Exit 3 if a comparison is inconclusive, or could not be made
+    #[arg(long)]
+    pub strict: bool,
+}
+
+impl RunArgs {
+    /// The gate's settings, less what `--no-profile` takes away.
+    pub fn gate_settings(&self, gate: &GateArgs) -> gate::Settings {
+        let mut settings = gate.settings();
+        (settings.counters, settings.profiles) = (!self.no_profile, !self.no_profile);
+        settings
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn one_to<T: TryFrom<u64>>(most: u64) -> RangedU64ValueParser<T> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+/// A percentage from 0 to 100, with or without its sign.
+pub fn parse_percent(text: &str) -> Result<f64, String> {
+    let percent = text
+        .trim()
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or_else(|| "expected a percentage from 0 to 100, as in 0.5%".to_owned())
+}

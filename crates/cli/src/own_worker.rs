@@ -1,0 +1,24 @@
+//! This program as its own worker, so that an installed tourlab needs nothing beside it.
+
+use std::path::{Path, PathBuf};
+
+use tourlab_lab::build::profile_flags;
+use tourlab_lab::{Result, Worker};
+use tourlab_records::BuildInfo;
+
+pub fn own_worker() -> Result<Worker> {
+    own_worker_at(&std::env::current_exe()?)
+}
+
+/// The worker in a copy of this program.
+pub fn own_worker_at(program: &Path) -> Result<Worker> {
+    let build = BuildInfo {
+        commit: option_env!("TOURLAB_COMMIT").map(String::from),
+        dirty: option_env!("TOURLAB_DIRTY").map(|dirty| dirty == "true"),
+        flags: profile_flags(include_str!(concat!(env!("OUT_DIR"), "/workspace.toml"))),
+        ..BuildInfo::default()
+    };
+    let source_root =
+        option_env!("TOURLAB_SOURCE_ROOT").map_or_else(|| PathBuf::from("."), PathBuf::from);
+    Worker::greet(program, &["worker"], build, Some(source_root))
+}

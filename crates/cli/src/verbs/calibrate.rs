@@ -1,0 +1,84 @@
+//! `tourlab calibrate`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use tourlab_lab::gate::Calibration;
+use tourlab_lab::{Error, Result, interrupt};
+
+use crate::args::{GateArgs, SuiteArgs, one_to, parse_percent};
+use crate::exit::Exit;
+use crate::own_worker::{own_worker, own_worker_at};
+use crate::progress::Bar;
+use crate::run_folder::REPORTS;
+use crate::terminal::{emit, say};
+
+/// Find what the gate can resolve on this machine, by running it on slowdowns of a known size
+#[derive(Args)]
+#[command(
+    after_help = "Trials are saved as they finish. The same command goes on from where it stopped.
+
+Examples:
+  tourlab calibrate --case 8x8 --solver bitmask
+  tourlab calibrate --inflate 0 --trials 100"
+)]
+pub struct Calibrate {
+    /// A solver to run; may be repeated [default: the suite's, or all]
+    #[arg(long = "solver", value_name = "SPEC")]
+    solvers: Vec<String>,
+    /// The extra work that one solver does in a trial; 0 is equal work
+    #[arg(long, value_name = "PERCENT,...", value_delimiter = ',', default_value = "0,1,2,5", value_parser = parse_percent)]
+    inflate: Vec<f64>,
+    /// Trials at each inflation
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = one_to::<usize>(10_000))]
+    trials: usize,
+    /// The folder for calibration.csv [default: reports/calibration]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    suite: SuiteArgs,
+    #[command(flatten)]
+    gate: GateArgs,
+}
+
+impl Calibrate {
+    pub fn run(&self) -> Result<Exit> {
+        let suite = self.suite.load(&self.solvers)?;
+        interrupt::defer()?;
+        let folder = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join("calibration"));
+        // A real comparison runs two files, which lie in other pages of memory.
+        let scratch = fs::create_dir_all(&folder).and_then(|()| tempfile::tempdir_in(&folder));
+        let scratch = scratch.map_err(|cause| Error::bad_input(cause).within(folder.display()))?;
+        let copy = scratch.path().join("tourlab");
+        fs::copy(std::env::current_exe()?, &copy)?;
+        let (old, new) = (own_worker()?, own_worker_at(&copy)?);
+
+        let file = folder.join("calibration.csv");
+        let mut calibration = Calibration::open(&suite, [&old, &new], self.gate.settings(), &file)?;
+        let ended = calibration.run(&self.inflate, self.trials, &Bar::new());
+        emit(|out| {
+            writeln!(out, "{}\n", calibration.workload())?;
+            writeln!(
+                out,
+                "extra work     found   false alarms   inconclusive rows   mean time   longest"
+            )?;
+            for &percent in &self.inflate {
+                let rates = calibration.rates(percent);
+                let of_trials = |count: usize| format!("{count} of {}", rates.trials);
+                let found = if percent > 0.0 { of_trials(rates.detected) } else { "-".to_owned() };
+                let (alarms, open) = (of_trials(rates.false_alarms), rates.inconclusive * 100.0);
+                let (mean, longest) = (rates.mean_seconds, rates.max_seconds);
+                if rates.trials > 0 {
+                    writeln!(
+                        out,
+                        "{percent:>9}% {found:>9} {alarms:>14} {open:>18.1}% {mean:>9.1} s {longest:>7.1} s"
+                    )?;
+                }
+            }
+            Ok(())
+        })?;
+        say(format_args!("trials: {}", file.display()));
+        ended.map(|()| Exit::Done)
+    }
+}

@@ -1,0 +1,56 @@
+//! `tourlab compare`.
+
+use clap::Args;
+use tourlab_lab::gate::Contest;
+use tourlab_lab::{Contender, Result, SolverChoice, ask_oracle, describe_run, interrupt, measure};
+use tourlab_records::Records;
+
+use crate::args::{GateArgs, RunArgs, SuiteArgs};
+use crate::exit::Exit;
+use crate::own_worker::own_worker;
+use crate::progress::Bar;
+use crate::run_folder::{RunFolder, verdict};
+
+/// Put two solver specs through the merge gate
+#[derive(Args)]
+#[command(after_help = "Examples:
+  tourlab compare naive bitmask
+  tourlab compare hybrid hybrid:weights=0.1,0.9,0.1 --suite heuristics")]
+pub struct Compare {
+    /// The solver to measure against
+    #[arg(value_name = "OLD_SPEC")]
+    old: String,
+    /// The challenger
+    #[arg(value_name = "NEW_SPEC")]
+    new: String,
+    #[command(flatten)]
+    suite: SuiteArgs,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+impl Compare {
+    pub fn run(&self) -> Result<Exit> {
+        let mut suite = self.suite.load(&[])?;
+        interrupt::defer()?;
+        let worker = own_worker()?;
+        let old = Contender::new(&worker, SolverChoice::new(&self.old), &suite.cases)?;
+        let new = Contender::new(&worker, SolverChoice::new(&self.new), &suite.cases)?;
+        let roster =
+            if self.old == self.new { vec![new.clone()] } else { vec![old.clone(), new.clone()] };
+        let folder = RunFolder::claim(self.run.out.as_deref(), "compare")?;
+        let bar = Bar::new();
+        ask_oracle(&mut suite, &worker, &bar)?;
+
+        let mut records =
+            Records { info: describe_run(&suite, &worker, &roster), ..Records::default() };
+        let settings = self.run.gate_settings(&self.gate);
+        let ended = measure(&suite, &roster, &mut records, &bar).and_then(|()| {
+            Contest::of_solvers(old, new).run_into(&suite, &settings, &mut records, &bar)
+        });
+        bar.clear();
+        Ok(verdict(&folder.close(records, ended)?, self.run.strict))
+    }
+}

@@ -1,0 +1,75 @@
+//! The verbs.
+
+mod bench;
+mod calibrate;
+mod compare;
+mod doctor;
+mod generate;
+mod profile;
+mod queens;
+mod report;
+mod solve;
+mod solvers;
+mod verify;
+
+use std::io;
+
+use clap::{CommandFactory, Subcommand};
+use tourlab_lab::Result;
+
+use crate::exit::Exit;
+use crate::terminal::emit;
+
+#[derive(Subcommand)]
+pub enum Verb {
+    Solve(solve::Solve),
+    Verify(verify::Verify),
+    Queens(queens::Queens),
+    Bench(bench::Bench),
+    Compare(compare::Compare),
+    Profile(profile::Profile),
+    Report(report::Report),
+    Calibrate(calibrate::Calibrate),
+    Generate(generate::Generate),
+    /// Say what this host can measure, what disturbs it, and how to mend each gap
+    Doctor,
+    /// List the solvers with their options, and the built-in suites
+    Solvers,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(tourlab completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Answer the lab's requests on standard input
+    #[command(hide = true)]
+    Worker,
+}
+
+impl Verb {
+    pub fn run(self) -> Result<Exit> {
+        let done = |result: Result<()>| result.map(|()| Exit::Done);
+        match self {
+            Self::Solve(verb) => verb.run(),
+            Self::Verify(verb) => verb.run(),
+            Self::Queens(verb) => verb.run(),
+            Self::Bench(verb) => verb.run(),
+            Self::Compare(verb) => verb.run(),
+            Self::Profile(verb) => verb.run(),
+            Self::Report(verb) => verb.run(),
+            Self::Calibrate(verb) => verb.run(),
+            Self::Generate(verb) => verb.run(),
+            Self::Doctor => done(doctor::run()),
+            Self::Solvers => done(solvers::run()),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "tourlab", &mut script);
+                done(emit(|out| out.write_all(&script)))
+            }
+            Self::Worker => {
+                done(Ok(tourlab_worker::serve(io::stdin().lock(), io::stdout().lock())?))
+            }
+        }
+    }
+}

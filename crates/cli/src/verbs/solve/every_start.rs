@@ -1,0 +1,120 @@
+//! `tourlab solve --start all`.
+
+use serde::Serialize;
+use tourlab_board::{Problem, Square};
+use tourlab_lab::{Error, Result};
+use tourlab_probe::clock;
+use tourlab_records::Status;
+use tourlab_report::units;
+use tourlab_search::map_on_threads;
+use tourlab_worker::AUTO;
+
+use super::{Solve, describe};
+use crate::answering::{Checked, answer};
+use crate::args::Format;
+use crate::exit::Exit;
+use crate::terminal::{emit, print_json};
+
+/// Every start keeps its path, so memory grows with the square of this.
+const MOST_SQUARES: usize = 4096;
+
+#[derive(Serialize)]
+struct Overall<'a> {
+    #[serde(flatten)]
+    sum: &'a Checked,
+    starts: Vec<FromStart<'a>>,
+}
+
+#[derive(Serialize)]
+struct FromStart<'a> {
+    start: Square,
+    #[serde(flatten)]
+    found: &'a Checked,
+}
+
+pub fn run(solve: &Solve) -> Result<Exit> {
+    let (board, finish, choice) =
+        (solve.board.drawing()?.board, solve.board.finish()?, solve.solver.choice()?);
+    if board.free_count() > MOST_SQUARES {
+        return Err(Error::bad_input(format!(
+            "--start all takes boards of up to {MOST_SQUARES} free squares"
+        )));
+    }
+    let starts = board
+        .free_squares()
+        .filter(|&start| finish.end() != Some(start) || board.free_count() == 1);
+    let problems = starts
+        .map(|start| Problem::new(board.clone(), start, finish))
+        .collect::<Result<Vec<_>, _>>()?;
+
+    // A threaded solver gives each thread whole starts, which shares the work best.
+    let is_threaded = choice.spec == AUTO
+        || tourlab_knight::solver(&choice.spec).is_ok_and(|(info, _)| info.threaded);
+    let began_ns = clock::now_ns();
+    let answers = map_on_threads(
+        if is_threaded { solve.budget.threads() } else { 1 },
+        &problems,
+        |problem| answer(&solve.case(problem.clone(), 1), &choice, solve.solver.seed),
+    );
+    let elapsed_ns = clock::now_ns() - began_ns;
+    let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
+    let sum = sum_up(&answers)
+        .ok_or_else(|| Error::bad_input("the board has no free square to start from"))?;
+
+    if solve.format == Format::Json {
+        let starts = problems
+            .iter()
+            .zip(&answers)
+            .map(|(problem, found)| FromStart { start: problem.start(), found });
+        print_json(&Overall { sum: &sum, starts: starts.collect() })?;
+        return Ok(sum.exit());
+    }
+    emit(|out| {
+        for (problem, found) in problems.iter().zip(&answers) {
+            writeln!(
+                out,
+                "{:<4} {} ({})",
+                problem.start().to_string(),
+                describe(problem, found),
+                found.cost()
+            )?;
+        }
+        let those = |status| answers.iter().filter(|found| found.status == status).count();
+        let slowest = answers.iter().map(|found| found.time_ns).max().unwrap_or_default();
+        let [slowest, elapsed] = [slowest, elapsed_ns].map(|ns| units::duration(ns as f64));
+        let tally = match sum.count {
+            Some(count) => format!("{count} tours in all"),
+            None => format!(
+                "{} tour, {} no-tour, {} gave-up",
+                those(Status::Tour),
+                those(Status::NoTour),
+                those(Status::GaveUp)
+            ),
+        };
+        writeln!(
+            out,
+            "{} starts: {tally}; the slowest took {slowest}, and all {elapsed}",
+            answers.len()
+        )
+    })?;
+    Ok(sum.exit())
+}
+
+/// The first start that gave up, or else the first with a tour, stands for all, with their totals.
+fn sum_up(answers: &[Checked]) -> Option<Checked> {
+    let first_with = |status| answers.iter().find(|found| found.status == status);
+    let leading = first_with(Status::GaveUp).or(first_with(Status::Tour)).or(answers.first())?;
+    Some(Checked {
+        count: answers.iter().map(|found| found.count).sum(),
+        reason: if leading.status == Status::NoTour {
+            Some("no start has a tour".to_owned())
+        } else {
+            leading.reason.clone()
+        },
+        proof: None,
+        nodes: answers.iter().map(|found| found.nodes).sum(),
+        time_ns: answers.iter().map(|found| found.time_ns).sum(),
+        setup_ns: answers.iter().map(|found| found.setup_ns).sum(),
+        ..leading.clone()
+    })
+}

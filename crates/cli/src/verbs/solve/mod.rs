@@ -1,0 +1,111 @@
+//! `tourlab solve`.
+
+mod animation;
+mod every_start;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use tourlab_board::Problem;
+use tourlab_knight::Goal;
+use tourlab_lab::{Case, Error, Result};
+use tourlab_records::Status;
+use tourlab_report::picture;
+use tourlab_worker::Task;
+
+use crate::answering::{Checked, answer};
+use crate::args::{BoardArgs, BudgetArgs, Format, SolverArgs};
+use crate::exit::Exit;
+use crate::terminal::{colour, emit, print, print_json, save, say};
+
+/// Find a knight's tour, or count them all
+#[derive(Args)]
+#[command(after_help = "Examples:
+  tourlab solve --board 10 --block c5,c6,d7,f6 --svg tour.svg
+  tourlab solve --board 6 --closed --count
+  tourlab solve --board 16 --start all --solver hybrid --timeout 100ms")]
+pub struct Solve {
+    /// Count all tours; a closed tour counts once in each direction
+    #[arg(long)]
+    count: bool,
+    /// Draw the answer in this file
+    #[arg(long, value_name = "FILE", conflicts_with = "count")]
+    svg: Option<PathBuf>,
+    /// Play the tour in the terminal
+    #[arg(long, conflicts_with = "count")]
+    animate: bool,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    board: BoardArgs,
+    #[command(flatten)]
+    solver: SolverArgs,
+    #[command(flatten)]
+    budget: BudgetArgs,
+}
+
+impl Solve {
+    pub fn run(&self) -> Result<Exit> {
+        if self.board.wants_every_start() {
+            if self.svg.is_some() || self.animate {
+                return Err(Error::bad_input(
+                    "--svg and --animate show one tour, so they need one --start",
+                ));
+            }
+            return every_start::run(self);
+        }
+        let problem = self.board.problem()?;
+        let found = answer(
+            &self.case(problem.clone(), self.budget.threads()),
+            &self.solver.choice()?,
+            self.solver.seed,
+        )?;
+        let indices: Vec<_> =
+            found.path.iter().map(|&square| problem.size().index(square)).collect();
+
+        match self.format {
+            Format::Json => print_json(&found)?,
+            Format::Text => self.print_text(&problem, &found, &indices)?,
+        }
+        if let Some(file) = &self.svg {
+            let highlight = found.proof.as_ref().map(|proof| proof.squares()).unwrap_or_default();
+            save(file, |out| picture::write_svg(out, &problem, &indices, &highlight))?;
+        }
+        Ok(found.exit())
+    }
+
+    fn case(&self, problem: Problem, threads: usize) -> Case {
+        let mut case =
+            Case::new("", Task::Tour(problem, if self.count { Goal::Count } else { Goal::Find }));
+        (case.budget, case.threads) = (self.budget.budget(), threads);
+        case
+    }
+
+    fn print_text(&self, problem: &Problem, found: &Checked, indices: &[u32]) -> Result<()> {
+        if let Some(count) = found.count {
+            say(format_args!("counted by {}", found.cost()));
+            return print(count);
+        }
+        let played = self.animate && animation::play(problem, indices)?;
+        if !played && !indices.is_empty() && !self.count {
+            emit(|out| picture::write_numbered(out, problem, indices, colour()))?;
+        }
+        print(format_args!("{} ({})", describe(problem, found), found.cost()))
+    }
+}
+
+fn describe(problem: &Problem, found: &Checked) -> String {
+    let (steps, squares) = (found.path.len(), problem.board().free_count());
+    let reason = found.reason.as_deref().unwrap_or_default();
+    match (found.status, found.count, found.path.last()) {
+        (_, Some(count), _) => format!("count: {count}"),
+        (Status::Tour, _, Some(last)) => {
+            format!("tour: {squares} squares from {} to {last}, checked", problem.start())
+        }
+        (Status::GaveUp, ..) => {
+            format!("gave-up: {reason}; its longest path has {steps} of {squares} squares")
+        }
+        (status, ..) => format!("{status}: {reason}"),
+    }
+}
