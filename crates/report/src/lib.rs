@@ -14,10 +14,12 @@ mod content;
 mod error;
 mod flame;
 mod gather;
+mod many;
 mod markdown;
 mod page;
 mod palette;
 pub mod picture;
+mod plot;
 mod run;
 pub mod terminal;
 mod text;
@@ -26,18 +28,51 @@ pub mod units;
 pub use error::ReportError;
 use tourlab_records::{OutFile, Records};
 
+use crate::block::Block;
+use crate::page::Drawings;
 use crate::palette::Palette;
+use crate::plot::Plot;
 use crate::run::Run;
 
 /// The report of one run: `index.html`, `summary.md`, `plots/` and `flamegraphs/`.
 pub fn render(records: &Records) -> Result<Vec<OutFile>, ReportError> {
     let run = Run::new(records);
     let palette = Palette::new(&run.solvers);
-    let flamegraphs = flame::draw_all(&records.profiles)?;
-    let mut files = vec![
-        OutFile::new("index.html", page::of_run(&run, &palette, &flamegraphs)),
-        OutFile::new("summary.md", markdown::summary(&run)),
-    ];
-    files.extend(flamegraphs.iter().flat_map(|graph| graph.files()));
+    let drawings = Drawings {
+        forests: match &records.comparison {
+            Some(comparison) => plot::forest::plots(comparison, &palette)?,
+            None => Vec::new(),
+        },
+        plots: plot::of_run(&run, &palette)?,
+        flamegraphs: flame::draw_all(&records.profiles)?,
+    };
+    let mut files = documents(page::of_run(&run, &palette, &drawings), markdown::summary(&run));
+    files.extend(drawings.forests.iter().chain(&drawings.plots).map(Plot::file));
+    files.extend(drawings.flamegraphs.iter().flat_map(|graph| graph.files()));
     Ok(files)
+}
+
+/// One report of several runs, each with the label of its folder. Hosts stand side by side with no
+/// timing verdict, and the runs of one host make a history. One run gives what [`render`] does.
+pub fn render_many(runs: &[(String, Records)]) -> Result<Vec<OutFile>, ReportError> {
+    if let [(_, records)] = runs {
+        return render(records);
+    }
+    let runs = many::labelled(runs);
+    let grids = many::grids(&runs);
+    let solvers = runs.iter().flat_map(|entry| entry.run.solvers.iter().copied());
+    let palette = Palette::new(&gather::distinct(solvers));
+    let plots =
+        grids.iter().zip(1..).map(|(grid, number)| plot::many::plots(grid, number, &palette));
+    let plots: Vec<_> = plots.collect::<Result<_, _>>()?;
+    let mut summary = vec![Block::Heading(content::many::title(&runs))];
+    summary.extend(content::many::overview(&runs, &grids));
+    let mut files =
+        documents(page::of_many(&runs, &grids, &plots, &palette), markdown::draw(&summary));
+    files.extend(plots.iter().flatten().map(Plot::file));
+    Ok(files)
+}
+
+fn documents(page: String, summary: String) -> Vec<OutFile> {
+    vec![OutFile::new("index.html", page), OutFile::new("summary.md", summary)]
 }

@@ -20,8 +20,10 @@ const BUILT_IN: [(&str, Colour); 9] = [
 const SPARE: Colour = 0x332288;
 
 /// The colours of one report's solvers.
-#[derive(Default)]
-pub(crate) struct Palette(HashMap<String, Colour>);
+pub(crate) struct Palette {
+    colours: HashMap<String, Colour>,
+    places: HashMap<String, usize>,
+}
 
 impl Palette {
     /// Other solvers take the colours that no built-in one is using, and then go round again.
@@ -33,10 +35,17 @@ impl Palette {
         let free = bright.into_iter().chain(grey).map(|&(_, colour)| colour);
         let others = solvers.iter().filter(|name| used.iter().all(|entry| entry.0 != **name));
         let others = others.copied().zip([SPARE].into_iter().chain(free).cycle());
-        Self(others.chain(used.clone()).map(|(name, colour)| (name.into(), colour)).collect())
+        let colours = others.chain(used.clone()).map(|(name, colour)| (name.into(), colour));
+        let places = solvers.iter().enumerate().map(|(place, &name)| (name.into(), place));
+        Self { colours: colours.collect(), places: places.collect() }
+    }
+
+    /// Where the solver comes in the suite's order.
+    pub fn place(&self, solver: &str) -> usize {
+        self.places.get(solver).copied().unwrap_or(self.places.len())
     }
 
     pub fn colour(&self, solver: &str) -> Colour {
-        self.0.get(solver).copied().unwrap_or(SPARE)
+        self.colours.get(solver).copied().unwrap_or(SPARE)
     }
 }

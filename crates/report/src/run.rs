@@ -70,6 +70,13 @@ pub(crate) fn attempted(row: &SummaryRow) -> bool {
     row.unsupported < row.runs
 }
 
+/// The share of runs with a correct answer, over the cases that the solver took.
+pub(crate) fn success_rate(rows: &[&SummaryRow]) -> Option<f64> {
+    let taken = rows.iter().filter(|row| attempted(row));
+    let successes: f64 = taken.clone().map(|row| row.success_rate * row.runs as f64).sum();
+    finite(Some(successes / taken.map(|row| row.runs as f64).sum::<f64>()))
+}
+
 /// The solver's time over the other's, if both solved the case in a time that can be divided.
 pub(crate) fn time_ratio(row: &SummaryRow, other: &SummaryRow) -> Option<f64> {
     finite(Some(solved_time(row)? / solved_time(other)?)).filter(|&ratio| ratio > 0.0)

@@ -16,9 +16,7 @@ pub fn summary(records: &Records, colour: bool) -> String {
     let run = Run::new(records);
     let mut blocks = provenance::warnings(&records.info);
     blocks.extend(results::overview(&run));
-    let counters = counters::per_node(&run);
-    blocks.extend((!counters.is_empty()).then(|| Block::Heading("Counters per node".into())));
-    blocks.extend(counters);
+    blocks.extend(counters::section(&run));
     blocks.extend(results::faults(records));
     blocks.extend(records.info.notes.iter().cloned().map(Block::Text));
     draw(&blocks, colour)
@@ -37,6 +35,15 @@ pub fn comparison(records: &Records, colour: bool) -> String {
 /// The hottest source lines of a profile, and its hot instructions if it has them.
 pub fn profile(profile: &Profile, colour: bool) -> String {
     draw(&hot_spots::blocks(profile), colour)
+}
+
+/// Several runs: hosts side by side, and the history of each host. One run gives its summary.
+pub fn many(runs: &[(String, Records)], colour: bool) -> String {
+    if let [(_, records)] = runs {
+        return summary(records, colour);
+    }
+    let runs = crate::many::labelled(runs);
+    draw(&content::many::overview(&runs, &crate::many::grids(&runs)), colour)
 }
 
 fn draw(blocks: &[Block], colour: bool) -> String {

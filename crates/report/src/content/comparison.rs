@@ -7,7 +7,7 @@ use crate::block::{Block, Cell, Entry, Table, Tone, figure, group, measure, shor
 use crate::block::{solver, words};
 use crate::gather::{distinct, finite, grouped_by};
 use crate::text::some_of;
-use crate::units::{percent, plural, ratio};
+use crate::units::{percent, plural, ratio, three_digits};
 
 const FEW_ROWS: usize = 30;
 
@@ -52,7 +52,10 @@ fn verdict(verdict: Verdict) -> Cell {
 }
 
 fn change(ratio: f64) -> String {
-    format!("{:+.1}%", (ratio - 1.0) * 100.0)
+    match ratio {
+        0.01..10.0 => format!("{:+.1}%", (ratio - 1.0) * 100.0),
+        _ => format!("{}×", three_digits(ratio)),
+    }
 }
 
 fn interval(low: Option<f64>, high: Option<f64>) -> Cell {

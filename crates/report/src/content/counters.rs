@@ -126,6 +126,13 @@ pub(crate) fn per_node(run: &Run) -> Vec<Block> {
     blocks
 }
 
+/// The same under a heading, if there is any.
+pub(crate) fn section(run: &Run) -> Vec<Block> {
+    let blocks = per_node(run);
+    let heading = (!blocks.is_empty()).then(|| Block::Heading("Counters per node".into()));
+    heading.into_iter().chain(blocks).collect()
+}
+
 fn legend(rows: &[CounterRow], readings: &[Reading]) -> Vec<String> {
     let mut notes = Vec::new();
     let counted = rows.iter().filter(|row| is_counted(row));

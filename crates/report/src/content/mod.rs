@@ -3,6 +3,7 @@
 pub(crate) mod comparison;
 pub(crate) mod counters;
 pub(crate) mod hot_spots;
+pub(crate) mod many;
 pub(crate) mod memory;
 pub(crate) mod provenance;
 pub(crate) mod results;

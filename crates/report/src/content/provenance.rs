@@ -7,14 +7,22 @@ use crate::gather::distinct;
 use crate::text::some_of;
 use crate::units::{bytes, count, duration, plural};
 
-/// What goes above everything else.
-pub(crate) fn warnings(info: &RunInfo) -> Vec<Block> {
+/// Whether the run is incomplete or emulated.
+pub(crate) fn cautions(info: &RunInfo) -> impl Iterator<Item = String> {
     let incomplete = "Incomplete: this run was cut short, and only its finished rows are shown.";
-    let incomplete = info.incomplete.then(|| incomplete.to_owned());
     let emulated = info.host.emulator.as_ref().map(|emulator| {
         format!("Emulated: this ran under {emulator}. Its times say nothing of real hardware.")
     });
-    incomplete.into_iter().chain(emulated).map(|text| Block::Banner(Tone::Warning, text)).collect()
+    info.incomplete.then(|| incomplete.to_owned()).into_iter().chain(emulated)
+}
+
+/// What goes above everything else.
+pub(crate) fn warnings(info: &RunInfo) -> Vec<Block> {
+    cautions(info).map(|text| Block::Banner(Tone::Warning, text)).collect()
+}
+
+pub(crate) fn host_name(host: &Host) -> &str {
+    if host.hostname.is_empty() { &host.cpu } else { &host.hostname }
 }
 
 pub(crate) fn notes(info: &RunInfo) -> impl Iterator<Item = Block> {

@@ -9,8 +9,8 @@ use tourlab_records::SummaryRow;
 
 use super::results::success;
 use crate::block::{Block, Cell, Entry, Table, figure, measure, solver};
-use crate::gather::{geometric_mean, grouped_by, mean, quotient};
-use crate::run::{Run, attempted, solved_time, time_ratio};
+use crate::gather::{geometric_mean, grouped_by, mean};
+use crate::run::{Run, attempted, solved_time, success_rate, time_ratio};
 use crate::text::{shortened, some_of};
 use crate::units::{count, duration, percent, plural, three_digits};
 
@@ -84,15 +84,12 @@ fn means<'a>(
 
 impl Standing<'_> {
     fn outcomes<'t>(&self) -> Vec<Entry<'t>> {
-        let total = |part: fn(&SummaryRow) -> f64| self.attempted.iter().copied().map(part).sum();
-        let successes = total(|row| row.success_rate * row.runs as f64);
-        let rate = quotient(Some(successes), Some(total(|row| row.runs as f64)));
         let found = mean(self.attempted.iter().filter_map(|row| row.solve_rate));
         // It says nothing new where every case is known to have a tour.
         let found = found.filter(|_| self.attempted.iter().any(|row| row.solve_rate.is_none()));
         vec![
             solver(self.name),
-            figure("Success", success(rate)),
+            figure("Success", success(success_rate(&self.attempted))),
             figure(
                 "Cases\nsolved",
                 Cell::new(format!("{}/{}", self.solved.len(), self.attempted.len())),

@@ -20,7 +20,11 @@ pub(crate) fn tone(verdict: Verdict) -> Tone {
 /// The verdict, what was compared, and each fault, regression and difference between the builds.
 pub(crate) fn blocks(comparison: &Comparison, info: &RunInfo) -> Vec<Block> {
     let (tone, headline) = headline(comparison, info.incomplete);
-    let sides = format!("{} (new) against {} (old).", side(&comparison.new), side(&comparison.old));
+    let sides = format!(
+        "Compared {} (new) against {} (old).",
+        side(&comparison.new),
+        side(&comparison.old)
+    );
     let mut blocks = vec![Block::Banner(tone, headline), Block::Text(sides)];
     for reasons in [&comparison.faults, &comparison.regressions] {
         blocks.extend(short_list(reasons.clone(), 12, "comparison.json"));

@@ -7,9 +7,11 @@ mod tours;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::block::Block;
-use crate::content::{comparison, counters, memory, provenance, results, verdict};
+use crate::content::{comparison, counters, many, memory, provenance, results, verdict};
 use crate::flame::Flamegraph;
+use crate::many::{Grid, Labelled};
 use crate::palette::Palette;
+use crate::plot::Plot;
 use crate::run::Run;
 use crate::text::printable;
 
@@ -19,7 +21,14 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 /// A title and what stands under it. An empty section is left out.
 type Section = (&'static str, Markup);
 
-pub(crate) fn of_run(run: &Run, palette: &Palette, flamegraphs: &[Flamegraph]) -> String {
+/// The pictures of one run.
+pub(crate) struct Drawings<'a> {
+    pub forests: Vec<Plot>,
+    pub plots: Vec<Plot>,
+    pub flamegraphs: Vec<Flamegraph<'a>>,
+}
+
+pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> String {
     let (records, info) = (run.records, &run.records.info);
     let draw = |blocks: &[Block]| blocks::draw(blocks, palette);
     let compared = records.comparison.as_ref();
@@ -33,6 +42,7 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, flamegraphs: &[Flamegraph]) -
             "What changed",
             html! { @if let Some(compared) = compared {
                 (draw(&comparison::by_solver(compared)))
+                (figures(&drawings.forests))
                 (draw(&comparison::by_case(compared)))
             } },
         ),
@@ -43,6 +53,7 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, flamegraphs: &[Flamegraph]) -
                 (draw(&results::by_case(run)))
             },
         ),
+        ("Plots", figures(&drawings.plots)),
         (
             "Counters",
             html! { @if !records.counters.is_empty() {
@@ -52,13 +63,42 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, flamegraphs: &[Flamegraph]) -
             } },
         ),
         ("Memory", draw(&memory::audit(&records.memory))),
-        ("Flamegraphs", profiles::flamegraphs(&records.profiles, flamegraphs, palette)),
+        ("Flamegraphs", profiles::flamegraphs(&records.profiles, &drawings.flamegraphs, palette)),
         ("Hot lines", profiles::hot_lines(&records.profiles, palette)),
         ("Tours", tours::gallery(run, palette)),
         ("Command and machine", draw(&provenance::details(info))),
     ];
     let byline = [&info.description, &provenance::byline(info)].map(|line| printable(line));
     document(&provenance::title(info), &byline, draw(&lead), &sections)
+}
+
+/// The page of several runs. `plots` holds the plots of each grid.
+pub(crate) fn of_many(
+    runs: &[Labelled],
+    grids: &[Grid],
+    plots: &[Vec<Plot>],
+    palette: &Palette,
+) -> String {
+    let draw = |blocks: &[Block]| blocks::draw(blocks, palette);
+    let side_by_side = html! {
+        @for (grid, plots) in grids.iter().zip(plots) { (draw(&many::grid(grid))) (figures(plots)) }
+        (draw(many::nothing_shared(grids).as_slice()))
+    };
+    let sections = [
+        ("Runs", draw(&many::roster(runs))),
+        ("Side by side", side_by_side),
+        ("Each run", draw(&many::each_run(runs))),
+    ];
+    let lead = [many::warnings(runs), many::faults(runs)].concat();
+    document(&many::title(runs), &[], draw(&lead), &sections)
+}
+
+fn figures(plots: &[Plot]) -> Markup {
+    html! { @if !plots.is_empty() {
+        .plots { @for plot in plots {
+            figure { (PreEscaped(&plot.svg)) figcaption { (printable(&plot.caption)) } }
+        } }
+    } }
 }
 
 fn document(title: &str, byline: &[String], lead: Markup, sections: &[Section]) -> String {

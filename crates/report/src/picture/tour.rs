@@ -143,7 +143,7 @@ impl<'a> Scene<'a> {
         let line = if cell < 12.0 { 0.16 } else { 0.06 };
         write!(
             out,
-            r#"<path stroke="{VISITED}" stroke-width="{line}" stroke-linejoin="round" d=""#
+            r#"<path stroke="{VISITED}" stroke-width="{line}" stroke-linejoin="round" opacity=".6" d=""#
         )?;
         let mut from = (0, 0);
         for (step, to) in squares.clone().map(|square| self.place(square)).enumerate() {
