@@ -1,0 +1,51 @@
+set positional-arguments
+
+tourlab := "cargo run --release --quiet --"
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Run a suite and gate it against the merge base, or against REF: just bench [REF] [FLAGS...]
+bench *args:
+    #!/usr/bin/env sh
+    case "${1--}" in
+        -*) exec cargo run --release -- bench --against-base "$@" ;;
+        *) exec cargo run --release -- bench --against "$@" ;;
+    esac
+
+# Profile a solver and show its hottest lines: just flame SOLVER [FLAGS...]
+flame solver *args:
+    {{ tourlab }} profile --solver "$@"
+
+# Run the criterion benches: just micro [FILTER] [--profile-time SECONDS]
+micro *args:
+    cargo bench --package tourlab-micro --bench times -- "$@"
+
+# Count instructions under Callgrind, and fail if they grew since the last run
+instructions *args:
+    scripts/instructions "$@"
+
+# Run this commit and a suite on other hosts, and report on them together: just bench-remote HOST... [FLAGS...]
+bench-remote +args:
+    scripts/bench-remote "$@"
+
+# Set exact against CP-SAT and CaDiCaL
+peers *args:
+    scripts/peers/compare "$@"
+
+# Run the tests that need only Rust
+test *args:
+    cargo test --workspace "$@"
+
+# Cross-build for ARM64 and run the tests under qemu
+test-arm64 *args:
+    scripts/test-arm64 "$@"
+
+# Format the Rust code, including the solvers, whose modules cargo fmt cannot see
+format:
+    git ls-files -z --cached --others --exclude-standard '*.rs' | xargs -0 rustfmt --edition 2024
+
+# Run every linter
+lint:
+    scripts/lint
