@@ -1,18 +1,11 @@
 //! Joining the cycles of a 2-factor.
 //!
 //! Two cycles become one where a move of each runs parallel to the other, one knight's move apart:
-//! swap those two sides of the parallelogram for the other two. Parberry calls them rails. A cycle
-//! with no rail is shaken: a move out of it is forced into the factor, and the factor is repaired.
+//! swap those two sides of the parallelogram for the other two. Parberry calls them rails.
 
-use super::alternating::{Explorer, Found};
 use super::grid::Grid;
 use super::mask::{KNIGHT, Link, directions};
 use super::work::{Spent, Work};
-
-/// How many squares the repair after a shake may look at, beyond its share of the board.
-const REPAIR_LIMIT: usize = 64;
-/// How many ways out of a cycle one shake tries.
-const TRIES: usize = 4;
 
 /// A cycle as it was traced. Joined cycles form a group, kept as a disjoint-set forest.
 #[derive(Clone, Copy)]
@@ -43,39 +36,9 @@ impl Cycles {
         Self { order, labels: Vec::new(), cycles, groups: 0, main: 0 }
     }
 
-    /// The tour, once [`Cycles::join`] or [`Cycles::shake`] has returned true.
+    /// The tour, once a join has returned true.
     pub fn into_tour(self) -> Vec<u32> {
         self.order
-    }
-
-    /// Joins and shakes until the factor is a tour, or `patience` rounds have brought no progress.
-    pub fn shake(
-        &mut self,
-        patience: u32,
-        grid: &mut Grid,
-        explorer: &mut Explorer,
-        work: &mut Work,
-    ) -> Result<bool, Spent> {
-        let (mut fewest, mut idle) = (usize::MAX, 0);
-        while !self.join(grid, work)? {
-            idle = if self.groups < fewest { 0 } else { idle + 1 };
-            fewest = fewest.min(self.groups);
-            if idle == patience {
-                return Ok(false);
-            }
-            let limit = REPAIR_LIMIT + 2 * grid.squares() / self.groups;
-            for exits in self.exits(grid, work)?.chunk_by(|a, b| a.0 == b.0) {
-                for _ in 0..TRIES.min(exits.len()) {
-                    let (_, exit) = exits[work.random_below(exits.len() as u32) as usize];
-                    if grid.is_used(exit)
-                        || explorer.reroute(exit, limit, grid, work)? == Found::Toggled
-                    {
-                        break;
-                    }
-                }
-            }
-        }
-        Ok(true)
     }
 
     /// Traces the cycles and joins all that loose rails can. Returns whether that makes a tour.
@@ -122,6 +85,11 @@ impl Cycles {
             }
         }
         Ok(exits)
+    }
+
+    /// After a failed join, how many cycles are left.
+    pub fn count(&self) -> usize {
+        self.groups
     }
 
     /// After a failed join, a square of the smallest group.

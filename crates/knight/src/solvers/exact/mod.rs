@@ -5,9 +5,10 @@
 //!
 //! 1. `tiles` lays ready-made blocks on a large board that is nearly empty.
 //! 2. `factor` completes a 2-factor, or finds the squares that stand in the way of one.
-//! 3. `cycles` joins its cycles, which settles nearly every board that has a tour.
+//! 3. `cycles` and `shake` join its cycles, which settles nearly every board that has a tour.
 //! 4. `evidence` looks for a short proof that there is none.
 //! 5. `search` decides the rest by branching on moves and learning from its failures.
+//!    On a long board of width three, `sweep` does that instead.
 
 mod alternating;
 mod cycles;
@@ -17,6 +18,8 @@ mod grid;
 mod mask;
 mod pockets;
 mod search;
+mod shake;
+mod sweep;
 mod tiles;
 mod work;
 
@@ -27,6 +30,7 @@ use tourlab_search::{Entry, Footprint, Run, SolverInfo};
 use self::alternating::Explorer;
 use self::cycles::Cycles;
 use self::grid::Grid;
+use self::shake::shake;
 use self::work::{Spent, Work};
 use crate::{Answer, Goal, Outcome, Reason, Solver};
 
@@ -83,15 +87,19 @@ fn decide(problem: &Problem, grid: &mut Grid, work: &mut Work) -> Result<Answer,
         return proved(evidence::without_factor(grid, &crowded, work)?);
     }
     let mut cycles = Cycles::new(grid);
-    if cycles.shake(PATIENCE[0], grid, &mut explorer, work)? {
+    if shake(PATIENCE[0], grid, &mut cycles, &mut explorer, work)? {
         return Ok(Answer::Tour(cycles.into_tour()));
     }
     if let Some(proof) = evidence::with_factor(grid, &cycles, work)? {
         return proved(proof);
     }
-    if cycles.shake(PATIENCE[1], grid, &mut explorer, work)?
-        || search::run(grid, &mut cycles, &mut explorer, work)?
-    {
+    let is_tour = if sweep::suits(grid) {
+        sweep::run(grid, work)? && cycles.join(grid, work)?
+    } else {
+        shake(PATIENCE[1], grid, &mut cycles, &mut explorer, work)?
+            || search::run(grid, &mut cycles, &mut explorer, work)?
+    };
+    if is_tour {
         return Ok(Answer::Tour(cycles.into_tour()));
     }
     Ok(Answer::NoTour(Reason::Exhausted))

@@ -17,6 +17,7 @@ use super::alternating::Explorer;
 use super::cycles::Cycles;
 use super::grid::Grid;
 use super::pockets::Pockets;
+use super::shake::shake;
 use super::work::{Spent, Work};
 
 /// The unit of the restart schedule.
@@ -71,7 +72,7 @@ pub fn run(
         }
         search.trail.backtrack(0, search.grid);
         search.clauses.forget_some();
-        if cycles.shake(PATIENCE, search.grid, search.explorer, search.work)? {
+        if shake(PATIENCE, search.grid, cycles, search.explorer, search.work)? {
             break;
         }
     }
