@@ -107,8 +107,8 @@ fn difference(old: &(&Profile, Stacks), new: &(&Profile, Stacks)) -> (String, St
     let largest = both.values().map(|&(old, new)| new.abs_diff(old.into())).max().unwrap_or(0);
     let gone: u64 = both.values().filter(|pair| pair.1 == 0).map(|pair| u64::from(pair.0)).sum();
     let mut meaning = format!(
-        "Widths are the new side. A red frame has more samples of its own than on the old side and \
-         a blue one fewer, {basis}. The largest change is {} of the new side's samples.",
+        "Widths are the new side. A red frame has more samples of its own than before and a blue \
+         one fewer, {basis}. The largest change is {} of the new side's samples.",
         share(largest)
     );
     if gone > 0 {
@@ -126,7 +126,7 @@ fn draw(
     let mut options = Options::default();
     options.title = shortened(&hot_spots::title(profile), 90);
     options.subtitle = Some(match &difference {
-        Some(meaning) => meaning.split_inclusive(". ").take(2).collect(),
+        Some(meaning) => meaning.split_inclusive(". ").take(2).collect::<String>().trim().into(),
         None => printable(&hot_spots::method(profile)),
     });
     options.deterministic = true;

@@ -151,9 +151,10 @@ fn legend(rows: &[CounterRow], readings: &[Reading]) -> Vec<String> {
     }
     let levelled = counted.filter(|row| ["cache-misses", "llc-misses"].contains(&&*row.event));
     let meanings = levelled.filter(|row| !row.meaning.is_empty());
-    let meanings = distinct(meanings.map(|row| (&row.event, row.source, &row.meaning)));
-    let line = |(event, source, meaning)| format!("{event} ({source}): {meaning}");
-    notes.extend(meanings.into_iter().map(line));
+    for ((source, meaning), rows) in grouped_by(meanings, |row| (row.source, &row.meaning)) {
+        let events = distinct(rows.iter().map(|row| &*row.event)).join(" and ");
+        notes.push(format!("{events} ({source}): {meaning}"));
+    }
     notes
 }
 
@@ -164,7 +165,7 @@ fn advice(rows: &[CounterRow]) -> Vec<Block> {
         let missing = distinct(rows.iter().filter(|row| !is_counted(row)).map(|row| &*row.event));
         Block::Text(match missing.is_empty() {
             true => advice.clone(),
-            false => format!("Unavailable: {}. {advice}", missing.join(", ")),
+            false => format!("Unavailable ({}): {advice}", missing.join(", ")),
         })
     };
     grouped_by(advised, |row| &row.advice).into_iter().map(line).collect()

@@ -52,7 +52,7 @@ pub(crate) fn source(profile: &Profile) -> Vec<Block> {
     let blocks = functions.into_iter().flat_map(|((file, function), lines)| {
         let share_of = |line| share(profile, *heat.get(&(&**file, line))?);
         let together = share(profile, total(&lines)).map(percent).unwrap_or_default();
-        let title = format!("{together} {function} in {file}");
+        let title = format!("{together} on these lines of {function}, in {file}");
         [Block::Text(title), Block::Code(listing(&lines, share_of))]
     });
     blocks.collect()

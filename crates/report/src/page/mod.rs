@@ -53,7 +53,13 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
                 (draw(&results::by_case(run)))
             },
         ),
-        ("Plots", figures(&drawings.plots)),
+        (
+            "Plots",
+            html! { @if !drawings.plots.is_empty() {
+                (figures(&drawings.plots))
+                (draw(results::node_units(records).as_slice()))
+            } },
+        ),
         (
             "Counters",
             html! { @if !records.counters.is_empty() {

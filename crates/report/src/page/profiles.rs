@@ -8,53 +8,63 @@ use crate::content::hot_spots;
 use crate::flame::Flamegraph;
 use crate::palette::Palette;
 use crate::text::printable;
+use crate::units::plural;
 
-/// With more than this many, all but the first stay shut.
-const FEW: usize = 6;
 /// The pixels that inferno leaves for its title and for its status line.
 const MARGINS: (u32, u32) = (60, 34);
 
-/// Differential flamegraphs come first, since they are about the change.
+/// In view are the differential flamegraphs if there are any, and otherwise those of one case.
 pub(super) fn flamegraphs(
     profiles: &[Profile],
     graphs: &[Flamegraph],
     palette: &Palette,
 ) -> Markup {
-    let mut ordered: Vec<_> = graphs.iter().collect();
-    ordered.sort_by_key(|graph| graph.difference.is_none());
-    let is_open = |place: usize, graph: &Flamegraph| {
-        place == 0
-            || graph.difference.is_some()
-            || graphs.len() <= FEW && graph.profile.old_side_of.is_none()
-    };
+    let has_differences = graphs.iter().any(|graph| graph.difference.is_some());
+    let (in_view, others): (Vec<_>, Vec<_>) =
+        graphs.iter().partition(|graph| match has_differences {
+            true => graph.difference.is_some(),
+            false => graph.profile.case == graphs[0].profile.case,
+        });
     html! {
         @if !graphs.is_empty() {
-            p.note { "A frame's width is its share of the samples, and its callees stand on it. Click a frame to zoom." }
-        }
-        @for (place, graph) in ordered.into_iter().enumerate() {
-            details.flame open[is_open(place, graph)] {
-                summary {
-                    (title(graph.profile, palette))
-                    @if graph.difference.is_some() { ": new against old" }
-                }
-                .controls {
-                    input type="search" placeholder="Search frames" aria-label="Search frames";
-                    button type="button" { "Reset zoom" }
-                    output {}
-                }
-                (frames(&graph.svg).unwrap_or_default())
-                p.status {}
-                p.note {
-                    (printable(&hot_spots::method(graph.profile))) ". "
-                    (graph.difference.as_deref().unwrap_or_default()) " "
-                    (printable(&graph.profile.note))
-                }
+            p.note {
+                "A frame's width is its share of the samples, and its callees stand on it. "
+                "Click a frame to zoom."
             }
         }
+        @for graph in in_view { (panel(graph, true, palette)) }
+        (more(others.iter().map(|graph| panel(graph, false, palette)), "more flamegraph"))
         @for profile in profiles.iter().filter(|profile| profile.folded.trim().is_empty()) {
             p { (title(profile, palette)) ": not drawn. " (printable(&profile.note)) }
         }
     }
+}
+
+fn more(items: impl ExactSizeIterator<Item = Markup>, noun: &str) -> Markup {
+    html! { @if items.len() > 0 {
+        details.more { summary { (plural(items.len(), noun)) } @for item in items { (item) } }
+    } }
+}
+
+fn panel(graph: &Flamegraph, is_open: bool, palette: &Palette) -> Markup {
+    html! { details.flame open[is_open] {
+        summary {
+            (title(graph.profile, palette))
+            @if graph.difference.is_some() { ": new against old" }
+        }
+        .controls {
+            input type="search" placeholder="Search frames" aria-label="Search frames";
+            button type="button" { "Reset zoom" }
+            output {}
+        }
+        (frames(&graph.svg).unwrap_or_default())
+        p.status {}
+        p.note {
+            (printable(&hot_spots::method(graph.profile))) ". "
+            (graph.difference.as_deref().unwrap_or_default()) " "
+            (printable(&graph.profile.note))
+        }
+    } }
 }
 
 fn title(profile: &Profile, palette: &Palette) -> Markup {
@@ -73,16 +83,22 @@ fn frames(svg: &str) -> Option<Markup> {
     })
 }
 
+/// The profiles of the first case are in view, and the first of them is open.
 pub(super) fn hot_lines(profiles: &[Profile], palette: &Palette) -> Markup {
     let has_lines =
         |profile: &&Profile| profile.hot_lines.len() + profile.hot_instructions.len() > 0;
+    let annotated: Vec<_> = profiles.iter().filter(has_lines).collect();
+    let (in_view, others): (Vec<&Profile>, Vec<_>) =
+        annotated.iter().partition(|profile| profile.case == annotated[0].case);
+    let listing = |profile: &Profile, is_open: bool| {
+        html! { details open[is_open] {
+            summary { (title(profile, palette)) }
+            (blocks::draw(&hot_spots::source(profile), palette))
+            (blocks::draw(&hot_spots::instructions(profile), palette))
+        } }
+    };
     html! {
-        @for (place, profile) in profiles.iter().filter(has_lines).enumerate() {
-            details open[place == 0] {
-                summary { (title(profile, palette)) }
-                (blocks::draw(&hot_spots::source(profile), palette))
-                (blocks::draw(&hot_spots::instructions(profile), palette))
-            }
-        }
+        @for (place, profile) in in_view.iter().enumerate() { (listing(profile, place == 0)) }
+        (more(others.iter().map(|profile| listing(profile, false)), "more profile"))
     }
 }

@@ -94,6 +94,19 @@ impl Axis {
         self
     }
 
+    /// Without the labels that would run into each other on an axis this many characters long.
+    pub fn thinned(mut self, characters: i32) -> Self {
+        let longest = self.ticks.iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0);
+        let gaps =
+            self.ticks.windows(2).map(|two| self.position(two[1].0) - self.position(two[0].0));
+        let room = gaps.fold(1.0, f64::min) * f64::from(characters);
+        let every = (longest as f64 / room).ceil().max(1.0) as usize;
+        for (_, tick) in self.ticks.iter_mut().enumerate().filter(|(place, _)| place % every != 0) {
+            tick.1.clear();
+        }
+        self
+    }
+
     fn linear(title: &str, unit: Unit, low: f64, high: f64) -> Self {
         let rough = (high - low) / 5.5;
         let decade = 10_f64.powf(rough.log10().floor());

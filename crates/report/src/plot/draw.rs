@@ -76,14 +76,16 @@ fn draw(chart: &Chart, svg: &mut String) -> Drawn {
     }
 
     let longest = chart.y.ticks.iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0);
+    let left = longest as i32 * CHARACTER + if chart.y.named { 10 } else { 34 };
+    let x_axis = chart.x.clone().thinned((WIDTH - left - 32) / CHARACTER);
     let mut frame = ChartBuilder::on(&canvas)
         .margin_top(top)
         .margin_right(28)
         .margin_bottom(4)
         .margin_left(4)
         .x_label_area_size(44)
-        .y_label_area_size(longest as i32 * CHARACTER + if chart.y.named { 10 } else { 34 })
-        .build_cartesian_2d(chart.x.clone(), chart.y.clone())?;
+        .y_label_area_size(left)
+        .build_cartesian_2d(x_axis, chart.y.clone())?;
     let pixel = |x: f64, y: f64| frame.backend_coord(&(x, y));
     let (x, y) = (&chart.x, &chart.y);
     backdrop(&canvas, chart, &pixel)?;
@@ -200,15 +202,15 @@ fn stamp(canvas: &Canvas, (x, y): Pixel, mark: Mark, colour: RGBAColor, size: i3
             let outline = around(&corners.map(|(a, b)| if up { (b, -a) } else { (a, b) }));
             canvas.draw(&PathElement::new(outline, colour.stroke_width(size as u32 / 2)))?;
         }
-        Mark::Solid(shape) if shape % 3 == 0 => {
-            canvas.draw(&Circle::new((x, y), size, colour.filled()))?;
-        }
         Mark::Solid(shape) => {
-            let corners = match shape % 3 {
-                1 => [(-small, -small), (small, -small), (small, small), (-small, small)],
-                _ => [(0, -large), (large, 0), (0, large), (-large, 0)],
+            let corners: &[Pixel] = match shape % 5 {
+                0 => return Ok(canvas.draw(&Circle::new((x, y), size, colour.filled()))?),
+                1 => &[(-small, -small), (small, -small), (small, small), (-small, small)],
+                2 => &[(0, -large), (large, 0), (0, large), (-large, 0)],
+                3 => &[(-size, -small), (size, -small), (0, large)],
+                _ => &[(-size, -size), (size, -size), (-size, size), (size, size)],
             };
-            canvas.draw(&Polygon::new(around(&corners), colour))?;
+            canvas.draw(&Polygon::new(around(corners), colour))?;
         }
     }
     Ok(())

@@ -29,6 +29,21 @@ fn the_shape_of_a_suite_decides_its_plots() {
 }
 
 #[test]
+fn no_line_passes_over_a_size_that_hit_its_budget() {
+    let mut records = suite(5);
+    records.summary = Vec::from_iter((0..5).map(|board| match format!("b{board}") {
+        id if board == 2 => over_budget(&id, "hybrid"),
+        id => solved(&id, "hybrid", 1e3),
+    }));
+    let files = rendered(&records);
+    let svg = roxmltree::Document::parse(&files["plots/time-by-size.svg"]).unwrap();
+    let lines = svg.descendants().filter(|node| node.attribute("stroke") == Some("#009E73"));
+    let corners =
+        lines.filter_map(|line| Some(line.attribute("points")?.split_whitespace().count()));
+    assert_eq!(Vec::from_iter(corners), [2, 2, 5], "two lines and the hollow mark");
+}
+
+#[test]
 fn a_budget_hit_is_hollow_and_a_solver_keeps_its_colour() {
     let plot =
         |summary| rendered(&Records { summary, ..Default::default() })["plots/time.svg"].clone();

@@ -63,7 +63,7 @@ fn counters_give_their_source_and_flags_and_never_a_zero_for_nothing() {
     assert_says(&text, "naive simulated (zen4) – – – 0.0600 – 94% low");
     assert_says(&text, "cache-misses (hardware): L2 misses");
     assert_says(&text, "this host's code on a modelled cache");
-    assert_says(&text, "Unavailable: branch-misses. Ask nicely.");
+    assert_says(&text, "Unavailable (branch-misses): Ask nicely.");
 }
 
 #[test]
@@ -111,4 +111,12 @@ fn many_boards_stay_short_and_narrow_and_the_files_grow_in_proportion() {
 fn colour_is_there_only_when_asked_for() {
     assert!(terminal::summary(&suite(3), true).contains('\x1b'));
     assert!(!terminal::summary(&suite(3), false).contains('\x1b'));
+}
+
+#[test]
+fn long_names_wrap_and_figures_stay_whole() {
+    let name = "hybrid:weights=0.3,0.7,0.2:reach=manhattan:deepening=on";
+    let text = summary_of(vec![solved("a", name, 1e3), over_budget("rooms-14x14-closed-17", name)]);
+    assert!(text.lines().all(|line| line.chars().count() <= 110), "{text}");
+    assert_says(&text, "≥ 250 ms – – ≥ 20,000,000");
 }
