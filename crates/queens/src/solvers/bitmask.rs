@@ -20,10 +20,9 @@ struct Bitmask;
 
 impl Solver for Bitmask {
     fn count(&self, size: Size, run: &Run) -> Outcome {
-        let meter = &mut run.meter();
-        let mut search = Search { full: size.full_row(), solutions: 0, meter };
+        let mut meter = run.meter();
         run.setup_done(self.footprint(size));
-        let count = search.visit(0, 0, 0).map(|()| search.solutions);
+        let count = count_below(size.full_row(), 0, 0, &mut meter);
         Outcome::new(count, meter.nodes())
     }
 
@@ -39,33 +38,26 @@ impl SubtreeSearch for Bitmask {
         Footprint { state_bytes: 3 * size_of::<u32>(), ..Footprint::default() }
     }
 
-    fn searcher(&self, size: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
-        move |_, &Prefix { attacks, .. }, meter| {
-            let mut search = Search { full: size.full_row(), solutions: 0, meter };
-            search.visit(search.full ^ attacks.open, attacks.left, attacks.right)?;
-            Some(search.solutions)
+    fn searcher(&self, _: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
+        |_, &Prefix { attacks, .. }, meter| {
+            count_below(attacks.open, attacks.left, attacks.right, meter)
         }
     }
 }
 
-struct Search<'a, 'run> {
-    full: u32,
-    solutions: u128,
-    meter: &'a mut Meter<'run>,
-}
-
-impl Search<'_, '_> {
-    fn visit(&mut self, columns: u32, left: u32, right: u32) -> Option<()> {
-        if columns == self.full {
-            self.solutions += 1;
+/// The solutions below a row that is not past the last, or `None` if the meter runs dry.
+fn count_below(open: u32, left: u32, right: u32, meter: &mut Meter) -> Option<u128> {
+    let (mut free, mut solutions) = (open & !(left | right), 0);
+    while free != 0 {
+        let queen = free & free.wrapping_neg();
+        free ^= queen;
+        meter.tick().then_some(())?;
+        let (open, left, right) = (open ^ queen, (left | queen) << 1, (right | queen) >> 1);
+        if open & !(left | right) != 0 {
+            solutions += count_below(open, left, right, meter)?;
+        } else {
+            solutions += u128::from(open == 0);
         }
-        let mut free = self.full & !(columns | left | right);
-        while free != 0 {
-            let queen = free & free.wrapping_neg();
-            free ^= queen;
-            self.meter.tick().then_some(())?;
-            self.visit(columns | queen, (left | queen) << 1, (right | queen) >> 1)?;
-        }
-        Some(())
     }
+    Some(solutions)
 }

@@ -5,7 +5,7 @@
 
 use tourlab_search::{Entry, Footprint, Meter, SolverInfo};
 
-use crate::tree::{Attacks, Prefix, Region, SubtreeSearch, Subtrees};
+use crate::tree::{Attacks, MOST_ROWS, Prefix, Region, SubtreeSearch, Subtrees};
 use crate::{Plan, Size, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -29,37 +29,41 @@ impl SubtreeSearch for Symmetric {
     const THREADED: bool = true;
 
     fn footprint(&self, _: Size) -> Footprint {
-        Footprint { state_bytes: size_of::<Attacks>(), ..Footprint::default() }
+        Footprint {
+            state_bytes: MOST_ROWS * size_of::<Frame>(),
+            table_bytes: 0,
+            frame_bytes: Some(size_of::<Frame>()),
+        }
     }
 
     fn searcher(&self, _: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
-        |region, prefix, meter| {
-            let mut search = Search { region, solutions: 0, meter };
-            search.visit(prefix.rows, prefix.attacks, region.free(prefix.rows, prefix.attacks))?;
-            Some(search.solutions)
-        }
+        count_below
     }
 }
 
-struct Search<'a, 'run> {
-    region: &'a Region,
-    solutions: u128,
-    meter: &'a mut Meter<'run>,
-}
+/// The attacks on a row, its number, and its squares that are still to be tried.
+type Frame = (Attacks, usize, u32);
 
-impl Search<'_, '_> {
-    fn visit(&mut self, row: usize, attacks: Attacks, mut free: u32) -> Option<()> {
+/// Only rows with squares left to try are stacked, so going back up never takes more than a step.
+fn count_below(region: &Region, prefix: &Prefix, meter: &mut Meter) -> Option<u128> {
+    let mut stack: [Frame; MOST_ROWS] = [(prefix.attacks, 0, 0); MOST_ROWS];
+    let (mut stacked, mut solutions) = (0, 0);
+    let (mut attacks, mut row) = (prefix.attacks, prefix.rows);
+    let mut free = region.free(row, attacks);
+    loop {
         while free != 0 {
+            meter.tick().then_some(())?;
             let queen = free & free.wrapping_neg();
-            free ^= queen;
-            self.meter.tick().then_some(())?;
-            let below = attacks.below(queen);
-            if below.open == 0 {
-                self.solutions += 1;
-            } else if let next @ 1.. = self.region.free(row + 1, below) {
-                self.visit(row + 1, below, next)?;
-            }
+            stack[stacked] = (attacks, row, free ^ queen);
+            stacked += usize::from(free != queen);
+            (attacks, row) = (attacks.below(queen), row + 1);
+            free = region.free(row % MOST_ROWS, attacks);
         }
-        Some(())
+        solutions += u128::from(attacks.open == 0);
+        if stacked == 0 {
+            return Some(solutions);
+        }
+        stacked -= 1;
+        (attacks, row, free) = stack[stacked];
     }
 }
