@@ -1,7 +1,7 @@
 //! A count cut into numbered units, for threads, progress, checkpoints and shards.
 
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, Once, PoisonError};
 
 use tourlab_search::{Footprint, MAX_THREADS, Meter, Run, Tickets, on_threads};
 
@@ -78,8 +78,11 @@ pub(crate) trait Division: Send + Sync {
         MAX_THREADS
     }
 
-    /// Builds any tables, and says what `threads` threads will hold as they start.
-    fn prepare(&self, threads: usize, run: &Run) -> Footprint;
+    /// Every thread calls this first, to share in building any tables.
+    fn prepare(&self, _run: &Run) {}
+
+    /// What so many threads hold once they have prepared.
+    fn footprint(&self, threads: usize) -> Footprint;
 
     fn counter<'a>(&'a self, run: &'a Run) -> UnitCounter<'a>;
 }
@@ -138,9 +141,10 @@ impl Plan {
         report: impl Fn(Finished) -> ControlFlow<()> + Sync,
     ) -> Outcome {
         let threads = run.threads().min(self.division.most_threads()).min(wanted).max(1);
-        run.setup_done(self.division.prepare(threads, run));
-        let tickets = Tickets::default();
+        let (tickets, setup) = (Tickets::default(), Once::new());
         let shares = on_threads(threads, |_| {
+            self.division.prepare(run);
+            setup.call_once(|| run.setup_done(self.division.footprint(threads)));
             let (mut counter, mut meter) = (self.division.counter(run), run.meter());
             let (mut finished, mut sum) = (0, 0);
             let places = std::iter::repeat_with(|| tickets.claim());

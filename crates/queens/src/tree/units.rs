@@ -94,7 +94,7 @@ impl<S: SubtreeSearch> Division for Subtrees<S> {
         if S::THREADED { MAX_THREADS } else { 1 }
     }
 
-    fn prepare(&self, threads: usize, _: &Run) -> Footprint {
+    fn footprint(&self, threads: usize) -> Footprint {
         let each = self.search.footprint(self.size);
         Footprint {
             state_bytes: threads * each.state_bytes,

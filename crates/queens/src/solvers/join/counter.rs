@@ -1,6 +1,6 @@
 //! Counting a unit: list the halves on both sides, and match them.
 
-use tourlab_search::{Footprint, Meter, Run, Tickets, on_threads};
+use tourlab_search::{Footprint, Meter, Run, Tickets};
 
 use super::halves::Halves;
 use super::matcher::{Matcher, TIED};
@@ -25,6 +25,8 @@ pub struct Joining<I> {
     units: Vec<Unit>,
     /// Indexed by [`Kind`]. An even board needs only the first.
     tables: Vec<Quadrants>,
+    /// The patterns of rows whose shelves no thread has set out to prepare.
+    unfilled: Tickets,
 }
 
 impl<I: Isa> Joining<I> {
@@ -33,24 +35,19 @@ impl<I: Isa> Joining<I> {
         let kinds = [Kind::Plain, Kind::AroundCentre, Kind::WithMiddle];
         let kinds = if size.get() % 2 == 1 { &kinds[..] } else { &kinds[..1] };
         let tables = kinds.iter().map(|&kind| Quadrants::new(size, kind, &patterns)).collect();
-        Self { isa, size, most_threads, units: units(size, &patterns), patterns, tables }
+        Self {
+            isa,
+            size,
+            most_threads,
+            units: units(size, &patterns),
+            patterns,
+            tables,
+            unfilled: Tickets::default(),
+        }
     }
 
     fn shelf(&self, kind: Kind, rows: Pattern) -> &Shelf {
         self.tables[kind as usize].shelf(self.isa, &self.patterns, rows)
-    }
-
-    fn fill_tables(&self, threads: usize, run: &Run) {
-        let tickets = Tickets::default();
-        on_threads(threads, |_| {
-            while let Some(rows) = self.patterns.all().nth(tickets.claim())
-                && !run.should_stop()
-            {
-                for table in &self.tables {
-                    table.shelf(self.isa, &self.patterns, rows);
-                }
-            }
-        });
     }
 }
 
@@ -69,10 +66,20 @@ impl<I: Isa> Division for Joining<I> {
         self.most_threads
     }
 
-    fn prepare(&self, threads: usize, run: &Run) -> Footprint {
-        if self.patterns.side <= LONGEST_PREPARED_SIDE {
-            self.fill_tables(threads, run);
+    fn prepare(&self, run: &Run) {
+        if self.patterns.side > LONGEST_PREPARED_SIDE {
+            return;
         }
+        // The second pass waits for the shelves that other threads are still filling.
+        let claimed = std::iter::from_fn(|| self.patterns.all().nth(self.unfilled.claim()));
+        for rows in claimed.chain(self.patterns.all()).take_while(|_| !run.should_stop()) {
+            for table in &self.tables {
+                table.shelf(self.isa, &self.patterns, rows);
+            }
+        }
+    }
+
+    fn footprint(&self, threads: usize) -> Footprint {
         let tables: usize = self.tables.iter().map(Quadrants::bytes).sum();
         Footprint {
             state_bytes: threads * Matcher::FIXED_BYTES,
