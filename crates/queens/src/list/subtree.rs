@@ -51,7 +51,8 @@ impl<'a> Lister<'a> {
         (!self.run.should_stop() && self.meter.spend(prefix.nodes)).then_some(())?;
         self.endings.clear();
         let found = |ending| self.endings.push(u128::from_be_bytes(ending));
-        with_isa!(self.vectors, isa => self.search.trace(isa, region, prefix, &mut self.meter, found))?;
+        let (search, meter) = (&mut self.search, &mut self.meter);
+        with_isa!(self.vectors, isa => search.trace(isa, region, prefix, meter, found))?;
         self.endings.sort_unstable();
 
         let (mut columns, mut chunk) = (prefix.columns, Vec::new());

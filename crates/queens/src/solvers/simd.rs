@@ -37,6 +37,6 @@ impl SubtreeSearch for Simd {
 
     fn searcher(&self, size: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
         let mut search = CountingSearch::new(size);
-        move |region, prefix, meter| with_isa!(self.0, isa => search.count(isa, region, prefix, meter))
+        move |region, root, meter| with_isa!(self.0, isa => search.count(isa, region, root, meter))
     }
 }
