@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use tourlab_lab::{Error, Result};
-use tourlab_records::{OutDir, Records, Verdict, file_stem};
+use tourlab_records::{OutDir, OutFile, Records, Verdict, file_stem};
 use tourlab_report::terminal as tables;
 
 use crate::exit::Exit;
@@ -52,8 +52,19 @@ impl RunFolder {
             say(format_args!("warning: cannot update {REPORTS}/latest: {cause}"));
         }
         rendered.map_err(Error::failure)?;
-        say(format_args!("report: {}", self.out.path().join("index.html").display()));
+        self.announce();
         ended.map(|()| records)
+    }
+
+    /// Writes `files`, and keeps the others that are in the folder.
+    pub fn update(&mut self, files: &[OutFile]) -> Result<()> {
+        self.out.update(files)?;
+        self.announce();
+        Ok(())
+    }
+
+    fn announce(&self) {
+        say(format_args!("report: {}", self.out.path().join("index.html").display()));
     }
 
     fn point_latest_here(&self) -> io::Result<()> {

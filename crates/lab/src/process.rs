@@ -253,7 +253,7 @@ fn confine(command: &mut Command, cores: &[usize]) {
 }
 
 fn read_some(pipe: &mut impl Read, into: &mut Vec<u8>) -> io::Result<usize> {
-    let mut buffer = [0; 1 << 16];
+    let mut buffer = [0; 1 << 13];
     let read = pipe.read(&mut buffer)?;
     into.extend_from_slice(&buffer[..read]);
     Ok(read)

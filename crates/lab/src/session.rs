@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tourlab_probe::clock;
 use tourlab_records::Status;
-use tourlab_worker::{Batch, Measure, Reply, Request};
+use tourlab_worker::{Batch, Measure, Pause, Request};
 
 use crate::process::{Fault, Process, excerpt};
 use crate::{Case, Contender, Error, Result, Trial, judge};
@@ -26,12 +26,20 @@ pub struct Session<'a> {
     cores: &'a [usize],
     wrapper: Vec<OsString>,
     process: Option<Process>,
+    /// When the request was sent, while its batch is paused.
+    paused_since_ns: Option<u64>,
+}
+
+/// What a solver did with its turn.
+pub(crate) enum Turn {
+    Paused { step_ns: u64 },
+    Done(Box<Trial>),
 }
 
 impl<'a> Session<'a> {
     /// A session on `cores`, or on any core if none are given.
     pub fn new(contender: &'a Contender<'a>, cores: &'a [usize]) -> Self {
-        Self { contender, cores, wrapper: Vec::new(), process: None }
+        Self { contender, cores, wrapper: Vec::new(), process: None, paused_since_ns: None }
     }
 
     /// Runs the worker under another program, such as valgrind.
@@ -50,7 +58,6 @@ impl<'a> Session<'a> {
     /// an interruption: all that the solver does wrong is in the trial.
     pub fn run(&mut self, case: &Case, mut request: Request) -> Result<Trial> {
         if !self.contender.is_exec() {
-            request.solver = Some(self.contender.choice.spec.clone());
             return self.ask(case, &request);
         }
         match request.measure.take() {
@@ -112,12 +119,25 @@ impl<'a> Session<'a> {
         Ok(trial)
     }
 
+    /// Takes one turn at a paced request: begins it, or lets it go on from its last pause.
+    pub(crate) fn take_turn(&mut self, case: &Case, request: &Request) -> Result<Turn> {
+        if self.contender.is_exec() {
+            return Ok(Turn::Done(Box::new(self.run(case, request.clone())?)));
+        }
+        self.trade(case, request)
+    }
+
     fn ask(&mut self, case: &Case, request: &Request) -> Result<Trial> {
-        let began_ns = clock::now_ns();
-        let trial = match self.exchange(case, request) {
-            Ok(reply) => {
-                return Ok(judge(case, request.budget(), reply, clock::now_ns() - began_ns));
+        loop {
+            if let Turn::Done(trial) = self.trade(case, request)? {
+                return Ok(*trial);
             }
+        }
+    }
+
+    fn trade(&mut self, case: &Case, request: &Request) -> Result<Turn> {
+        let trial = match self.exchange(case, request) {
+            Ok(turn) => return Ok(turn),
             Err(Fault::Interrupted) => return Err(Error::Interrupted),
             Err(Fault::Broke(cause)) => Trial::without_answer(Status::Error, cause),
             Err(Fault::Hung(patience)) => {
@@ -125,34 +145,47 @@ impl<'a> Session<'a> {
                 Trial { hung: true, ..Trial::without_answer(Status::Error, cause) }
             }
         };
-        self.process = None;
-        Ok(trial)
+        (self.process, self.paused_since_ns) = (None, None);
+        Ok(Turn::Done(Box::new(trial)))
     }
 
-    fn exchange(&mut self, case: &Case, request: &Request) -> Result<Reply, Fault> {
-        let patience = self.patience(request);
+    fn exchange(&mut self, case: &Case, request: &Request) -> Result<Turn, Fault> {
+        let (patience, is_exec) = (self.patience(request), self.contender.is_exec());
         let longest = match case.task.problem() {
-            _ if !self.contender.is_exec() => LONGEST_WORKER_REPLY,
+            _ if !is_exec => LONGEST_WORKER_REPLY,
             problem => (1 << 20) + 32 * problem.map_or(0, |problem| problem.size().area()),
         };
+        let (began_ns, mut line) = match self.paused_since_ns.take() {
+            Some(began_ns) => (began_ns, Vec::new()),
+            None => (clock::now_ns(), self.line_of(request)?),
+        };
+        line.push(b'\n');
         let process = match self.process.take() {
             Some(process) => self.process.insert(process),
             None => self.process.insert(start(self.contender, &self.wrapper, self.cores)?),
         };
-        let mut line =
-            serde_json::to_vec(request).map_err(|cause| Fault::Broke(cause.to_string()))?;
-        line.push(b'\n');
 
         let line = process.exchange(&line, patience, longest)?;
+        let elapsed_ns = clock::now_ns() - began_ns;
+        if let Some(Pause { step_ns }) = serde_json::from_slice(&line).ok().filter(|_| !is_exec) {
+            self.paused_since_ns = Some(began_ns);
+            return Ok(Turn::Paused { step_ns });
+        }
         let reply = serde_json::from_slice(&line)
             .map_err(|cause| Fault::Broke(format!("printed junk ({cause}): {}", excerpt(&line))))?;
         match process.unasked_output() {
-            [] => Ok(reply),
+            [] => Ok(Turn::Done(Box::new(judge(case, request.budget(), reply, elapsed_ns)))),
             extra => Err(Fault::Broke(format!(
                 "flooded its output with more than one reply: {}",
                 excerpt(extra)
             ))),
         }
+    }
+
+    fn line_of(&self, request: &Request) -> Result<Vec<u8>, Fault> {
+        let mut request = request.clone();
+        request.solver = (!self.contender.is_exec()).then(|| self.contender.choice.spec.clone());
+        serde_json::to_vec(&request).map_err(|cause| Fault::Broke(cause.to_string()))
     }
 
     /// How long to wait before calling the solver hung. A solve without a timeout may take any time.

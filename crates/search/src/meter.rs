@@ -20,13 +20,17 @@ pub struct Meter<'a> {
     fuel: u64,
     drawn: u64,
     slice: u64,
+    /// Whether the observer has fixed the slice, and wants a pause after each.
+    is_paced: bool,
     last_look_ns: Option<u64>,
 }
 
 impl<'a> Meter<'a> {
     pub(crate) fn new(run: &'a Run<'a>) -> Self {
         let slice = if run.needs_polling() { FIRST_SLICE } else { UNPOLLED_SLICE };
-        Self { run, fuel: 0, drawn: 0, slice, last_look_ns: None }
+        let pace = run.observer().nodes_between_pauses();
+        let slice = pace.map_or(slice, u64::from);
+        Self { run, fuel: 0, drawn: 0, slice, is_paced: pace.is_some(), last_look_ns: None }
     }
 
     /// Asks to place one node. On `false` the node is not counted and the search must end.
@@ -72,9 +76,12 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn refuel(&mut self) -> bool {
+        if self.drawn > 0 && self.is_paced {
+            self.run.observer().pause();
+        }
         // The first slice is free of the clock, so that a solve of a microsecond pays nothing.
         if self.drawn > 0 && self.run.needs_polling() {
-            let now_ns = self.run.now_ns();
+            let now_ns = self.run.observer().now_ns();
             if self.run.should_stop_at(now_ns) {
                 return false;
             }
@@ -86,7 +93,7 @@ impl<'a> Meter<'a> {
     }
 
     fn resize_slice(&mut self, now_ns: u64) {
-        if let Some(then_ns) = self.last_look_ns.replace(now_ns) {
+        if let Some(then_ns) = self.last_look_ns.replace(now_ns).filter(|_| !self.is_paced) {
             let fitting = self.slice * SLICE_NS / now_ns.saturating_sub(then_ns).max(1);
             self.slice = fitting.clamp(1, LONGEST_SLICE.min(self.slice * 2));
         }

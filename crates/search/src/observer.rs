@@ -1,5 +1,6 @@
 //! The only window from a solver to whoever measures it.
 
+use std::num::NonZeroU64;
 use std::sync::LazyLock;
 use std::time::Instant;
 
@@ -10,6 +11,14 @@ pub trait Observer: Sync {
 
     /// Called at most once per solve, when the tables are built and before the first node.
     fn setup_done(&self, _footprint: Footprint) {}
+
+    /// If this gives a number, [`Observer::pause`] is called after every so many nodes.
+    fn nodes_between_pauses(&self) -> Option<NonZeroU64> {
+        None
+    }
+
+    /// A chance to hold the search still, so that two searches can take turns on one core.
+    fn pause(&self) {}
 }
 
 /// The bytes a solver holds as its search begins, summed over its threads.

@@ -97,7 +97,7 @@ impl<'a> Run<'a> {
     /// This reads the clock if there is a timeout, so ask every few microseconds at most.
     pub fn should_stop(&self) -> bool {
         match self.deadline_ns {
-            Some(_) => self.should_stop_at(self.now_ns()),
+            Some(_) => self.should_stop_at(self.observer.now_ns()),
             None => self.stopped.load(Relaxed),
         }
     }
@@ -107,8 +107,8 @@ impl<'a> Run<'a> {
         self.limit_hit.get().copied()
     }
 
-    pub(crate) fn now_ns(&self) -> u64 {
-        self.observer.now_ns()
+    pub(crate) fn observer(&self) -> &dyn Observer {
+        self.observer
     }
 
     /// Whether anything but the node limit can end this run.

@@ -17,28 +17,35 @@ mod instruments;
 mod job;
 mod reply;
 mod request;
+mod stopwatch;
 mod task;
 mod timing;
 
 use std::io::{self, BufRead, Write};
+use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 
 pub use hello::{Hello, PROTOCOL, SolverCard};
 pub use job::check_spec;
-pub use reply::{Audit, Batch, Claim, Reply};
-pub use request::{Measure, Request};
+pub use reply::{Audit, Batch, Claim, Pause, Reply};
+pub use request::{Measure, Pace, Request};
 pub use task::{Family, Task};
 /// A program that serves as a worker installs this, or its memory audits come back empty.
 pub use tourlab_probe::memory::CountingAllocator as Allocator;
 
 use job::Job;
+use stopwatch::Stopwatch;
 
 /// The solver spec that stands for the best solver for the task.
 pub const AUTO: &str = "auto";
 
 /// Carries out one request in this process.
 pub fn answer(request: &Request) -> Reply {
+    answer_with_pauses(request, &drop)
+}
+
+fn answer_with_pauses(request: &Request, wait: &(dyn Fn(Pause) + Sync)) -> Reply {
     let job = match Job::new(request) {
         Ok(job) => job,
         Err(refusal) => return *refusal,
@@ -46,7 +53,12 @@ pub fn answer(request: &Request) -> Reply {
     match &request.measure {
         None => timing::once(&job),
         Some(Measure::Audited { at_least_ns }) => timing::audited(&job, *at_least_ns),
-        Some(Measure::Batch { solves, inflation }) => timing::batch(&job, *solves, *inflation),
+        Some(Measure::Batch { solves, inflation, pace }) => timing::batch(
+            &job,
+            *solves,
+            *inflation,
+            &Stopwatch::new(pace.filter(|_| job.repeatable), wait),
+        ),
         Some(Measure::Counters { at_least_ns, with_setup }) => {
             instruments::count(&job, *at_least_ns, *with_setup)
         }
@@ -56,24 +68,32 @@ pub fn answer(request: &Request) -> Reply {
 }
 
 /// Greets, and then answers requests until `input` ends.
-pub fn serve(input: impl BufRead, mut output: impl Write) -> io::Result<()> {
-    send(&mut output, &Hello::of_this_build())?;
-    for line in input.lines() {
-        let reply = match serde_json::from_str(&line?) {
-            Ok(request) => answer(&request),
+pub fn serve(input: impl BufRead + Send, output: impl Write + Send) -> io::Result<()> {
+    // A solver may pause on a thread of its own.
+    let pipes = Mutex::new((input.lines(), output));
+    let trade = |message: Vec<u8>| {
+        let (lines, output) = &mut *pipes.lock().unwrap_or_else(PoisonError::into_inner);
+        output.write_all(&message).and_then(|()| output.flush())?;
+        lines.next().transpose()
+    };
+    // If the lab has gone, the reply will be the next to find out.
+    let wait = |pause: Pause| drop(line_of(&pause).and_then(trade));
+
+    let mut message = line_of(&Hello::of_this_build())?;
+    while let Some(line) = trade(message)? {
+        message = line_of(&match serde_json::from_str(&line) {
+            Ok(request) => answer_with_pauses(&request, &wait),
             // A newer lab may ask for what this worker has never heard of.
             Err(cause) => {
                 Reply::refusal(Claim::Unsupported, format!("cannot read the request: {cause}"))
             }
-        };
-        send(&mut output, &reply)?;
+        })?;
     }
     Ok(())
 }
 
-fn send(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+fn line_of(message: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
-    output.write_all(&line)?;
-    output.flush()
+    Ok(line)
 }

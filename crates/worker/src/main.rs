@@ -4,5 +4,5 @@
 static ALLOCATOR: tourlab_worker::Allocator = tourlab_worker::Allocator;
 
 fn main() -> std::io::Result<()> {
-    tourlab_worker::serve(std::io::stdin().lock(), std::io::stdout().lock())
+    tourlab_worker::serve(std::io::BufReader::new(std::io::stdin()), std::io::stdout())
 }

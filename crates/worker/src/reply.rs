@@ -71,6 +71,14 @@ pub struct Reply {
     pub profile: Option<Result<Profile, String>>,
 }
 
+/// The line that a worker writes when a paced batch stops to let another process run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pause {
+    /// How long the batch has run since its last pause.
+    pub step_ns: u64,
+}
+
 /// Several solves measured as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Batch {

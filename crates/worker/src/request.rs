@@ -1,5 +1,6 @@
 //! A request line. `exec:` solvers get the same lines, without `solver` and `measure`.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -74,6 +75,9 @@ pub enum Measure {
         /// For calibration: do this fraction more work inside the timing, and do not own up to it.
         #[serde(default)]
         inflation: f64,
+        /// Stop now and then, write a [`Pause`](crate::Pause) line, and wait for any line to go on.
+        /// The clock stands still meanwhile.
+        pace: Option<Pace>,
     },
     /// Read the perf counters over repeated solves.
     Counters {
@@ -92,6 +96,16 @@ pub enum Measure {
         /// How.
         settings: sampler::Settings,
     },
+}
+
+/// How much of a batch lies between two pauses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pace {
+    /// So many whole solves.
+    Solves(NonZeroU64),
+    /// So many nodes of a solve on one thread.
+    Nodes(NonZeroU64),
 }
 
 impl Request {

@@ -6,6 +6,7 @@ use tourlab_probe::{clock, memory};
 use tourlab_search::{Budget, Footprint, Limit, Observer};
 
 use crate::job::{Job, Solved};
+use crate::stopwatch::Stopwatch;
 use crate::{Audit, Batch, Claim, Reply};
 
 /// Timing set-up takes two more looks at the clock, which a solve of a microsecond would feel.
@@ -35,15 +36,15 @@ struct Watched {
     setup_allocations: u64,
 }
 
-fn watch(job: &Job) -> Watched {
+fn watch(job: &Job, stopwatch: &Stopwatch) -> Watched {
     let setup = OnceLock::new();
-    let observer = OnSetup(|footprint| {
-        setup.get_or_init(|| (clock::now_ns(), footprint, memory::allocations_so_far()));
+    let observer = stopwatch.on_setup(|footprint| {
+        setup.get_or_init(|| (stopwatch.now_ns(), footprint, memory::allocations_so_far()));
     });
-    let start_ns = clock::now_ns();
+    let start_ns = stopwatch.now_ns();
     let solved = job.solve(&observer);
-    let time_ns = clock::now_ns() - start_ns;
-    match setup.into_inner() {
+    let time_ns = stopwatch.now_ns() - start_ns;
+    match setup.get().copied() {
         Some((end_ns, footprint, setup_allocations)) => Watched {
             solved,
             time_ns,
@@ -68,12 +69,12 @@ fn reply(job: &Job, watched: Watched) -> Reply {
 }
 
 pub(crate) fn once(job: &Job) -> Reply {
-    reply(job, watch(job))
+    reply(job, watch(job, &Stopwatch::unpaced()))
 }
 
 pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
     memory::start_tracking();
-    let first = watch(job);
+    let first = watch(job, &Stopwatch::unpaced());
     let heap = memory::stop_tracking();
     let footprint = first.footprint;
     let audit = Audit {
@@ -91,7 +92,8 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
     let mut reply = reply(job, first);
     // The first solve was cold, so the batch that it suggests may still be too short.
     while time_ns < at_least_ns / 2 && reply.limit.as_deref() != Some("time") {
-        reply = batch(job, (solves * at_least_ns).div_ceil(time_ns.max(1)), 0.0);
+        reply =
+            batch(job, (solves * at_least_ns).div_ceil(time_ns.max(1)), 0.0, &Stopwatch::unpaced());
         let Some(batch) = reply.batch else { break };
         (solves, time_ns) = (batch.solves, batch.time_ns);
     }
@@ -99,19 +101,24 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
 }
 
 /// Every solve starts from nothing and must equal the first, so checking one checks them all.
-/// Threads give different answers each time, so their solves are timed singly.
-pub(crate) fn batch(job: &Job, solves: u64, inflation: f64) -> Reply {
+/// Threads give different answers each time, so their solves are timed singly. The stopwatch has
+/// just been started.
+pub(crate) fn batch(job: &Job, solves: u64, inflation: f64, stopwatch: &Stopwatch) -> Reply {
     let solves = if job.repeatable { solves.max(1) } else { 1 };
-    let start_ns = clock::now_ns();
-    let first = watch(job);
+    let first = watch(job, stopwatch);
     let (mut setup_ns, mut watched_ns) = (first.setup_ns, first.time_ns);
+    let mut next_pause = stopwatch.solves_between_pauses();
     for number in 1..solves {
+        if number == next_pause {
+            stopwatch.pause();
+            next_pause += stopwatch.solves_between_pauses();
+        }
         let solved = if number % SOLVES_PER_SETUP_TIMING == 0 {
-            let watched = watch(job);
+            let watched = watch(job, stopwatch);
             (setup_ns, watched_ns) = (setup_ns + watched.setup_ns, watched_ns + watched.time_ns);
             watched.solved
         } else {
-            job.solve(&UNWATCHED)
+            job.solve(stopwatch)
         };
         if solved != first.solved {
             if [solved.limit, first.solved.limit].contains(&Some(Limit::Time)) {
@@ -121,7 +128,7 @@ pub(crate) fn batch(job: &Job, solves: u64, inflation: f64) -> Reply {
         }
     }
     do_extra_work(job, solves as f64 * inflation, first.solved.nodes);
-    let time_ns = clock::now_ns() - start_ns;
+    let time_ns = stopwatch.now_ns();
     if solves == 1 && inflation == 0.0 {
         return reply(job, first);
     }

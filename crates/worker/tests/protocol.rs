@@ -47,6 +47,21 @@ fn a_worker_greets_and_then_answers() {
 }
 
 #[test]
+fn a_paced_batch_pauses_without_changing_its_search() {
+    for (solves, pace, pauses) in [(1, json!({"nodes": 20}), 3), (10, json!({"solves": 4}), 2)] {
+        let measure = json!({"kind": "batch", "solves": solves, "pace": pace});
+        let request = json!({"problem": "tour", "width": 8, "height": 8, "solver": "warnsdorff", "measure": measure});
+        let mut output = Vec::new();
+        serve(format!("{request}\n{}", "\n".repeat(pauses)).as_bytes(), &mut output).unwrap();
+        let lines: Vec<Value> =
+            serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap).collect();
+        let [_hello, steps @ .., reply] = &*lines else { panic!("{lines:?}") };
+        assert_eq!((steps.len(), &reply["nodes"]), (pauses, &json!(64)));
+        assert!(steps.iter().all(|step| step["step_ns"].is_u64()));
+    }
+}
+
+#[test]
 fn what_it_cannot_take_is_unsupported() {
     let count = json!({"problem": "tour-count", "width": 5, "height": 5, "solver": "warnsdorff"});
     for request in [json!({"problem": "sudoku"}), count] {

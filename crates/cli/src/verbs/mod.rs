@@ -68,7 +68,7 @@ impl Verb {
                 done(emit(|out| out.write_all(&script)))
             }
             Self::Worker => {
-                done(Ok(tourlab_worker::serve(io::stdin().lock(), io::stdout().lock())?))
+                done(Ok(tourlab_worker::serve(io::BufReader::new(io::stdin()), io::stdout())?))
             }
         }
     }

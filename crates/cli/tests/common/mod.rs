@@ -49,7 +49,10 @@ impl Scratch {
     }
 
     pub fn rows(&self, name: &str) -> Vec<Row> {
-        csv::Reader::from_reader(self.read(name).as_bytes()).deserialize().map(Result::unwrap).collect()
+        csv::Reader::from_reader(self.read(name).as_bytes())
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// `tourlab` in this folder, under the emulator if the tests are. `line` is split as by a shell.
@@ -57,7 +60,11 @@ impl Scratch {
         let runner = std::env::var("TOURLAB_WORKER_RUNNER").unwrap_or_default();
         let mut words = runner.split_whitespace().chain([env!("CARGO_BIN_EXE_tourlab")]);
         let mut command = Command::new(words.next().unwrap());
-        command.args(words).args(shlex::split(line).unwrap()).current_dir(self.0.path()).stdin(Stdio::null());
+        command
+            .args(words)
+            .args(shlex::split(line).unwrap())
+            .current_dir(self.0.path())
+            .stdin(Stdio::null());
         // No test may take the checkout that its scratch folder happens to lie in for its own.
         command.env("GIT_CEILING_DIRECTORIES", self.0.path().parent().unwrap());
         command
@@ -71,7 +78,11 @@ impl Scratch {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -85,7 +96,12 @@ impl Ran {
     /// Asserts that `words` are among its results or diagnostics.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(self.stdout.contains(words) || self.stderr.contains(words), "no {words:?} in\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no {words:?} in\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 

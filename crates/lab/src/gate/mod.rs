@@ -1,13 +1,14 @@
 //! The merge gate: is the new side really faster, or slower, than the old?
 //!
 //! `check` runs both sides in full, once. `plan` decides what a sample of each case is, and
-//! `sampling` times one in a pair of fresh processes. `sequential` asks for pairs until a verdict
+//! `pair` times one in a pair of fresh processes. `sequential` asks for pairs until a verdict
 //! stands, `explain` adds what the counters say, and `rollup` judges each solver.
 //! `docs/method.md` gives the reasoning.
 
 mod calibrate;
 mod check;
 mod explain;
+mod pair;
 mod plan;
 mod rollup;
 mod sampling;

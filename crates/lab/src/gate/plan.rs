@@ -1,6 +1,9 @@
 //! What one timed sample of a case consists of.
 
+use std::num::NonZeroU64;
+
 use tourlab_records::{Basis, Status};
+use tourlab_worker::Pace;
 
 use super::check::{Checked, NEW, OLD, Run};
 
@@ -19,6 +22,8 @@ pub(super) struct Piece {
     pub max_nodes: Option<u64>,
     /// Scale the search time to this many nodes, so that set-up keeps its true weight.
     pub scale_to: Option<u64>,
+    /// The nodes that each side places in one solve of it, where that is known.
+    pub nodes: [Option<u64>; 2],
     /// About how long one solve of it takes on the slower side.
     pub solve_ns: f64,
 }
@@ -78,6 +83,20 @@ impl Plan {
 }
 
 impl Piece {
+    /// About how long it takes on the slower side, which has the smaller batch.
+    pub fn duration_ns(&self) -> f64 {
+        self.solve_ns * self.solves[OLD].min(self.solves[NEW]) as f64
+    }
+
+    /// The pace at which `side` gets through it in about `steps` steps.
+    pub fn pace(&self, side: usize, steps: u64) -> Option<Pace> {
+        let solves = self.solves[side];
+        if solves >= steps {
+            return NonZeroU64::new(solves.div_ceil(steps)).map(Pace::Solves);
+        }
+        NonZeroU64::new((self.nodes[side]?.saturating_mul(solves)).div_ceil(steps)).map(Pace::Nodes)
+    }
+
     /// Whole solves, batched to last about `wanted_ns`.
     fn whole(seed: u64, runs: &[Run; 2], wanted_ns: f64) -> Self {
         let times = runs.map(|run| run.time_ns.max(1.0));
@@ -90,7 +109,14 @@ impl Piece {
         // A batch's first solve is cold, so unequal batches would favour the longer one.
         let solves =
             times.map(|time_ns| batch(if time_ns * 2.0 < solve_ns { time_ns } else { solve_ns }));
-        Self { seed, solves, max_nodes: None, scale_to: None, solve_ns }
+        Self {
+            seed,
+            solves,
+            max_nodes: None,
+            scale_to: None,
+            nodes: runs.map(|run| run.nodes),
+            solve_ns,
+        }
     }
 
     /// A search that is the same on both sides: its beginning if it is long, or else all of it.
@@ -105,11 +131,13 @@ impl Piece {
         let (fitting, full) = (((SAMPLE_NS / slower_ns) as u64).max(1), old_nodes.min(new_nodes));
         if runs.iter().any(Run::timed_out) || fitting as f64 * LONGEST_WHOLE_SOLVE < full as f64 {
             let solve_ns = SAMPLE_NS + runs[OLD].setup_ns;
+            let max_nodes = Some(fitting.min(full));
             return Self {
                 seed,
                 solves: [1, 1],
-                max_nodes: Some(fitting.min(full)),
+                max_nodes,
                 scale_to: Some(full),
+                nodes: [max_nodes; 2],
                 solve_ns,
             };
         }

@@ -1,0 +1,161 @@
+//! Timing the two sides in a pair of fresh processes on the same cores.
+//!
+//! A shared machine changes speed from one millisecond to the next, so even samples that follow
+//! each other see different machines. Here both sides run their sample together, handing the core
+//! back and forth every fifth of a millisecond. Each sample is run twice, and of each step the
+//! quieter run is kept, which drops the interrupts and keeps all the work.
+
+use fastrand::Rng;
+use tourlab_search::Budget;
+use tourlab_worker::{Measure, Request};
+
+use super::Cell;
+use super::check::{NEW, OLD};
+use super::plan::Piece;
+use crate::session::Turn;
+use crate::{Result, Session, Trial};
+
+const STEP_NS: f64 = 200e3;
+/// Long solves take longer steps, since handing over is not free.
+const MOST_STEPS: u64 = 500;
+/// A sample that takes longer is run once: it warms itself up, and interrupts average out in it.
+const LONGEST_REPEATED_SAMPLE_NS: f64 = 30e6;
+/// The share of a sample that is run first, untimed, to page the code in.
+const WARM_UP_DIVISOR: u64 = 10;
+
+/// A figure, or the side that failed and how.
+pub(super) type Timed<T> = Result<T, (usize, Box<Trial>)>;
+
+/// What each step of a piece adds to the time of one solve, for each side.
+type Steps = [Vec<f64>; 2];
+
+pub(super) struct Pair<'a> {
+    cell: &'a Cell<'a>,
+    sessions: [Session<'a>; 2],
+    /// Which side starts first. Successive pairs alternate.
+    order: [usize; 2],
+    /// Orders the turns at random, lest they keep time with the kernel's tick.
+    rng: Rng,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(cell: &'a Cell, number: usize) -> Self {
+        Self {
+            cell,
+            sessions: [&cell.pairing.old, &cell.pairing.new]
+                .map(|solver| Session::new(solver, cell.cores)),
+            order: if number.is_multiple_of(2) { [OLD, NEW] } else { [NEW, OLD] },
+            rng: Rng::with_seed(number as u64 / 2),
+        }
+    }
+
+    /// The log of new time over old, for one solve of each piece.
+    pub fn log_ratio(mut self, pieces: &[Piece]) -> Result<Timed<f64>> {
+        let is_short =
+            pieces.iter().map(Piece::duration_ns).sum::<f64>() < LONGEST_REPEATED_SAMPLE_NS;
+        let warm_up = Piece {
+            solves: pieces[0].solves.map(|solves| solves.div_ceil(WARM_UP_DIVISOR)),
+            max_nodes: pieces[0].max_nodes.map(|nodes| nodes.div_ceil(WARM_UP_DIVISOR)),
+            solve_ns: 0.0,
+            ..pieces[0]
+        };
+        if is_short && let Err(fault) = self.time(&warm_up)? {
+            return Ok(Err(fault));
+        }
+        let mut totals = [0.0; 2];
+        for piece in pieces {
+            let mut rounds = Vec::new();
+            for _ in 0..if is_short { 2 } else { 1 } {
+                match self.time(piece)? {
+                    Ok(steps) => rounds.push(steps),
+                    Err(fault) => return Ok(Err(fault)),
+                }
+            }
+            let [old, new] = sum_of_quieter_steps(&rounds);
+            totals = [totals[OLD] + old, totals[NEW] + new];
+        }
+        Ok(Ok((totals[NEW] / totals[OLD]).ln()))
+    }
+
+    fn time(&mut self, piece: &Piece) -> Result<Timed<Steps>> {
+        let requests = [OLD, NEW].map(|side| self.request(piece, side));
+        let mut steps: Steps = Default::default();
+        let mut trials = [None, None];
+        let mut order = self.order;
+        self.order.reverse();
+        while trials.iter().any(Option::is_none) {
+            for side in order {
+                if trials[side].is_none() {
+                    match self.sessions[side].take_turn(self.cell.case, &requests[side])? {
+                        Turn::Paused { step_ns } => steps[side].push(step_ns as f64),
+                        Turn::Done(trial) => trials[side] = Some(trial),
+                    }
+                }
+            }
+            if self.rng.bool() {
+                order.reverse();
+            }
+        }
+        for (side, trial) in trials.into_iter().flatten().enumerate() {
+            if complete(&mut steps[side], &trial, piece).is_none() {
+                return Ok(Err((side, trial)));
+            }
+        }
+        Ok(Ok(steps))
+    }
+
+    fn request(&self, piece: &Piece, side: usize) -> Request {
+        let Cell { case, pairing, .. } = self.cell;
+        let budget = Budget { max_nodes: piece.max_nodes.or(case.budget.max_nodes), ..case.budget };
+        let steps = ((piece.duration_ns() / STEP_NS) as u64).min(MOST_STEPS);
+        let mut request = case.request_within(piece.seed, budget);
+        request.measure = Some(Measure::Batch {
+            solves: piece.solves[side],
+            inflation: if side == NEW { pairing.inflation } else { 0.0 },
+            pace: (steps > 1).then(|| piece.pace(side, steps)).flatten(),
+        });
+        request
+    }
+}
+
+/// Adds the last step, which ends in the reply, and scales all to one whole solve.
+/// Returns `None` if the trial holds no answer.
+fn complete(steps: &mut Vec<f64>, trial: &Trial, piece: &Piece) -> Option<()> {
+    let reply = trial.reply.as_ref()?;
+    let solves = reply.batch.map_or(1, |batch| batch.solves) as f64;
+    steps.push(trial.time_ns()? * solves - steps.iter().sum::<f64>());
+    // Set-up lies in the first step, and a longer search would not repeat it.
+    let setup_ns = reply.setup_ns.unwrap_or(0) as f64;
+    let scale = match piece.scale_to.zip(reply.nodes) {
+        Some((full, placed @ 1..)) => full as f64 / placed as f64,
+        _ => 1.0,
+    };
+    steps.iter_mut().for_each(|step| *step *= scale / solves);
+    steps[0] -= setup_ns * (scale - 1.0);
+    Some(())
+}
+
+/// Each side's total, taking every step from the round in which both together were quickest.
+fn sum_of_quieter_steps(rounds: &[Steps]) -> [f64; 2] {
+    let mut totals = [0.0; 2];
+    for number in 0..rounds.iter().flatten().map(Vec::len).max().unwrap_or(0) {
+        let step =
+            |round: &Steps| round.each_ref().map(|steps| steps.get(number).copied().unwrap_or(0.0));
+        let quieter = rounds.iter().map(step).min_by(|[a, b], [c, d]| (a + b).total_cmp(&(c + d)));
+        let [old, new] = quieter.unwrap_or_default();
+        totals = [totals[OLD] + old, totals[NEW] + new];
+    }
+    totals
+}
+
+#[cfg(test)]
+mod tests {
+    use super::sum_of_quieter_steps;
+
+    #[test]
+    fn an_interrupt_is_dropped_and_a_cost_in_one_step_is_kept() {
+        let first = [vec![10.0, 90.0, 10.0], vec![10.0, 10.0, 25.0]];
+        let second = [vec![10.0, 10.0, 10.0], vec![70.0, 10.0, 25.0]];
+        assert_eq!(sum_of_quieter_steps(&[first, second]), [30.0, 45.0]);
+    }
+}
