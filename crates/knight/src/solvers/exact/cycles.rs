@@ -109,7 +109,11 @@ impl Cycles {
     }
 
     fn trace_rest(&mut self, grid: &Grid, work: &mut Work) -> Result<(), Spent> {
-        self.labels = vec![0; grid.used.len()];
+        if self.labels.is_empty() {
+            self.labels = vec![0; grid.used.len()];
+        } else {
+            self.labels.fill(0);
+        }
         self.cycles.clear();
         self.main = 0;
         self.label_from(0, work)?;
