@@ -17,6 +17,7 @@ mod instruments;
 mod job;
 mod reply;
 mod request;
+mod scatter;
 mod stopwatch;
 mod task;
 mod timing;
@@ -53,12 +54,11 @@ fn answer_with_pauses(request: &Request, wait: &(dyn Fn(Pause) + Sync)) -> Reply
     match &request.measure {
         None => timing::once(&job),
         Some(Measure::Audited { at_least_ns }) => timing::audited(&job, *at_least_ns),
-        Some(Measure::Batch { solves, inflation, pace }) => timing::batch(
-            &job,
-            *solves,
-            *inflation,
-            &Stopwatch::new(pace.filter(|_| job.repeatable), wait),
-        ),
+        Some(Measure::Batch { solves, inflation, pace }) => {
+            let _padding = scatter::scatter_heap();
+            let pace = pace.filter(|_| job.repeatable);
+            timing::batch(&job, *solves, &Stopwatch::new(pace, *inflation, wait))
+        }
         Some(Measure::Counters { at_least_ns, with_setup }) => {
             instruments::count(&job, *at_least_ns, *with_setup)
         }

@@ -72,7 +72,7 @@ pub enum Measure {
     Batch {
         /// How many.
         solves: u64,
-        /// For calibration: do this fraction more work inside the timing, and do not own up to it.
+        /// For calibration: lengthen each step by this fraction, with busy work inside the timing.
         #[serde(default)]
         inflation: f64,
         /// Stop now and then, write a [`Pause`](crate::Pause) line, and wait for any line to go on.

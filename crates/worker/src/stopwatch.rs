@@ -10,6 +10,7 @@ use crate::{Pace, Pause};
 
 pub(crate) struct Stopwatch<'a> {
     pace: Option<Pace>,
+    inflation: f64,
     wait: &'a (dyn Fn(Pause) + Sync),
     /// The reading of the real clock at which this one would have read 0.
     origin_ns: AtomicU64,
@@ -18,12 +19,23 @@ pub(crate) struct Stopwatch<'a> {
 
 impl<'a> Stopwatch<'a> {
     /// Starts from 0. Each pause lasts as long as `wait` does.
-    pub fn new(pace: Option<Pace>, wait: &'a (dyn Fn(Pause) + Sync)) -> Self {
-        Self { pace, wait, origin_ns: clock::now_ns().into(), last_pause_ns: 0.into() }
+    pub fn new(pace: Option<Pace>, inflation: f64, wait: &'a (dyn Fn(Pause) + Sync)) -> Self {
+        Self { pace, inflation, wait, origin_ns: clock::now_ns().into(), last_pause_ns: 0.into() }
     }
 
     pub fn unpaced() -> Self {
-        Self::new(None, &drop)
+        Self::new(None, 0.0, &drop)
+    }
+
+    /// The time now, after any busy work that a calibration adds to the step.
+    pub fn end_step(&self) -> u64 {
+        let mut now_ns = self.now_ns();
+        let step_ns = now_ns - self.last_pause_ns.load(Relaxed);
+        let until_ns = now_ns + (step_ns as f64 * self.inflation) as u64;
+        while now_ns < until_ns {
+            now_ns = self.now_ns();
+        }
+        now_ns
     }
 
     /// How many solves go between pauses.
@@ -53,7 +65,7 @@ impl Observer for Stopwatch<'_> {
     }
 
     fn pause(&self) {
-        let now_ns = self.now_ns();
+        let now_ns = self.end_step();
         (self.wait)(Pause { step_ns: now_ns - self.last_pause_ns.swap(now_ns, Relaxed) });
         self.origin_ns.store(clock::now_ns() - now_ns, Relaxed);
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use tourlab_probe::{clock, memory};
-use tourlab_search::{Budget, Footprint, Limit, Observer};
+use tourlab_search::{Footprint, Limit, Observer};
 
 use crate::job::{Job, Solved};
 use crate::stopwatch::Stopwatch;
@@ -92,8 +92,7 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
     let mut reply = reply(job, first);
     // The first solve was cold, so the batch that it suggests may still be too short.
     while time_ns < at_least_ns / 2 && reply.limit.as_deref() != Some("time") {
-        reply =
-            batch(job, (solves * at_least_ns).div_ceil(time_ns.max(1)), 0.0, &Stopwatch::unpaced());
+        reply = batch(job, (solves * at_least_ns).div_ceil(time_ns.max(1)), &Stopwatch::unpaced());
         let Some(batch) = reply.batch else { break };
         (solves, time_ns) = (batch.solves, batch.time_ns);
     }
@@ -103,7 +102,7 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
 /// Every solve starts from nothing and must equal the first, so checking one checks them all.
 /// Threads give different answers each time, so their solves are timed singly. The stopwatch has
 /// just been started.
-pub(crate) fn batch(job: &Job, solves: u64, inflation: f64, stopwatch: &Stopwatch) -> Reply {
+pub(crate) fn batch(job: &Job, solves: u64, stopwatch: &Stopwatch) -> Reply {
     let solves = if job.repeatable { solves.max(1) } else { 1 };
     let first = watch(job, stopwatch);
     let (mut setup_ns, mut watched_ns) = (first.setup_ns, first.time_ns);
@@ -127,30 +126,14 @@ pub(crate) fn batch(job: &Job, solves: u64, inflation: f64, stopwatch: &Stopwatc
             return Reply::refusal(Claim::Error, "two solves with one seed gave different results");
         }
     }
-    do_extra_work(job, solves as f64 * inflation, first.solved.nodes);
-    let time_ns = stopwatch.now_ns();
-    if solves == 1 && inflation == 0.0 {
-        return reply(job, first);
-    }
+    let time_ns = stopwatch.end_step();
 
     let mean_ns = time_ns as f64 / solves as f64;
+    let setup_ns = (mean_ns * setup_ns as f64 / watched_ns.max(1) as f64) as u64;
     Reply {
         time_ns: Some(mean_ns.round() as u64),
-        setup_ns: Some((mean_ns * setup_ns as f64 / watched_ns.max(1) as f64) as u64),
+        setup_ns: Some(setup_ns),
         batch: Some(Batch { solves, nodes: solves * first.solved.nodes, time_ns }),
         ..job.reply(first.solved)
-    }
-}
-
-/// Solves `solves` more times, where a fraction of a solve is that share of its `nodes`.
-fn do_extra_work(job: &Job, solves: f64, nodes: u64) {
-    // Without the nudge, 7% of 100 solves would be 7.000000000000001 or a hair under 7.
-    let whole = (solves + 1e-9).floor();
-    for _ in 0..whole as u64 {
-        job.solve(&UNWATCHED);
-    }
-    let part = ((solves - whole) * nodes as f64).round() as u64;
-    if part > 0 {
-        job.solve_with(job.settings.with_budget(Budget::nodes(part)), &UNWATCHED);
     }
 }

@@ -21,8 +21,8 @@ pub struct CalibrationTrial {
     pub solver: String,
     /// Whether the gate called that solver slower on any case.
     pub detected: bool,
-    /// Whether the gate found a regression in a solver that did equal work.
-    pub false_alarm: bool,
+    /// The regressions that the gate found in solvers that did equal work.
+    pub false_alarms: String,
     /// How many of the comparison's rows were inconclusive.
     pub inconclusive: usize,
     /// How many rows it had.
@@ -131,7 +131,7 @@ impl<'a> Calibration<'a> {
         Rates {
             trials: trials.len(),
             detected: sum(|trial| trial.detected.into()),
-            false_alarms: sum(|trial| trial.false_alarm.into()),
+            false_alarms: sum(|trial| usize::from(!trial.false_alarms.is_empty())),
             inconclusive: sum(|trial| trial.inconclusive) as f64
                 / sum(|trial| trial.rows).max(1) as f64,
             mean_seconds: seconds.clone().sum::<f64>() / trials.len().max(1) as f64,
@@ -150,17 +150,15 @@ impl<'a> Calibration<'a> {
         }
         let solver =
             if inflation_percent > 0.0 { self.contest.pairings[slowed].new.label() } else { "" };
-        let found = comparison
-            .rows
-            .iter()
-            .filter(|row| row.verdict == Verdict::Slower && row.solver == solver)
-            .count();
+        let is_due = |regression: &&str| regression.starts_with(&format!("{solver} on "));
+        let (due, false_alarms): (Vec<_>, Vec<_>) =
+            comparison.regressions.iter().map(String::as_str).partition(is_due);
         Ok(CalibrationTrial {
             workload: self.workload.clone(),
             inflation_percent,
             solver: solver.to_owned(),
-            detected: found > 0,
-            false_alarm: comparison.regressions.len() > found,
+            detected: !due.is_empty(),
+            false_alarms: false_alarms.join("; "),
             inconclusive: comparison
                 .rows
                 .iter()

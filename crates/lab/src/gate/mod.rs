@@ -14,6 +14,7 @@ mod rollup;
 mod sampling;
 mod sequential;
 mod stats;
+mod steps;
 
 use std::time::{Duration, Instant};
 

@@ -2,16 +2,16 @@
 //!
 //! A shared machine changes speed from one millisecond to the next, so even samples that follow
 //! each other see different machines. Here both sides run their sample together, handing the core
-//! back and forth every fifth of a millisecond. Each sample is run twice, and of each step the
-//! quieter run is kept, which drops the interrupts and keeps all the work.
+//! back and forth every fifth of a millisecond.
 
 use fastrand::Rng;
 use tourlab_search::Budget;
-use tourlab_worker::{Measure, Request};
+use tourlab_worker::{Measure, Pace, Request};
 
 use super::Cell;
 use super::check::{NEW, OLD};
 use super::plan::Piece;
+use super::steps::{self, Steps};
 use crate::session::Turn;
 use crate::{Result, Session, Trial};
 
@@ -25,9 +25,6 @@ const WARM_UP_DIVISOR: u64 = 10;
 
 /// A figure, or the side that failed and how.
 pub(super) type Timed<T> = Result<T, (usize, Box<Trial>)>;
-
-/// What each step of a piece adds to the time of one solve, for each side.
-type Steps = [Vec<f64>; 2];
 
 pub(super) struct Pair<'a> {
     cell: &'a Cell<'a>,
@@ -64,19 +61,36 @@ impl<'a> Pair<'a> {
         }
         let mut totals = [0.0; 2];
         for piece in pieces {
-            let mut rounds = Vec::new();
-            for _ in 0..if is_short { 2 } else { 1 } {
-                match self.time(piece)? {
-                    Ok(steps) => rounds.push(steps),
-                    Err(fault) => return Ok(Err(fault)),
-                }
+            match self.solve_times(piece, is_short)? {
+                Ok([old, new]) => totals = [totals[OLD] + old, totals[NEW] + new],
+                Err(fault) => return Ok(Err(fault)),
             }
-            let [old, new] = sum_of_quieter_steps(&rounds);
-            totals = [totals[OLD] + old, totals[NEW] + new];
         }
         Ok(Ok((totals[NEW] / totals[OLD]).ln()))
     }
 
+    /// The time of one solve of `piece` on each side.
+    fn solve_times(&mut self, piece: &Piece, is_short: bool) -> Result<Timed<[f64; 2]>> {
+        let mut first = match self.time(piece)? {
+            Ok(steps) => steps,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let is_in_steps = first.iter().all(|steps| steps.len() > 2);
+        Ok(match [OLD, NEW].map(|side| pace(piece, side)) {
+            [Some(Pace::Solves(old)), Some(Pace::Solves(new))] if is_in_steps => {
+                // The last step is a remainder.
+                first.iter_mut().for_each(|steps| steps.truncate(steps.len() - 1));
+                let (step, solves_in_step) = (steps::typical_step(&first), [old.get(), new.get()]);
+                Ok([OLD, NEW].map(|side| {
+                    step[side] * piece.solves[side] as f64 / solves_in_step[side] as f64
+                }))
+            }
+            _ if is_short => self.time(piece)?.map(|second| steps::total(&[first, second])),
+            _ => Ok(steps::total(&[first])),
+        })
+    }
+
+    /// What each step of `piece` adds to the time of one solve.
     fn time(&mut self, piece: &Piece) -> Result<Timed<Steps>> {
         let requests = [OLD, NEW].map(|side| self.request(piece, side));
         let mut steps: Steps = Default::default();
@@ -107,15 +121,19 @@ impl<'a> Pair<'a> {
     fn request(&self, piece: &Piece, side: usize) -> Request {
         let Cell { case, pairing, .. } = self.cell;
         let budget = Budget { max_nodes: piece.max_nodes.or(case.budget.max_nodes), ..case.budget };
-        let steps = ((piece.duration_ns() / STEP_NS) as u64).min(MOST_STEPS);
         let mut request = case.request_within(piece.seed, budget);
         request.measure = Some(Measure::Batch {
             solves: piece.solves[side],
             inflation: if side == NEW { pairing.inflation } else { 0.0 },
-            pace: (steps > 1).then(|| piece.pace(side, steps)).flatten(),
+            pace: pace(piece, side),
         });
         request
     }
+}
+
+fn pace(piece: &Piece, side: usize) -> Option<Pace> {
+    let steps = ((piece.duration_ns() / STEP_NS) as u64).min(MOST_STEPS);
+    piece.pace(side, steps.max(1)).filter(|_| steps > 1)
 }
 
 /// Adds the last step, which ends in the reply, and scales all to one whole solve.
@@ -133,29 +151,4 @@ fn complete(steps: &mut Vec<f64>, trial: &Trial, piece: &Piece) -> Option<()> {
     steps.iter_mut().for_each(|step| *step *= scale / solves);
     steps[0] -= setup_ns * (scale - 1.0);
     Some(())
-}
-
-/// Each side's total, taking every step from the round in which both together were quickest.
-fn sum_of_quieter_steps(rounds: &[Steps]) -> [f64; 2] {
-    let mut totals = [0.0; 2];
-    for number in 0..rounds.iter().flatten().map(Vec::len).max().unwrap_or(0) {
-        let step =
-            |round: &Steps| round.each_ref().map(|steps| steps.get(number).copied().unwrap_or(0.0));
-        let quieter = rounds.iter().map(step).min_by(|[a, b], [c, d]| (a + b).total_cmp(&(c + d)));
-        let [old, new] = quieter.unwrap_or_default();
-        totals = [totals[OLD] + old, totals[NEW] + new];
-    }
-    totals
-}
-
-#[cfg(test)]
-mod tests {
-    use super::sum_of_quieter_steps;
-
-    #[test]
-    fn an_interrupt_is_dropped_and_a_cost_in_one_step_is_kept() {
-        let first = [vec![10.0, 90.0, 10.0], vec![10.0, 10.0, 25.0]];
-        let second = [vec![10.0, 10.0, 10.0], vec![70.0, 10.0, 25.0]];
-        assert_eq!(sum_of_quieter_steps(&[first, second]), [30.0, 45.0]);
-    }
 }

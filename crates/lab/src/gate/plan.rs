@@ -101,11 +101,7 @@ impl Piece {
     fn whole(seed: u64, runs: &[Run; 2], wanted_ns: f64) -> Self {
         let times = runs.map(|run| run.time_ns.max(1.0));
         let solve_ns = times[OLD].max(times[NEW]);
-        let batch = |time_ns: f64| match (wanted_ns / time_ns).ceil() as u64 {
-            // Round hundreds let a calibration add a whole number of solves.
-            many @ 100.. => (many + 50) / 100 * 100,
-            few => few,
-        };
+        let batch = |time_ns: f64| (wanted_ns / time_ns).ceil() as u64;
         // A batch's first solve is cold, so unequal batches would favour the longer one.
         let solves =
             times.map(|time_ns| batch(if time_ns * 2.0 < solve_ns { time_ns } else { solve_ns }));
