@@ -28,8 +28,7 @@ impl Gap {
         match error.raw_os_error() {
             Some(libc::ENOENT | libc::ENODEV | libc::EOPNOTSUPP) => Self::new(
                 "this machine exposes no performance monitoring unit (PMU)",
-                "use bare metal or a virtual machine with a PMU (under KVM, `-cpu host,pmu=on`), \
-                 or install valgrind for simulated counts",
+                "use bare metal or a virtual machine with a PMU (under KVM, `-cpu host,pmu=on`)",
             ),
             Some(libc::ENOSYS) => Self::new(
                 "there is no perf_event_open system call, as under qemu-user and gVisor",

@@ -94,3 +94,18 @@ fn windows_add_up_and_include_the_threads_started_in_them() {
     });
     assert_within_two_percent(total(&simulation, "l1d-misses"), 4);
 }
+
+#[test]
+#[ignore = "needs valgrind"]
+fn a_discarded_walk_warms_the_cache_and_is_not_counted_on_any_thread() {
+    let [tight, roomy] = simulate(["zen3", "neoverse-n1"], |bytes| {
+        callgrind::start_collecting();
+        std::thread::scope(|scope| scope.spawn(|| walk(bytes)).join().unwrap());
+        walk(bytes);
+        callgrind::discard_collected();
+        walk(bytes);
+        callgrind::stop_collecting();
+    });
+    assert_within_two_percent(total(&tight, "l1d-misses"), 1);
+    assert!(total(&roomy, "l1d-misses") < LINES as u64 / 10, "not even the first lap should miss");
+}

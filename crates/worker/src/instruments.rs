@@ -2,10 +2,16 @@
 
 use tourlab_probe::counters::{self, Counters};
 use tourlab_probe::{callgrind, clock, sampler};
+use tourlab_search::Budget;
 
 use crate::job::{Job, Solved};
 use crate::timing::{OnSetup, UNWATCHED};
 use crate::{Batch, Reply};
+
+/// Beyond this, first touches are lost among a solve's other misses.
+const WARM_UP_NODES: u64 = 20_000;
+/// The allocator takes a few solves to settle on the same addresses.
+const WARM_UP_SOLVES: u64 = 4;
 
 /// Solves once, with an instrument on for the search, or for set-up and search.
 fn solve_between(job: &Job, with_setup: bool, start: impl Fn() + Sync, stop: impl Fn()) -> Solved {
@@ -65,15 +71,29 @@ pub(crate) fn count(job: &Job, at_least_ns: u64, with_setup: bool) -> Reply {
     Reply { counters, ..tally.reply(job) }
 }
 
+/// Timed solves find warm caches, so a warm-up goes first here too. It is collected and then
+/// discarded, since a thread that a solver starts cannot be kept from collecting.
 pub(crate) fn simulate(job: &Job, with_setup: bool) -> Reply {
+    callgrind::start_collecting();
+    warm_up(job);
+    callgrind::stop_collecting();
+    callgrind::discard_collected();
+
+    let start = || {
+        callgrind::discard_collected();
+        callgrind::start_collecting();
+    };
     let mut tally = Tally::new();
-    tally.add(solve_between(
-        job,
-        with_setup,
-        callgrind::start_collecting,
-        callgrind::stop_collecting,
-    ));
+    tally.add(solve_between(job, with_setup, start, callgrind::stop_collecting));
     tally.reply(job)
+}
+
+fn warm_up(job: &Job) {
+    let settings = job.settings.with_budget(Budget::nodes(WARM_UP_NODES));
+    let nodes = job.solve_with(settings, &UNWATCHED).nodes;
+    for _ in 1..WARM_UP_NODES.checked_div(nodes).unwrap_or(0).min(WARM_UP_SOLVES) {
+        job.solve_with(settings, &UNWATCHED);
+    }
 }
 
 pub(crate) fn profile(job: &Job, settings: &sampler::Settings) -> Reply {

@@ -1,5 +1,6 @@
 //! Event counts for one solver on one case: from the PMU, else from Callgrind, else none.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tourlab_probe::Gap;
@@ -18,6 +19,8 @@ const LONGEST_COUNTED_SOLVE: Duration = Duration::from_millis(250);
 const LINES_KEPT: usize = 10;
 /// The events that get a row even when nothing could be counted.
 const HEADLINE_EVENTS: [&str; 4] = ["cycles", "instructions", "branch-misses", "cache-misses"];
+
+static VALGRIND: LazyLock<Result<String, Gap>> = LazyLock::new(callgrind::availability);
 
 pub(crate) struct Plan<'a> {
     /// Simulated whatever the host can count.
@@ -132,8 +135,8 @@ impl Cell<'_> {
                 "run on the worker's own architecture",
             )));
         }
-        if let Err(gap) = callgrind::availability() {
-            return Ok(Err(gap));
+        if let Err(gap) = &*VALGRIND {
+            return Ok(Err(gap.clone()));
         }
         let folder = tempfile::tempdir()?;
         let output = folder.path().join("callgrind.out");
@@ -176,8 +179,16 @@ impl Cell<'_> {
             l1d_misses: line.l1d_misses,
             llc_misses: line.llc_misses,
         };
+        let advice = match self.case.threads {
+            1 => "",
+            _ => "Cases with several threads are simulated on one, so that the counts repeat.",
+        };
+        let row = |reading| CounterRow {
+            advice: advice.to_owned(),
+            ..self.row(reading, Some(batch), model)
+        };
         Counted {
-            rows: simulated.map(|reading| self.row(reading, Some(batch), model)).collect(),
+            rows: simulated.map(row).collect(),
             lines: missing.take(LINES_KEPT).map(line_row).collect(),
         }
     }

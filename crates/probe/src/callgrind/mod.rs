@@ -13,7 +13,7 @@ use std::process::Command;
 
 pub use model::{CacheModel, ModelError};
 pub use output::{LineCosts, Simulation};
-pub use requests::{start_collecting, stop_collecting};
+pub use requests::{discard_collected, start_collecting, stop_collecting};
 
 use crate::Gap;
 

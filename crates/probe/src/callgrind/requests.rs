@@ -10,6 +10,7 @@ use std::cell::Cell;
 use std::sync::Once;
 
 const CALLGRIND: usize = (b'C' as usize) << 24 | (b'T' as usize) << 16;
+const ZERO_STATS: usize = CALLGRIND + 1;
 const TOGGLE_COLLECT: usize = CALLGRIND + 2;
 const START_INSTRUMENTATION: usize = CALLGRIND + 4;
 
@@ -35,6 +36,13 @@ pub fn stop_collecting() {
     if INSTRUMENTATION.is_completed() && IS_COLLECTING.replace(false) {
         request(TOGGLE_COLLECT);
     }
+}
+
+/// Forgets what has been counted so far, on every thread. The modelled caches and the branch
+/// predictor stay as they are, so the work up to here has warmed them.
+#[inline]
+pub fn discard_collected() {
+    request(ZERO_STATS);
 }
 
 #[inline]
