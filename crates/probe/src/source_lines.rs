@@ -2,9 +2,14 @@
 
 use addr2line::Loader;
 
-/// The compiler records the first two forms, or the last where `rust-src` is installed.
+/// The compiler records the first two forms, or the third where `rust-src` is installed. The
+/// counting allocator only wraps the standard one, so its time belongs to its caller as well.
 pub(crate) fn is_standard_library(file: &str) -> bool {
-    file.starts_with("/rustc/") || file.starts_with("/rust/deps/") || file.contains("/rustlib/src/")
+    let package = file.strip_suffix("/src/memory.rs").and_then(|folder| folder.rsplit('/').next());
+    file.starts_with("/rustc/")
+        || file.starts_with("/rust/deps/")
+        || file.contains("/rustlib/src/")
+        || package.is_some_and(|name| name == "probe" || name.starts_with("tourlab-probe"))
 }
 
 /// The innermost file and line at `address` that is outside the standard library.

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use tourlab_board::{Board, Finish, Problem, Size, Square};
 use tourlab_knight::Goal;
 use tourlab_lab::input::parse_duration;
 use tourlab_lab::instruments::{self, ProfilePlan};
-use tourlab_lab::{Case, Contender, Error, Result, Suite, describe_run, interrupt};
+use tourlab_lab::{Case, Contender, Error, Result, Suite, Trial, describe_run, interrupt};
 use tourlab_probe::sampler::{Event, Sampler, Settings};
-use tourlab_records::Records;
-use tourlab_worker::Task;
+use tourlab_records::{Records, Status};
+use tourlab_worker::{Family, Task};
 
 use crate::args::{BoardArgs, BudgetArgs, SolverArgs};
 use crate::exit::Exit;
@@ -18,14 +19,20 @@ use crate::own_worker::own_worker;
 use crate::run_folder::RunFolder;
 use crate::terminal::{colour, print};
 
+/// Large enough that the search, and not the set-up, fills the profile of every solver.
+const DEFAULT_QUEENS: u32 = 15;
+
 /// Sample one solver, draw its flamegraph and show its hottest source lines
 #[derive(Args)]
 #[command(after_help = "Examples:
   tourlab profile --solver hybrid --board 16
   tourlab profile --solver bitmask --asm
-  tourlab profile --queens 14 --solver simd --threads 2")]
+  tourlab profile --solver join --queens 16 --threads 2
+  tourlab profile --solver exec:./mine
+
+If no flamegraph can be drawn, as from too few samples, the exit status is 1.")]
 pub struct Profile {
-    /// Profile counting N-Queens, and no tour
+    /// Profile counting N-Queens, and no tour [default for a solver of N-Queens alone: 15]
     #[arg(long, value_name = "N", conflicts_with = "BoardArgs")]
     queens: Option<tourlab_queens::Size>,
     /// Profile counting all tours
@@ -47,7 +54,7 @@ pub struct Profile {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    board: BoardArgs,
+    board: Option<BoardArgs>,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -56,18 +63,26 @@ pub struct Profile {
 
 impl Profile {
     pub fn run(&self) -> Result<Exit> {
-        let mut suite = Suite::new("profile", vec![self.case()?])?;
+        if self.sampler == Sampler::Pprof && self.event != Event::TaskClock {
+            let event = self.event;
+            return Err(Error::BadInput(format!(
+                "pprof cannot sample {event}; use --sampler perf"
+            )));
+        }
+        let choice = self.solver.choice()?;
+        let mut suite = Suite::new("profile", vec![self.case(&choice.spec)?])?;
         suite.runs = 1;
         interrupt::defer()?;
         let worker = own_worker()?;
-        let solver = Contender::new(&worker, self.solver.choice()?, &suite.cases)?;
+        let solver = Contender::new(&worker, choice, &suite.cases)?;
         let folder = RunFolder::claim(self.out.as_deref(), "profile")?;
 
         let mut settings = Settings::default();
         (settings.sampler, settings.event, settings.duration) =
             (self.sampler, self.event, self.duration);
         let plan = ProfilePlan { settings, seed: self.solver.seed, with_instructions: self.asm };
-        let profile = instruments::profile(&suite.cases[0], &solver, &plan)?;
+        let (profile, last) = instruments::profile_with_trial(&suite.cases[0], &solver, &plan)?;
+        last.map_or(Ok(()), |trial| check(solver.label(), &trial))?;
         if profile.folded.is_empty() {
             return Err(Error::failure(format!("no flamegraph: {}", profile.note)));
         }
@@ -78,18 +93,49 @@ impl Profile {
         Ok(Exit::Done)
     }
 
-    fn case(&self) -> Result<Case> {
-        let mut case = match self.queens {
-            Some(n) => Case::new(format!("queens-{}", n.get()), Task::Queens(n)),
-            None => {
-                let problem = self.board.problem()?;
-                Case::new(
-                    problem.size().to_string(),
-                    Task::Tour(problem, if self.count { Goal::Count } else { Goal::Find }),
-                )
+    fn case(&self, spec: &str) -> Result<Case> {
+        let queens =
+            |n: tourlab_queens::Size| Case::new(format!("queens-{}", n.get()), Task::Queens(n));
+        let goal = if self.count { Goal::Count } else { Goal::Find };
+        let tour =
+            |problem: Problem| Case::new(problem.size().to_string(), Task::Tour(problem, goal));
+        let mut case = match (self.queens, &self.board, is_for_queens_alone(spec)) {
+            (Some(n), ..) => queens(n),
+            (None, None, true) => {
+                queens(tourlab_queens::Size::new(DEFAULT_QUEENS).map_err(Error::failure)?)
             }
+            (None, Some(_), true) => {
+                let cause = format!("{spec} solves N-Queens, so give --queens N and no board");
+                return Err(Error::BadInput(cause));
+            }
+            (None, Some(board), false) => tour(board.problem()?),
+            (None, None, false) => tour(Problem::new(
+                Board::new(Size::new(8, 8)?, &[])?,
+                Square::A1,
+                Finish::Anywhere,
+            )?),
         };
-        (case.budget, case.threads) = (self.budget.budget(), self.budget.threads_or(1));
+        (case.budget, case.threads) = (self.budget.budget(), self.budget.threads());
         Ok(case)
+    }
+}
+
+fn is_for_queens_alone(spec: &str) -> bool {
+    let name = spec.split(':').next().unwrap_or_default().trim();
+    let serves = |family: Family| family.solvers().iter().any(|info| info.name == name);
+    serves(Family::Queens) && !serves(Family::Tour)
+}
+
+/// Giving up is no fault here: the search up to then was sampled.
+fn check(solver: &str, trial: &Trial) -> Result<()> {
+    let detail = &trial.detail;
+    match trial.status {
+        Status::Unsupported if detail.is_empty() => {
+            Err(Error::bad_input(format!("{solver} does not take this problem")))
+        }
+        Status::Unsupported => Err(Error::bad_input(detail)),
+        Status::Wrong => Err(Error::failure(format!("{solver} is wrong: {detail}"))),
+        Status::Error => Err(Error::failure(format!("{solver} failed: {detail}"))),
+        _ => Ok(()),
     }
 }

@@ -4,16 +4,18 @@ pub(crate) mod counters;
 mod profile;
 mod source;
 
-use tourlab_probe::sampler::Settings;
-use tourlab_records::Records;
+use tourlab_probe::sampler::{Sampler, Settings};
+use tourlab_records::{Profile, Records};
 use tourlab_search::map_on_threads;
 
-pub use profile::{ProfilePlan, profile};
+pub use profile::{ProfilePlan, profile, profile_with_trial};
 
 use crate::{Case, Contender, Progress, Result, Suite};
 
 /// Some hundreds of samples, which is enough to see where a hot loop spends its time.
 const PROFILE_MILLISECONDS: u64 = 400;
+/// How much longer to try again when that gave too few samples.
+const LONGER_ON_A_BUSY_MACHINE: u32 = 4;
 
 /// Adds counters and a profile for each solver on the suite's probed cases.
 pub fn gather(
@@ -47,11 +49,33 @@ pub fn gather(
     }
 
     progress.stage("profiling", cells.len());
-    for (case, solver) in cells {
-        records.profiles.push(profile(case, solver, &ProfilePlan::brief())?);
-        progress.step(&format!("{} on {}", solver.label(), case.id));
-    }
+    records.profiles.extend(profile_all(&cells, progress)?);
     Ok(())
+}
+
+/// Samples are taken on CPU time, so one-threaded solvers on cores of their own can go in pairs.
+fn profile_all(cells: &[(&Case, &Contender)], progress: &dyn Progress) -> Result<Vec<Profile>> {
+    let brief =
+        |&(case, solver): &(&Case, &Contender)| profile(case, solver, &ProfilePlan::brief());
+    let is_serial = cells.iter().all(|(case, solver)| case.threads == 1 && !solver.is_exec());
+    let at_once = if is_serial { tourlab_probe::cpu::allowed().len().min(2) } else { 1 };
+    let profiles = map_on_threads(at_once, cells, |cell @ (case, solver)| {
+        brief(cell).inspect(|_| progress.step(&format!("{} on {}", solver.label(), case.id)))
+    });
+    let mut profiles: Vec<_> = profiles.into_iter().collect::<Result<_>>()?;
+    let is_by_perf = |profile: &Profile| profile.sampler == Sampler::Perf.to_string();
+    let has_shared_perf = at_once > 1 && profiles.iter().any(is_by_perf);
+    for (cell @ (case, solver), taken) in cells.iter().zip(&mut profiles) {
+        if taken.folded.is_empty() && taken.solves > 0 {
+            let mut longer = ProfilePlan::brief();
+            longer.settings.duration *= LONGER_ON_A_BUSY_MACHINE;
+            *taken = profile(case, solver, &longer)?;
+        } else if has_shared_perf && !is_by_perf(taken) {
+            // A user may be allowed to lock the memory of only one perf sampler at a time.
+            *taken = brief(cell)?;
+        }
+    }
+    Ok(profiles)
 }
 
 impl ProfilePlan {

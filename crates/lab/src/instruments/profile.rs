@@ -1,12 +1,14 @@
 //! Sampling one solver on one case.
 
+use std::ops::ControlFlow;
+
 use tourlab_probe::sampler::{self, Settings};
-use tourlab_records::{HotInstruction, HotLine, Profile, file_stem};
+use tourlab_records::{HotInstruction, HotLine, Profile, Stop, file_stem};
 use tourlab_search::Budget;
-use tourlab_worker::Measure;
+use tourlab_worker::{Measure, Request};
 
 use super::source::{display_path, excerpt};
-use crate::{Case, Contender, Result, Session, Worker};
+use crate::{Case, Contender, Result, Session, Trial, Worker};
 
 const LINES_KEPT: usize = 12;
 const INSTRUCTIONS_SHOWN: usize = 10;
@@ -24,26 +26,87 @@ pub struct ProfilePlan {
 
 /// Repeats the case under a sampler. If there is nothing to draw, the profile's note says why.
 pub fn profile(case: &Case, solver: &Contender, plan: &ProfilePlan) -> Result<Profile> {
-    let blank = Profile {
-        name: format!("{}.{}", file_stem(solver.label()), file_stem(&case.id)),
-        case: case.id.clone(),
-        solver: solver.label().to_owned(),
-        ..Profile::default()
-    };
-    if solver.is_exec() {
-        let note = "an exec: solver runs outside the worker, where no sampler reaches; run it under perf record";
-        return Ok(Profile { note: note.to_owned(), ..blank });
-    }
+    Ok(profile_with_trial(case, solver, plan)?.0)
+}
+
+/// [`profile`], and how the last solve ended. A solver that fails gets no profile.
+pub fn profile_with_trial(
+    case: &Case,
+    solver: &Contender,
+    plan: &ProfilePlan,
+) -> Result<(Profile, Option<Trial>)> {
     // A solve that would outlast the sampling is cut short, and its beginning is what is seen.
     let timeout = case.budget.timeout.into_iter().chain([plan.settings.duration]).min();
     let request = case.request_within(plan.seed, Budget { timeout, ..case.budget });
-    let measure = Measure::Profile { settings: plan.settings.clone() };
-    let trial = Session::new(solver, &[]).measure(case, request, measure)?;
+    let sample = if solver.is_exec() { sample_program } else { sample_worker };
+    let Sampled { outcome, solves, last } =
+        sample(Session::new(solver, &[]), case, request, &plan.settings)?;
+
+    let blank = Profile {
+        name: format!("{}-on-{}", file_stem(solver.label()), file_stem(&case.id)),
+        case: case.id.clone(),
+        solver: solver.label().to_owned(),
+        solves,
+        ..Profile::default()
+    };
+    let profile = match (outcome, &last) {
+        (_, Some(trial @ Trial { reply: None, .. })) => {
+            Profile { note: format!("{}: {}", trial.status, trial.detail), ..blank }
+        }
+        (Err(note), _) => Profile { note, ..blank },
+        (Ok(sampled), _) => {
+            let timed_out = last.as_ref().is_some_and(|trial| trial.stopped == Some(Stop::Time));
+            let note = timeout.filter(|_| timed_out).map(|timeout| {
+                format!("the solve was stopped after {timeout:?}, so this shows its beginning")
+            });
+            describe(&sampled, solver.worker, plan, note.into_iter().collect(), blank)
+        }
+    };
+    Ok((profile, last))
+}
+
+struct Sampled {
+    outcome: Result<sampler::Profile, String>,
+    solves: u64,
+    /// Absent if the sampler failed before anything was solved.
+    last: Option<Trial>,
+}
+
+/// A worker samples itself.
+fn sample_worker(
+    mut session: Session,
+    case: &Case,
+    request: Request,
+    settings: &Settings,
+) -> Result<Sampled> {
+    let mut trial =
+        session.measure(case, request, Measure::Profile { settings: settings.clone() })?;
     let solves = trial.reply.as_ref().and_then(|reply| reply.batch).map_or(0, |batch| batch.solves);
-    Ok(match trial.reply.and_then(|reply| reply.profile) {
-        Some(Ok(sampled)) => describe(&sampled, solver.worker, plan, Profile { solves, ..blank }),
-        Some(Err(note)) => Profile { note, ..blank },
-        None => Profile { note: format!("{}: {}", trial.status, trial.detail), ..blank },
+    let outcome = trial.reply.as_mut().and_then(|reply| reply.profile.take());
+    let outcome = outcome.unwrap_or_else(|| Err("the worker sent no profile".to_owned()));
+    Ok(Sampled { outcome, solves, last: Some(trial) })
+}
+
+/// An `exec:` solver is sampled from outside, while it is asked again and again.
+fn sample_program(
+    mut session: Session,
+    case: &Case,
+    request: Request,
+    settings: &Settings,
+) -> Result<Sampled> {
+    let (mut asked, mut last) = (0_u64, None);
+    let outcome = sampler::profile_child(settings, &mut || {
+        asked += 1;
+        match last.insert(session.run(case, request.clone())) {
+            Ok(Trial { reply: Some(_), .. }) => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        }
+    });
+    Ok(Sampled {
+        outcome: outcome.map_err(|cause| cause.to_string()),
+        // The first solve only starts the program.
+        solves: asked.saturating_sub(1),
+        last: last.transpose()?,
     })
 }
 
@@ -51,15 +114,11 @@ fn describe(
     sampled: &sampler::Profile,
     worker: &Worker,
     plan: &ProfilePlan,
+    mut notes: Vec<String>,
     blank: Profile,
 ) -> Profile {
-    let mut notes: Vec<_> = sampled
-        .fallback
-        .iter()
-        .chain(&sampled.blind_spot)
-        .chain(&sampled.missing_lines)
-        .map(ToString::to_string)
-        .collect();
+    let gaps = [&sampled.fallback, &sampled.blind_spot, &sampled.missing_lines];
+    notes.extend(gaps.into_iter().flatten().map(ToString::to_string));
     if sampled.lost_samples > 0 {
         notes.push(format!("the kernel dropped {} samples", sampled.lost_samples));
     }

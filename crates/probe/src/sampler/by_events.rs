@@ -1,18 +1,18 @@
 //! Sampling with perf events: the kernel copies the registers and the top of the stack into a
 //! ring, and a thread of ours unwinds the copies as they come.
 
-use std::collections::HashMap;
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use perf_event::data::Record;
+use perf_event::data::{Record, Sample};
 use perf_event::events::Software;
 use perf_event::{Builder, SampleFlag};
 
+use super::recording::Stacks;
 use super::symbols::Symbols;
-use super::unwind::{REGISTERS, Unwinder};
-use super::{Event, Recording, Settings, Trace};
+use super::unwind::REGISTERS;
+use super::{Event, Recording, Settings};
 use crate::counters::pmu::KernelPmu;
 use crate::system_files::SystemFiles;
 use crate::{Gap, clock, cpu};
@@ -42,8 +42,8 @@ impl Rings {
         ))
     }
 
-    fn collect(mut self, mut unwinder: Unwinder, finished: &Receiver<Self>) -> Recording {
-        let mut by_stack: HashMap<Vec<u64>, u64> = HashMap::new();
+    /// Passes on samples until `finished` closes, and gives the number that the kernel dropped.
+    fn drain(mut self, mut take: impl FnMut(&Sample), finished: &Receiver<Self>) -> u64 {
         let mut lost_samples = 0;
         let mut is_running = true;
         while is_running {
@@ -52,39 +52,50 @@ impl Rings {
             for ring in &mut self.0 {
                 while let Some(record) = ring.next_record() {
                     match record.parse_record() {
-                        Ok(Record::Sample(sample)) => {
-                            let stack = sample.stack_user().unwrap_or_default();
-                            match sample.regs_user().and_then(|at| unwinder.walk(&at.regs, stack)) {
-                                Some(addresses) => *by_stack.entry(addresses).or_default() += 1,
-                                None => lost_samples += 1,
-                            }
-                        }
+                        Ok(Record::Sample(sample)) => take(&sample),
                         Ok(Record::Lost(dropped)) => lost_samples += dropped.lost,
                         _ => {}
                     }
                 }
             }
         }
-        let traces = by_stack.into_iter().map(|(addresses, samples)| Trace { addresses, samples });
-        Recording { traces: traces.collect(), lost_samples, samples_due: 0 }
+        lost_samples
     }
 }
 
-/// Fails only before it has called `run`.
+/// What is known of a spell of sampling besides its samples.
+pub(super) struct Coverage {
+    pub lost_samples: u64,
+    /// What this process used, less the collecting.
+    own_cpu_ns: Option<u64>,
+}
+
+/// Samples this process. Fails only before it has called `run`.
 pub(super) fn record(
     settings: &Settings,
     symbols: &Symbols,
     run: &mut dyn FnMut(),
 ) -> Result<Recording, Gap> {
-    let modules = &symbols.modules;
+    let mut stacks = Stacks::new(&symbols.modules);
+    let coverage = sample(settings, || run, |sample| stacks.add(sample))?;
+    let cpu_ns = coverage.own_cpu_ns.filter(|_| settings.event == Event::TaskClock);
+    let samples_due = cpu_ns.map_or(0, |ns| ns / (1_000_000_000 / frequency_hz(settings)));
+    Ok(Recording { samples_due, ..stacks.into_recording(coverage.lost_samples) })
+}
+
+/// Samples the work that `prepare` returns, and every thread and process that either has started.
+pub(super) fn sample<Work: FnOnce()>(
+    settings: &Settings,
+    prepare: impl FnOnce() -> Work,
+    take: impl FnMut(&Sample) + Send,
+) -> Result<Coverage, Gap> {
     std::thread::scope(|scope| {
         // The collector starts before the events exist, so that it does not inherit them. It gets
         // the rings through the channel, and stops when that closes, even if the work panics.
         let (sender, receiver) = mpsc::channel::<Rings>();
-        let unwinder = Unwinder::new(modules);
         let collect = move || {
-            let recording = receiver.recv().map(|rings| rings.collect(unwinder, &receiver));
-            (recording.unwrap_or_default(), clock::thread_cpu_ns())
+            let lost_samples = receiver.recv().map_or(0, |rings| rings.drain(take, &receiver));
+            (lost_samples, clock::thread_cpu_ns())
         };
         let collector =
             std::thread::Builder::new().spawn_scoped(scope, collect).map_err(|error| {
@@ -94,6 +105,7 @@ pub(super) fn record(
         // The kernel swaps the events of threads whose sets are alike, and a short-lived thread
         // would then end with this one's progress towards a sample. This makes them differ.
         let _uninherited = Builder::new(Software::DUMMY).build();
+        let run = prepare();
         let enabled: io::Result<()> = rings.0.iter_mut().try_for_each(|ring| ring.enable());
         enabled.map_err(|error| Gap::of_perf_error(&error))?;
         let start_cpu_ns = clock::process_cpu_ns();
@@ -101,15 +113,10 @@ pub(super) fn record(
             run();
         }
         drop(sender);
-        let (mut recording, collector_cpu_ns) =
+        let (lost_samples, collector_cpu_ns) =
             collector.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let work_cpu_ns =
-            || clock::process_cpu_ns()?.checked_sub(start_cpu_ns? + collector_cpu_ns?);
-        if settings.event == Event::TaskClock {
-            let due = work_cpu_ns().map(|ns| ns / (1_000_000_000 / frequency_hz(settings)));
-            recording.samples_due = due.unwrap_or(0);
-        }
-        Ok(recording)
+        let own_cpu_ns = || clock::process_cpu_ns()?.checked_sub(start_cpu_ns? + collector_cpu_ns?);
+        Ok(Coverage { lost_samples, own_cpu_ns: own_cpu_ns() })
     })
 }
 
@@ -125,7 +132,7 @@ fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter,
             .inherit(true)
             .exclude_kernel(true)
             .sample_frequency(frequency_hz(settings))
-            .sample(SampleFlag::REGS_USER | SampleFlag::STACK_USER)
+            .sample(SampleFlag::TID | SampleFlag::REGS_USER | SampleFlag::STACK_USER)
             .sample_regs_user(REGISTERS)
             .sample_stack_user(STACK_BYTES)
             .build()

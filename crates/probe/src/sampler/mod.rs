@@ -14,6 +14,7 @@
 
 pub(crate) mod by_events;
 mod by_signal;
+mod child;
 pub(crate) mod disassembly;
 mod names;
 mod profile;
@@ -24,6 +25,7 @@ mod stacks;
 mod symbols;
 mod unwind;
 
+pub use child::profile_child;
 pub use disassembly::{AsmRow, Listing, disassemble};
 pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use settings::{Event, Sampler, Settings};
@@ -75,6 +77,10 @@ pub fn profile(settings: &Settings, work: &mut dyn FnMut()) -> Result<Profile, P
             Err(gap) => return Err(gap.into()),
         },
     };
+    if_enough(profile, settings)
+}
+
+fn if_enough(profile: Profile, settings: &Settings) -> Result<Profile, ProfileError> {
     let needed = settings.min_samples.max(1);
     if profile.samples < needed {
         return Err(ProfileError::TooFewSamples { samples: profile.samples, needed });

@@ -1,6 +1,39 @@
 //! Samples as they were taken, before any address has a name.
 
+use std::collections::HashMap;
+
+use perf_event::data::Sample;
+
+use super::symbols::Module;
+use super::unwind::Unwinder;
 use crate::Gap;
+
+/// One process's perf samples, unwound as they come.
+pub(super) struct Stacks {
+    unwinder: Unwinder,
+    by_addresses: HashMap<Vec<u64>, u64>,
+    unreadable: u64,
+}
+
+impl Stacks {
+    pub fn new(modules: &[Module]) -> Self {
+        Self { unwinder: Unwinder::new(modules), by_addresses: HashMap::new(), unreadable: 0 }
+    }
+
+    pub fn add(&mut self, sample: &Sample) {
+        let stack = sample.stack_user().unwrap_or_default();
+        match sample.regs_user().and_then(|at| self.unwinder.walk(&at.regs, stack)) {
+            Some(addresses) => *self.by_addresses.entry(addresses).or_default() += 1,
+            None => self.unreadable += 1,
+        }
+    }
+
+    pub fn into_recording(self, lost_samples: u64) -> Recording {
+        let trace = |(addresses, samples)| Trace { addresses, samples };
+        let traces = self.by_addresses.into_iter().map(trace).collect();
+        Recording { traces, lost_samples: lost_samples + self.unreadable, samples_due: 0 }
+    }
+}
 
 /// A sampled stack, innermost first. Each address lies within the running or calling instruction.
 pub(super) struct Trace {

@@ -18,17 +18,22 @@ pub(super) fn cut<'a>(frames: &'a [Frame], cut_at: &[String]) -> &'a [Frame] {
 ///
 /// Library frames that only lead to the program's own, such as thread start-up and iterator
 /// adapters, are dropped. Of those at the tip, the one that the program called is kept, and so is
-/// the real function that was running.
+/// the real function that was running. A closure inlined under a frame of its own file joins it.
 pub(super) fn fold(frames: &[Frame]) -> Vec<String> {
     let tip = frames.iter().take_while(|frame| frame.is_library).count();
     let running = frames.iter().position(|frame| !frame.is_inlined);
     let mut names: Vec<String> = Vec::new();
+    let mut caller_file = None;
     for (depth, frame) in frames.iter().enumerate().rev() {
         let is_called = depth + 1 == tip && tip < frames.len();
         if frame.is_library && !is_called && !(depth < tip && Some(depth) == running) {
             continue;
         }
         let name = frame.short_name();
+        let is_at_home = caller_file.replace(&frame.file) == Some(&frame.file);
+        if is_at_home && frame.is_inlined && name.ends_with("{closure}") {
+            continue;
+        }
         // Recursion, direct or mutual, returns to the frame where it began. Two closures of one
         // name need not be the same function.
         match names.iter().position(|earlier| *earlier == name) {
@@ -49,6 +54,8 @@ mod tests {
         let frame = |name: &str| Frame {
             name: name.to_owned(),
             is_library: name.starts_with("std"),
+            is_inlined: name.contains("closure"),
+            file: name.split_once("::").map(|(module, _)| module.to_owned()),
             ..Frame::default()
         };
         let frames: Vec<_> = stack.rsplit(';').map(frame).collect();
@@ -59,6 +66,12 @@ mod tests {
     fn recursion_is_folded() {
         check("solve;extend;extend;extend;is_free", "solve;extend;is_free");
         check("solve;even;odd;even;odd;even", "solve;even");
+    }
+
+    #[test]
+    fn a_closure_joins_the_function_that_holds_it() {
+        check("a::score;std_map;a::{closure};b::reach", "a::score;b::reach");
+        check("b::each;a::{closure}", "b::each;a::{closure}");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! From an address in this process to functions and source lines.
+//! From an address in a process to functions and source lines.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
@@ -53,6 +53,8 @@ pub(super) struct Module {
     pub bias: u64,
     pub code: Range<u64>,
     is_program: bool,
+    /// This process's own file stays readable through `/proc` after a rebuild has replaced it.
+    readable_path: PathBuf,
     functions: OnceCell<Vec<(Range<u64>, String)>>,
     lines: OnceCell<Option<addr2line::Loader>>,
 }
@@ -74,15 +76,15 @@ impl Symbols {
                     (start.min(at), end.max(at + segment.len() as u64))
                 },
             );
-            modules.push(Module {
-                path: library.name().into(),
-                bias,
-                code: start..end,
-                is_program: modules.is_empty(),
-                functions: OnceCell::new(),
-                lines: OnceCell::new(),
-            });
+            modules.push(Module::new(library.name().into(), bias, start..end, modules.is_empty()));
         });
+        if let Some(program) = modules.first_mut() {
+            program.readable_path = "/proc/self/exe".into();
+        }
+        Self::new(modules)
+    }
+
+    pub fn new(modules: Vec<Module>) -> Self {
         Self { modules, known: HashMap::new() }
     }
 
@@ -141,13 +143,13 @@ impl Symbols {
 }
 
 impl Module {
-    /// The program's file stays readable through `/proc` after a rebuild has replaced it.
-    fn readable_path(&self) -> PathBuf {
-        if self.is_program { "/proc/self/exe".into() } else { self.path.clone() }
+    pub fn new(path: PathBuf, bias: u64, code: Range<u64>, is_program: bool) -> Self {
+        let (functions, lines) = (OnceCell::new(), OnceCell::new());
+        Self { readable_path: path.clone(), path, bias, code, is_program, functions, lines }
     }
 
     pub fn open(&self) -> Option<object::ReadCache<File>> {
-        File::open(self.readable_path()).ok().map(object::ReadCache::new)
+        File::open(&self.readable_path).ok().map(object::ReadCache::new)
     }
 
     fn frames(&self, address: u64) -> Vec<Frame> {
@@ -161,12 +163,14 @@ impl Module {
             real.name = format!("[{}]", self.path.file_name().unwrap_or_default().display());
         }
         real.is_library |= real.file.is_none() && is_standard_name(&real.name);
+        // The compiler puts its allocator shims at the line of `#[global_allocator]`.
+        real.is_library |= real.name.starts_with("__rust");
         frames.push(real);
         frames
     }
 
     fn debug_frames(&self, address: u64) -> Option<Vec<Frame>> {
-        let load = || self.is_program.then(|| addr2line::Loader::new(self.readable_path()).ok())?;
+        let load = || self.is_program.then(|| addr2line::Loader::new(&self.readable_path).ok())?;
         let mut found = self.lines.get_or_init(load).as_ref()?.find_frames(address).ok()?;
         let mut frames = Vec::new();
         while let Some(frame) = found.next().ok()? {
@@ -209,5 +213,5 @@ impl Module {
 /// For code without line tables.
 fn is_standard_name(name: &str) -> bool {
     let name = name.trim_start_matches('<');
-    ["std::", "core::", "alloc::", "__rust"].iter().any(|prefix| name.starts_with(prefix))
+    ["std::", "core::", "alloc::"].iter().any(|prefix| name.starts_with(prefix))
 }
