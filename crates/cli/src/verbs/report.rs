@@ -1,6 +1,6 @@
 //! `tourlab report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tourlab_lab::{Error, Result};
@@ -8,6 +8,7 @@ use tourlab_records::{OutDir, Records};
 use tourlab_report::terminal as tables;
 
 use crate::exit::Exit;
+use crate::run_folder::RunFolder;
 use crate::terminal::{colour, print, say};
 
 /// Draw a run's report again from its records, or set several runs side by side
@@ -26,12 +27,54 @@ pub struct Report {
 
 impl Report {
     pub fn run(&self) -> Result<Exit> {
-        let records = Records::load(&self.runs[0])?;
-        let files = tourlab_report::render(&records).map_err(Error::failure)?;
-        let mut out = OutDir::claim(self.out.as_ref().unwrap_or(&self.runs[0]))?;
-        out.update(&files)?;
-        print(tables::summary(&records, colour()))?;
-        say(format_args!("report: {}", out.path().join("index.html").display()));
+        match &self.runs[..] {
+            [run] => self.redraw(run)?,
+            _ => self.combine()?,
+        }
         Ok(Exit::Done)
     }
+
+    fn redraw(&self, run: &Path) -> Result<()> {
+        let records = Records::load(run)?;
+        let mut files = tourlab_report::render(&records).map_err(Error::failure)?;
+        let summary = tables::summary(&records, colour());
+        let Some(out) = self.out.as_deref().filter(|out| !is_same_folder(out, run)) else {
+            let mut folder = RunFolder::claim(Some(run), "report")?;
+            print(summary)?;
+            return folder.update(&files);
+        };
+        // With its records the new folder stands alone.
+        files.extend(records.to_files()?);
+        let mut out = OutDir::claim(out)?;
+        out.replace_all(&files)?;
+        print(summary)?;
+        say(format_args!("report: {}", out.path().join("index.html").display()));
+        Ok(())
+    }
+
+    fn combine(&self) -> Result<()> {
+        let load = |run: &PathBuf| Ok((self.label(run), Records::load(run)?));
+        let runs: Vec<_> = self.runs.iter().map(load).collect::<Result<_>>()?;
+        if let Some(out) =
+            self.out.as_ref().filter(|out| self.runs.iter().any(|run| is_same_folder(out, run)))
+        {
+            let cause = "is one of the runs, and would lose its own report; choose another --out";
+            return Err(Error::bad_input(format!("{} {cause}", out.display())));
+        }
+        let files = tourlab_report::render_many(&runs).map_err(Error::failure)?;
+        let mut folder = RunFolder::claim(self.out.as_deref(), "report")?;
+        print(tables::many(&runs, colour()))?;
+        folder.update(&files)
+    }
+
+    /// The folder's name, or its path if another run has that name too.
+    fn label(&self, run: &Path) -> String {
+        let namesakes = self.runs.iter().filter(|other| other.file_name() == run.file_name());
+        let name = run.file_name().filter(|_| namesakes.count() == 1);
+        name.unwrap_or(run.as_os_str()).to_string_lossy().into_owned()
+    }
+}
+
+fn is_same_folder(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }
