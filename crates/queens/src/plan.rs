@@ -84,6 +84,12 @@ pub(crate) trait Division: Send + Sync {
     /// What so many threads hold once they have prepared.
     fn footprint(&self, threads: usize) -> Footprint;
 
+    /// The most that so many threads will come to hold, told before any of it is taken.
+    fn foretold_bytes(&self, threads: usize) -> u64 {
+        let footprint = self.footprint(threads);
+        (footprint.state_bytes + footprint.table_bytes) as u64
+    }
+
     fn counter<'a>(&'a self, run: &'a Run) -> UnitCounter<'a>;
 }
 
@@ -102,6 +108,11 @@ impl Plan {
     /// How many units there are: at least one, and fewer than two million.
     pub fn units(&self) -> usize {
         self.division.units()
+    }
+
+    /// An estimate of the memory that a count on so many threads needs.
+    pub fn foretold_bytes(&self, threads: usize) -> u64 {
+        self.division.foretold_bytes(threads.min(self.division.most_threads()))
     }
 
     /// Counts every unit.

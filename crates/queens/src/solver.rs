@@ -1,6 +1,6 @@
 //! What an N-Queens solver is asked, and what it says.
 
-use tourlab_search::Run;
+use tourlab_search::{Run, SolverInfo};
 
 use crate::{Plan, Size};
 
@@ -13,6 +13,12 @@ pub trait Solver: Send + Sync {
 
     /// Cuts the count into numbered units that can be counted apart.
     fn plan(&self, size: Size) -> Plan;
+
+    /// The solver that does the work in this one's place at this size, if another does. The nodes
+    /// are then in that solver's unit.
+    fn stand_in(&self, _size: Size) -> Option<&'static SolverInfo> {
+        None
+    }
 }
 
 /// A count and the work it took.

@@ -119,6 +119,8 @@ fn join_falls_back_when_it_would_need_too_much_memory() {
     assert_eq!([kind("join", 23), kind("join", 24)], ["join", "edges"]);
     assert_eq!([kind("join:memory=1", 14), kind("join:memory=1", 16)], ["join", "edges"]);
     assert_eq!(kind("join:memory=4000000000", 26), "edges");
+    let unit = |n| solver("join:memory=1").stand_in(size(n)).map(|info| info.node_unit);
+    assert_eq!([unit(14), unit(16)], [None, Some("placement")]);
     assert!(tourlab_queens::solver("join:memory=0").is_err());
     assert_eq!([fastest_counter(size(23)), fastest_counter(size(24))], ["join", "simd"]);
 }

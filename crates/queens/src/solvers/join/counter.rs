@@ -4,6 +4,7 @@ use tourlab_search::{Footprint, Meter, Run, Tickets};
 
 use super::halves::Halves;
 use super::matcher::{Matcher, TIED};
+use super::memory;
 use super::patterns::{Pattern, Patterns};
 use super::quadrants::{Kind, Quadrants, Shelf};
 use super::signatures::Signatures;
@@ -86,6 +87,10 @@ impl<I: Isa> Division for Joining<I> {
             table_bytes: tables + size_of_val(&*self.units),
             frame_bytes: None,
         }
+    }
+
+    fn foretold_bytes(&self, threads: usize) -> u64 {
+        memory::bytes(self.size, threads)
     }
 
     fn counter<'a>(&'a self, run: &'a Run) -> UnitCounter<'a> {

@@ -18,6 +18,11 @@ pub fn threads_within(size: Size, mebibytes: u32) -> usize {
     (spare / thread_bytes(size)) as usize
 }
 
+/// What a count on so many threads needs.
+pub fn bytes(size: Size, threads: usize) -> u64 {
+    (table_bytes(size) + threads as f64 * thread_bytes(size)) as u64
+}
+
 fn table_bytes(size: Size) -> f64 {
     let side = size.get() / 2;
     let cells = |queens| choose(side, queens) * choose(side, queens);

@@ -26,7 +26,7 @@ use std::num::NonZeroU32;
 
 use tourlab_search::{Entry, OptionInfo, SolverInfo};
 
-use super::simd::Simd;
+use super::simd::{self, Simd};
 use crate::vector::{VECTORS, Vectors, with_isa};
 use crate::{Plan, Size, Solver};
 use counter::Joining;
@@ -56,14 +56,25 @@ struct Join {
     mebibytes: u32,
 }
 
+impl Join {
+    /// How many threads fit the memory. With 0, the count is left to `simd`.
+    fn most_threads(&self, size: Size) -> usize {
+        let has_quadrants = (1..=signature::LONGEST_SIDE).contains(&(size.get() as usize / 2));
+        if has_quadrants { memory::threads_within(size, self.mebibytes) } else { 0 }
+    }
+}
+
 impl Solver for Join {
     fn plan(&self, size: Size) -> Plan {
-        let has_quadrants = (1..=signature::LONGEST_SIDE).contains(&(size.get() as usize / 2));
-        match memory::threads_within(size, self.mebibytes) {
-            threads @ 1.. if has_quadrants => {
+        match self.most_threads(size) {
+            0 => Simd(self.vectors).plan(size),
+            threads => {
                 with_isa!(self.vectors, isa => Plan::new(size, Joining::new(isa, size, threads)))
             }
-            _ => Simd(self.vectors).plan(size),
         }
+    }
+
+    fn stand_in(&self, size: Size) -> Option<&'static SolverInfo> {
+        (self.most_threads(size) == 0).then_some(&simd::ENTRY.info)
     }
 }
