@@ -20,6 +20,7 @@ mod results;
 mod run_info;
 mod store;
 mod table;
+mod tally;
 
 pub use comparison::{
     Acceptance, Basis, Comparison, ComparisonRow, Presence, Side, SolverVerdict, Trend, Verdict,
@@ -34,6 +35,7 @@ pub use run_info::{
 };
 pub use store::{Records, file_stem};
 pub use table::to_csv;
+pub use tally::{Shard, Tally, TallyKind};
 
 /// Declares an enum that is stored, and shown, as one word per variant.
 macro_rules! words {

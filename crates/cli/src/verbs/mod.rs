@@ -5,6 +5,7 @@ mod calibrate;
 mod compare;
 mod doctor;
 mod generate;
+mod merge;
 mod profile;
 mod queens;
 mod report;
@@ -25,6 +26,7 @@ pub enum Verb {
     Solve(solve::Solve),
     Verify(verify::Verify),
     Queens(queens::Queens),
+    Merge(merge::Merge),
     Bench(bench::Bench),
     Compare(compare::Compare),
     Profile(profile::Profile),
@@ -53,6 +55,7 @@ impl Verb {
             Self::Solve(verb) => verb.run(),
             Self::Verify(verb) => verb.run(),
             Self::Queens(verb) => verb.run(),
+            Self::Merge(verb) => verb.run(),
             Self::Bench(verb) => verb.run(),
             Self::Compare(verb) => verb.run(),
             Self::Profile(verb) => verb.run(),
