@@ -173,7 +173,7 @@ pub struct GateArgs {
     /// The least change in time that counts as faster or slower
     #[arg(long, value_name = "PERCENT", default_value = "0.5%", value_parser = parse_percent, allow_hyphen_values = true)]
     threshold: f64,
-    /// Stop sampling undecided cases after this long [default: 2s a comparison, from 8s to 30s]
+    /// Stop sampling undecided cases after this long [default: 2s a comparison, from 8s to 20s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     max_time: Option<Duration>,
 }

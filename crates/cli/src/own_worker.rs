@@ -1,17 +1,12 @@
 //! This program as its own worker, so that an installed tourlab needs nothing beside it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tourlab_lab::build::profile_flags;
 use tourlab_lab::{Result, Worker};
 use tourlab_records::BuildInfo;
 
 pub fn own_worker() -> Result<Worker> {
-    own_worker_at(&std::env::current_exe()?)
-}
-
-/// The worker in a copy of this program.
-pub fn own_worker_at(program: &Path) -> Result<Worker> {
     let build = BuildInfo {
         commit: option_env!("TOURLAB_COMMIT").map(String::from),
         dirty: option_env!("TOURLAB_DIRTY").map(|dirty| dirty == "true"),
@@ -20,5 +15,5 @@ pub fn own_worker_at(program: &Path) -> Result<Worker> {
     };
     let source_root =
         option_env!("TOURLAB_SOURCE_ROOT").map_or_else(|| PathBuf::from("."), PathBuf::from);
-    Worker::greet(program, &["worker"], build, Some(source_root))
+    Worker::greet(&std::env::current_exe()?, &["worker"], build, Some(source_root))
 }

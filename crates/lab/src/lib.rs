@@ -15,6 +15,7 @@ mod case;
 mod contender;
 mod cores;
 mod error;
+mod fresh_copy;
 pub mod gate;
 pub mod input;
 pub mod instruments;

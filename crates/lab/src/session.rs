@@ -7,6 +7,7 @@ use tourlab_probe::clock;
 use tourlab_records::Status;
 use tourlab_worker::{Batch, Measure, Pause, Request};
 
+use crate::fresh_copy::FreshCopy;
 use crate::process::{Fault, Process, excerpt};
 use crate::{Case, Contender, Error, Result, Trial, judge};
 
@@ -25,6 +26,7 @@ pub struct Session<'a> {
     contender: &'a Contender<'a>,
     cores: &'a [usize],
     wrapper: Vec<OsString>,
+    copy: Option<&'a FreshCopy>,
     process: Option<Process>,
     /// When the request was sent, while its batch is paused.
     paused_since_ns: Option<u64>,
@@ -39,12 +41,24 @@ pub(crate) enum Turn {
 impl<'a> Session<'a> {
     /// A session on `cores`, or on any core if none are given.
     pub fn new(contender: &'a Contender<'a>, cores: &'a [usize]) -> Self {
-        Self { contender, cores, wrapper: Vec::new(), process: None, paused_since_ns: None }
+        Self {
+            contender,
+            cores,
+            wrapper: Vec::new(),
+            copy: None,
+            process: None,
+            paused_since_ns: None,
+        }
     }
 
     /// Runs the worker under another program, such as valgrind.
     pub(crate) fn under(self, wrapper: Vec<OsString>) -> Self {
         Self { wrapper, ..self }
+    }
+
+    /// Runs a copy of the worker, if there is one, in place of the original.
+    pub(crate) fn running(self, copy: Option<&'a FreshCopy>) -> Self {
+        Self { copy, ..self }
     }
 
     /// Lets the process end by itself, so that its wrapper writes its output.
@@ -162,7 +176,7 @@ impl<'a> Session<'a> {
         line.push(b'\n');
         let process = match self.process.take() {
             Some(process) => self.process.insert(process),
-            None => self.process.insert(start(self.contender, &self.wrapper, self.cores)?),
+            None => self.process.insert(self.start()?),
         };
 
         let line = process.exchange(&line, patience, longest)?;
@@ -180,6 +194,14 @@ impl<'a> Session<'a> {
                 excerpt(extra)
             ))),
         }
+    }
+
+    fn start(&self) -> Result<Process, Fault> {
+        let Some(command) = self.contender.choice.command() else {
+            return self.contender.worker.start(self.copy, &self.wrapper, self.cores);
+        };
+        Process::spawn(&["sh", "-c", command].map(OsString::from), self.cores, true)
+            .map_err(|cause| Fault::Broke(format!("could not start: {cause}")))
     }
 
     fn line_of(&self, request: &Request) -> Result<Vec<u8>, Fault> {
@@ -204,12 +226,4 @@ impl<'a> Session<'a> {
         // An audit solves once more than it times.
         request.budget().timeout?.checked_mul(2)?.checked_add(grace + sampling)
     }
-}
-
-fn start(contender: &Contender, wrapper: &[OsString], cores: &[usize]) -> Result<Process, Fault> {
-    let Some(command) = contender.choice.command() else {
-        return contender.worker.start(wrapper, cores);
-    };
-    Process::spawn(&["sh", "-c", command].map(OsString::from), cores, true)
-        .map_err(|cause| Fault::Broke(format!("could not start: {cause}")))
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tourlab_records::BuildInfo;
 use tourlab_worker::{Hello, PROTOCOL};
 
+use crate::fresh_copy::FreshCopy;
 use crate::process::{Fault, Process};
 use crate::{Error, Result};
 
@@ -58,9 +59,15 @@ impl Worker {
         Ok(std::fs::read(&self.program)? == std::fs::read(&other.program)?)
     }
 
-    /// A fresh process of this worker under `wrapper`, past its greeting.
-    pub(crate) fn start(&self, wrapper: &[OsString], cores: &[usize]) -> Result<Process, Fault> {
-        start(&[wrapper, &argv(&self.program, &self.arguments)].concat(), cores)
+    /// A fresh process of this worker, or of a `copy` of it, under `wrapper` and past its greeting.
+    pub(crate) fn start(
+        &self,
+        copy: Option<&FreshCopy>,
+        wrapper: &[OsString],
+        cores: &[usize],
+    ) -> Result<Process, Fault> {
+        let program = copy.map_or_else(|| self.program.clone(), FreshCopy::path);
+        start(&[wrapper, &argv(&program, &self.arguments)].concat(), cores)
             .map(|(process, _)| process)
     }
 }

@@ -9,7 +9,7 @@ use tourlab_lab::{Error, Result, interrupt};
 
 use crate::args::{GateArgs, SuiteArgs, one_to, parse_percent};
 use crate::exit::Exit;
-use crate::own_worker::{own_worker, own_worker_at};
+use crate::own_worker::own_worker;
 use crate::progress::Bar;
 use crate::run_folder::REPORTS;
 use crate::terminal::{emit, say};
@@ -47,15 +47,12 @@ impl Calibrate {
         let suite = self.suite.load(&self.solvers)?;
         interrupt::defer()?;
         let folder = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join("calibration"));
-        // A real comparison runs two files, which lie in other pages of memory.
-        let scratch = fs::create_dir_all(&folder).and_then(|()| tempfile::tempdir_in(&folder));
-        let scratch = scratch.map_err(|cause| Error::bad_input(cause).within(folder.display()))?;
-        let copy = scratch.path().join("tourlab");
-        fs::copy(std::env::current_exe()?, &copy)?;
-        let (old, new) = (own_worker()?, own_worker_at(&copy)?);
+        fs::create_dir_all(&folder)
+            .map_err(|cause| Error::bad_input(cause).within(folder.display()))?;
+        let worker = own_worker()?;
 
         let file = folder.join("calibration.csv");
-        let mut calibration = Calibration::open(&suite, [&old, &new], self.gate.settings(), &file)?;
+        let mut calibration = Calibration::open(&suite, &worker, self.gate.settings(), &file)?;
         let ended = calibration.run(&self.inflate, self.trials, &Bar::new());
         emit(|out| {
             writeln!(out, "{}\n", calibration.workload())?;

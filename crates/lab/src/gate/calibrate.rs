@@ -60,14 +60,14 @@ pub struct Calibration<'a> {
 }
 
 impl<'a> Calibration<'a> {
-    /// `workers` are two copies of one program. The trials already in `file` are kept.
+    /// `worker` plays both sides. The trials already in `file` are kept.
     pub fn open(
         suite: &'a Suite,
-        workers: [&'a Worker; 2],
+        worker: &'a Worker,
         settings: Settings,
         file: &Path,
     ) -> Result<Self> {
-        let contest = Contest::of_workers(suite, ("equal", workers[0]), ("equal", workers[1]))?;
+        let contest = Contest::of_workers(suite, ("equal", worker), ("equal", worker))?;
         if contest.pairings.is_empty() {
             return Err(Error::bad_input(
                 "calibration needs a built-in solver, since only those can be inflated",

@@ -16,7 +16,7 @@ mod sequential;
 mod stats;
 mod steps;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tourlab_records::{
     Basis, Comparison, ComparisonRow, Presence, Profile, Records, Side, SolverVerdict, Verdict,
@@ -36,7 +36,7 @@ const NARROWEST_BAND: f64 = 0.01;
 const SAMPLING_TIME_PER_CELL: Duration = Duration::from_secs(2);
 const LEAST_SAMPLING_TIME: Duration = Duration::from_secs(8);
 /// With the rest of a run, this keeps a small suite within a minute.
-const MOST_SAMPLING_TIME: Duration = Duration::from_secs(30);
+const MOST_SAMPLING_TIME: Duration = Duration::from_secs(20);
 
 /// How the gate decides, and how much it explains.
 #[derive(Clone, Copy, Debug)]
@@ -186,11 +186,11 @@ impl<'a> Contest<'a> {
         progress.stage("timing pairs", 0);
         let allowed =
             (SAMPLING_TIME_PER_CELL * timed as u32).clamp(LEAST_SAMPLING_TIME, MOST_SAMPLING_TIME);
-        sample(&mut cells, &design, settings.max_time.unwrap_or(allowed), progress)?;
+        sampling::sample(&mut cells, &design, settings.max_time.unwrap_or(allowed), progress)?;
         for cell in &mut cells {
             sampling::audit_short_samples(cell, &design)?;
         }
-        sample(&mut cells, &design, Duration::ZERO, progress)?;
+        sampling::sample(&mut cells, &design, Duration::ZERO, progress)?;
 
         comparison.rows = cells.iter().map(|cell| cell.row(&design)).collect();
         explain::add_causes(&cells, &mut comparison.rows, settings.counters, progress)?;
@@ -290,33 +290,6 @@ impl Cell<'_> {
             basis: plan.basis,
             pairs: self.evidence.pairs(),
             ..row
-        }
-    }
-}
-
-/// Times pairs until every cell has a verdict, or has had its first look and `allowed` has passed.
-fn sample(
-    cells: &mut [Cell],
-    design: &Design,
-    allowed: Duration,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let began = Instant::now();
-    loop {
-        // One pair for each open cell in turn, so that a noisy spell spoils little of any one.
-        let mut sampled = false;
-        for cell in cells.iter_mut().filter(|cell| cell.plan.is_some()) {
-            if !cell.evidence.wants_more(design, began.elapsed() >= allowed) {
-                continue;
-            }
-            if let Some(log_ratio) = sampling::time_pair(cell)? {
-                cell.evidence.add(log_ratio, design, cell.checked.seed_luck(design.cell_alpha()));
-            }
-            progress.step(&cell.name());
-            sampled = true;
-        }
-        if !sampled {
-            return Ok(());
         }
     }
 }

@@ -8,10 +8,11 @@ use fastrand::Rng;
 use tourlab_search::Budget;
 use tourlab_worker::{Measure, Pace, Request};
 
-use super::Cell;
 use super::check::{NEW, OLD};
 use super::plan::Piece;
 use super::steps::{self, Steps};
+use super::{Cell, Pairing};
+use crate::fresh_copy::FreshCopy;
 use crate::session::Turn;
 use crate::{Result, Session, Trial};
 
@@ -26,6 +27,25 @@ const WARM_UP_DIVISOR: u64 = 10;
 /// A figure, or the side that failed and how.
 pub(super) type Timed<T> = Result<T, (usize, Box<Trial>)>;
 
+/// Fresh copies of both sides' workers. Where the system allows none, the originals serve.
+#[derive(Default)]
+pub(super) struct Copies([Option<FreshCopy>; 2]);
+
+impl Copies {
+    /// New pages are often those just freed, so `number` alternates which side gets them first.
+    pub fn new(pairing: &Pairing, number: usize) -> Self {
+        let (solvers, mut copies) = ([&pairing.old, &pairing.new], Self::default());
+        for side in order_of(number) {
+            copies.0[side] = FreshCopy::of(&solvers[side].worker.program).ok();
+        }
+        copies
+    }
+}
+
+fn order_of(number: usize) -> [usize; 2] {
+    if number.is_multiple_of(2) { [OLD, NEW] } else { [NEW, OLD] }
+}
+
 pub(super) struct Pair<'a> {
     cell: &'a Cell<'a>,
     sessions: [Session<'a>; 2],
@@ -36,12 +56,14 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(cell: &'a Cell, number: usize) -> Self {
+    pub fn new(cell: &'a Cell, copies: &'a Copies, number: usize) -> Self {
+        let solvers = [&cell.pairing.old, &cell.pairing.new];
         Self {
             cell,
-            sessions: [&cell.pairing.old, &cell.pairing.new]
-                .map(|solver| Session::new(solver, cell.cores)),
-            order: if number.is_multiple_of(2) { [OLD, NEW] } else { [NEW, OLD] },
+            sessions: [OLD, NEW].map(|side| {
+                Session::new(solvers[side], cell.cores).running(copies.0[side].as_ref())
+            }),
+            order: order_of(number),
             rng: Rng::with_seed(number as u64 / 2),
         }
     }

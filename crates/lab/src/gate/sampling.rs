@@ -1,25 +1,58 @@
-//! Timing a cell's next pair, and making sure that short samples stand for whole solves.
+//! Timing pairs until the verdicts stand, and making sure that short samples stand for whole solves.
+
+use std::time::{Duration, Instant};
 
 use tourlab_records::Basis;
 
 use super::Cell;
-use super::pair::Pair;
+use super::pair::{Copies, Pair};
 use super::plan::Plan;
 use super::sequential::{Design, Evidence};
-use crate::Result;
+use crate::{Progress, Result};
 
 /// How far whole solves may stray from short samples before those are distrusted.
 const MOST_DISAGREEMENT: f64 = 1.15;
 const CONFIRMATIONS: usize = 4;
 
+/// Times pairs until every cell has a verdict, or has had its first look and `allowed` has passed.
+pub(super) fn sample(
+    cells: &mut [Cell],
+    design: &Design,
+    allowed: Duration,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let began = Instant::now();
+    // A round gives each open cell one pair, so that a noisy spell spoils little of any one.
+    for round in 0.. {
+        let mut copies = None;
+        for cell in cells.iter_mut().filter(|cell| cell.plan.is_some()) {
+            if cell.evidence.wants_more(design, began.elapsed() >= allowed) {
+                let copies = copies.get_or_insert_with(|| Copies::new(cell.pairing, round));
+                if let Some(log_ratio) = time_pair(cell, copies)? {
+                    cell.evidence.add(
+                        log_ratio,
+                        design,
+                        cell.checked.seed_luck(design.cell_alpha()),
+                    );
+                }
+                progress.step(&cell.name());
+            }
+        }
+        if copies.is_none() {
+            break;
+        }
+    }
+    Ok(())
+}
+
 /// The log of new time over old, from the cell's next pair. A side that fails ends the cell's
 /// timing, and then there is none.
-pub(super) fn time_pair(cell: &mut Cell) -> Result<Option<f64>> {
+fn time_pair(cell: &mut Cell, copies: &Copies) -> Result<Option<f64>> {
     let Some(plan) = &cell.plan else { return Ok(None) };
     let number = cell.evidence.pairs();
     // Each sample serves two pairs running, once with each side first.
     let pieces = &plan.samples[number / 2 % plan.samples.len()];
-    match Pair::new(cell, number).log_ratio(pieces)? {
+    match Pair::new(cell, copies, number).log_ratio(pieces)? {
         Ok(log_ratio) if log_ratio.is_finite() => return Ok(Some(log_ratio)),
         Ok(_) => {}
         Err((side, trial)) => cell.checked.note_fault(side, &trial),
@@ -47,7 +80,7 @@ pub(super) fn audit_short_samples(cell: &mut Cell, design: &Design) -> Result<()
     }
     let whole = Plan::whole_solves(&cell.checked);
     for number in 0..CONFIRMATIONS {
-        if Pair::new(cell, number)
+        if Pair::new(cell, &Copies::default(), number)
             .log_ratio(&whole.samples[0])?
             .is_ok_and(|log_ratio| stray(log_ratio) != direction)
         {
