@@ -32,12 +32,7 @@ def encode(problem: Problem, solver: Cadical195) -> Edges:
     """A path gets one more vertex after its end, so that only the start has a single edge."""
     beyond = len(problem.squares)
     is_cycle = problem.closed and beyond > 2
-    pairs = [
-        (at, to)
-        for at, targets in enumerate(problem.neighbours)
-        for to in targets
-        if at < to
-    ]
+    pairs = [(at, to) for at, targets in enumerate(problem.neighbours) for to in targets if at < to]
     if not is_cycle:
         pairs += [(end, beyond) for end in problem.ends]
     edges: Edges = [{} for _ in range(beyond + 1)]
@@ -49,9 +44,7 @@ def encode(problem: Problem, solver: Cadical195) -> Edges:
         for clause in exactly(count, list(edges[at].values())):
             solver.add_clause(clause)
     if ends := list(edges[beyond].values()):
-        one_end = CardEnc.equals(
-            ends, 1, top_id=len(pairs), encoding=EncType.seqcounter
-        )
+        one_end = CardEnc.equals(ends, 1, top_id=len(pairs), encoding=EncType.seqcounter)
         solver.append_formula(one_end.clauses)
     elif not is_cycle:
         solver.add_clause([])
@@ -68,9 +61,7 @@ def trace(problem: Problem, edges: Edges, model: list[int]) -> list[list[int]]:
         while at is not None:
             seen.add(at)
             piece.append(at)
-            taken = (
-                to for to, variable in edges[at].items() if model[variable - 1] > 0
-            )
+            taken = (to for to, variable in edges[at].items() if model[variable - 1] > 0)
             at = next((to for to in taken if to not in seen), None)
         if piece:
             pieces.append(piece)
@@ -78,11 +69,7 @@ def trace(problem: Problem, edges: Edges, model: list[int]) -> list[list[int]]:
 
 
 def solve(problem: Problem) -> Reply:
-    cap = (
-        MAX_CONFLICTS
-        if problem.max_nodes is None
-        else min(MAX_CONFLICTS, problem.max_nodes)
-    )
+    cap = MAX_CONFLICTS if problem.max_nodes is None else min(MAX_CONFLICTS, problem.max_nodes)
     timeout_s = problem.timeout_s
     deadline = float("inf") if timeout_s is None else time.monotonic() + timeout_s
     reply = Reply("gave-up", 0, 0)
@@ -90,9 +77,7 @@ def solve(problem: Problem) -> Reply:
         edges = encode(problem, solver)
         while reply.nodes < cap and time.monotonic() < deadline:
             left = cap - reply.nodes
-            solver.conf_budget(
-                left if timeout_s is None else min(left, CONFLICTS_PER_SLICE)
-            )
+            solver.conf_budget(left if timeout_s is None else min(left, CONFLICTS_PER_SLICE))
             began = time.perf_counter_ns()
             satisfied = solver.solve_limited()
             reply.time_ns += time.perf_counter_ns() - began
@@ -108,9 +93,7 @@ def solve(problem: Problem) -> Reply:
                 break
             for inside in map(set, pieces):
                 links = (link for at in inside for link in edges[at].items())
-                solver.add_clause(
-                    [variable for to, variable in links if to not in inside]
-                )
+                solver.add_clause([variable for to, variable in links if to not in inside])
     return reply
 
 

@@ -35,9 +35,7 @@ class Problem:
 
     def __init__(self, request: dict[str, Any]) -> None:
         blocked = {parse_square(name) for name in request.get("blocked", [])}
-        board = (
-            (x, y) for y in range(request["height"]) for x in range(request["width"])
-        )
+        board = ((x, y) for y in range(request["height"]) for x in range(request["width"]))
         self.squares = [square for square in board if square not in blocked]
         numbers = {square: number for number, square in enumerate(self.squares)}
         self.neighbours = [
@@ -59,11 +57,7 @@ class Problem:
 
         # The squares where the tour may end. Its length settles their colour.
         end_colour = (sum(self.squares[self.start]) + len(self.squares) - 1) % 2
-        ends = [
-            at
-            for at, square in enumerate(self.squares)
-            if sum(square) % 2 == end_colour
-        ]
+        ends = [at for at, square in enumerate(self.squares) if sum(square) % 2 == end_colour]
         if request["problem"] == "tour-end":
             end = number(request["end"])
             ends = [at for at in ends if at == end]

@@ -73,18 +73,14 @@ def summarise(results: list[Fields], names: list[str]) -> None:
         decided = sum(result[name]["status"] != "gave-up" for result in results)
         figures = (geometric_mean(times), median(times), max(times))
         cells = " | ".join(f"{figure:.3f} ms" for figure in figures)
-        print(
-            f"| {name} | {decided} of {len(times)} | {cells} | {figures[0] / baseline:.1f}x |"
-        )
+        print(f"| {name} | {decided} of {len(times)} | {cells} | {figures[0] / baseline:.1f}x |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("worker", help="the tourlab-worker program")
     parser.add_argument("boards", type=Path, help="a board set")
-    parser.add_argument(
-        "log", type=Path, help="where the results go, a JSON object a line"
-    )
+    parser.add_argument("log", type=Path, help="where the results go, a JSON object a line")
     parser.add_argument("--peer", action="append", choices=PEERS, help="default: all")
     parser.add_argument("--seconds", type=float, help="start no board after so long")
     args = parser.parse_args()
@@ -99,18 +95,11 @@ def main() -> None:
         log.seek(0)
         results = [json.loads(line) for line in log]
         for row, result in zip(rows, results, strict=False):
-            if (
-                result["request"] != request_for(row)
-                or not commands.keys() <= result.keys()
-            ):
-                sys.exit(
-                    f"{args.log} is the log of other boards or peers; name a new one"
-                )
+            if result["request"] != request_for(row) or not commands.keys() <= result.keys():
+                sys.exit(f"{args.log} is the log of other boards or peers; name a new one")
         solvers = {
             name: stack.enter_context(
-                subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-                )
+                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
             )
             for name, command in commands.items()
         }
@@ -122,13 +111,9 @@ def main() -> None:
                 break
             request = request_for(row)
             replies = {name: ask(solver, request) for name, solver in solvers.items()}
-            verdicts = {reply["status"] for reply in replies.values()} | {
-                row.get("expect")
-            }
+            verdicts = {reply["status"] for reply in replies.values()} | {row.get("expect")}
             if {"tour", "no-tour"} <= verdicts:
-                sys.exit(
-                    f"the verdicts on board {len(results) + 1} disagree: {replies}"
-                )
+                sys.exit(f"the verdicts on board {len(results) + 1} disagree: {replies}")
             results.append(replies | {"request": request})
             print(json.dumps(results[-1]), file=log, flush=True)
     if results:

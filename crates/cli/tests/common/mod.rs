@@ -107,7 +107,7 @@ impl Ran {
 
     /// Asserts exit status 2, with no results and one line that holds `cause`.
     #[track_caller]
-    pub fn is_refused(self, cause: &str) {
+    pub fn refuses(self, cause: &str) {
         let ran = self.exits(2).says(cause);
         assert_eq!((&*ran.stdout, ran.stderr.lines().count()), ("", 1), "{}", ran.stderr);
     }
@@ -115,4 +115,15 @@ impl Ran {
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
+}
+
+/// Asserts that the process has ended, or does within moments of its kill signal.
+#[track_caller]
+pub fn assert_gone(pid: &str) {
+    let is_running = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", pid.trim()));
+        status.is_ok_and(|status| !status.contains("(zombie)"))
+    };
+    let mut polls = (0..500).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+    assert!(polls.any(|_| !is_running()), "process {pid} was left behind");
 }

@@ -130,9 +130,9 @@ pub(super) fn profile_changes(
 
         let (old, new) =
             (profile(&case, &cell.pairing.old, &plan)?, profile(&case, &cell.pairing.new, &plan)?);
-        let name = format!("{}.new", new.name);
+        let name = format!("{}-new", new.name);
         profiles.push(Profile {
-            name: format!("{}.old", new.name),
+            name: format!("{}-old", new.name),
             old_side_of: Some(name.clone()),
             ..old
         });

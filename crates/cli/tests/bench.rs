@@ -1,0 +1,160 @@
+//! `bench` and its records, as a user runs it.
+
+mod common;
+
+use std::fs;
+use std::time::Duration;
+
+use common::Scratch;
+use rustix::process::{Pid, Signal, kill_process};
+
+const SUITE: &str = r#"
+runs = 2
+max_nodes = 5000
+[[case]]
+id = "small"
+board = "5x5"
+[[case]]
+id = "large"
+board = 8
+[[case]]
+id = "none"
+board = "3x3"
+[[case]]
+queens = 6
+"#;
+
+#[test]
+fn a_run_writes_every_promised_file_and_column() {
+    let scratch = Scratch::new();
+    scratch
+        .write("suite.toml", SUITE)
+        .run("bench --suite suite.toml --no-profile")
+        .exits(0)
+        .says("hit budget");
+    for (file, columns) in [
+        ("results.csv", "problem,case,solver,run,status,nodes,time_ns,"),
+        ("summary.csv", "problem,case,solver,runs,success_rate,mean_time_ns,mean_nodes,"),
+        ("counters.csv", "case,solver,event,value,source,"),
+    ] {
+        assert!(scratch.read(&format!("reports/latest/{file}")).starts_with(columns), "{file}");
+    }
+    let info = scratch.json("reports/latest/run.json");
+    assert_eq!((&info["format_version"], &info["seeds"]), (&1.into(), &vec![0, 1].into()));
+    for key in ["commit", "dirty", "compiler", "flags", "cpu", "caches", "kernel", "suite"] {
+        assert!(info.get(key).is_some(), "{key}");
+    }
+    assert!(
+        scratch.read("reports/latest/index.html").contains("warnsdorff")
+            && scratch.read("reports/latest/summary.md").contains("naive")
+    );
+    assert!(fs::read_dir(scratch.path("reports/latest/plots")).unwrap().count() > 0);
+
+    let summary = scratch.rows("reports/latest/summary.csv");
+    let figures = |case: &str, solver: &str, columns: [&str; 3]| {
+        let row =
+            summary.iter().find(|row| row["case"] == case && row["solver"] == solver).unwrap();
+        columns.map(|column| row[column].clone())
+    };
+    assert_eq!(
+        figures("large", "naive", ["success_rate", "mean_time_ns", "bound_nodes"]),
+        ["0.0", "", "5000.0"]
+    );
+    assert_eq!(
+        figures("large", "warnsdorff", ["success_rate", "mean_nodes", "solve_rate"]),
+        ["1.0", "64.0", "1.0"]
+    );
+    // The oracle has found that this board has no tour, so there is nothing to solve.
+    assert_eq!(figures("none", "naive", ["success_rate", "solve_rate", "stuck"]), ["1.0", "", "0"]);
+    assert_eq!(
+        figures("none", "warnsdorff", ["success_rate", "mean_nodes", "stuck"]),
+        ["0.0", "", "2"]
+    );
+    assert_eq!(
+        figures("queens-6", "bitmask", ["problem", "success_rate", "mean_nodes"]),
+        ["queens", "1.0", "152.0"]
+    );
+}
+
+#[test]
+fn every_built_in_suite_loads_and_a_thread_sweep_names_its_cases() {
+    let scratch = Scratch::new();
+    for suite in ["minimal", "sizes", "obstacles", "queens", "threads", "heuristics", "languages"] {
+        scratch.run("solvers").exits(0).says(suite);
+    }
+    scratch.run("bench --suite threads --case '6x6-count-t1' --max-nodes 100 --runs 1 --no-profile --out run").exits(0);
+    assert_eq!(scratch.json("run/run.json")["cases"][0]["family"], "6x6-count");
+}
+
+#[test]
+fn a_wrong_count_exits_1_and_keeps_no_time() {
+    let scratch = Scratch::new();
+    scratch.write("suite.toml", "[[case]]\nqueens = 6\nexpect = 5");
+    scratch
+        .run("bench --suite suite.toml --solver naive --runs 1 --no-profile --out run")
+        .exits(1)
+        .says("it counts 4, but there are 5");
+    let row = &scratch.rows("run/results.csv")[0];
+    assert_eq!((&*row["status"], &*row["time_ns"]), ("wrong", ""));
+}
+
+#[test]
+fn a_report_is_rebuilt_from_the_records_alone() {
+    let scratch = Scratch::new();
+    scratch
+        .write("suite.toml", SUITE)
+        .run("bench --suite suite.toml --case small --no-profile --out run")
+        .exits(0);
+    let page = scratch.read("run/index.html");
+    fs::remove_file(scratch.path("run/index.html")).unwrap();
+    scratch.run("report run").exits(0);
+    assert!(scratch.read("run/index.html") == page);
+}
+
+#[test]
+fn the_committed_version_1_run_opens() {
+    let example = common::workspace().join("reports/example");
+    let scratch = Scratch::new();
+    scratch.run(&format!("report '{}' --out again", example.display())).exits(0).says("bitmask");
+    let records = tourlab_records::Records::load(&example).unwrap();
+    assert_eq!(
+        (
+            records.info.format_version.0,
+            records.results.len(),
+            records.comparison.unwrap().rows.len()
+        ),
+        (1, 6, 1)
+    );
+}
+
+#[test]
+fn out_never_replaces_a_file_of_the_users() {
+    let scratch = Scratch::new();
+    scratch
+        .write("results.csv", "mine")
+        .run("bench --out .")
+        .refuses("tourlab did not write this file");
+    assert_eq!(scratch.read("results.csv"), "mine");
+}
+
+#[test]
+fn ctrl_c_keeps_the_finished_rows_and_ends_the_children() {
+    let scratch = Scratch::new();
+    let stall = "exec:echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 60";
+    let line = format!("bench --solver warnsdorff --solver '{stall}' --out run");
+    let mut bench = scratch
+        .command(&line)
+        .stdout(std::process::Stdio::null())
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    while !scratch.path("pid").exists() {
+        assert_eq!(bench.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    kill_process(Pid::from_child(&bench), Signal::INT).unwrap();
+    assert_eq!(bench.wait().unwrap().code(), Some(130));
+    assert_eq!(scratch.json("run/run.json")["incomplete"], true);
+    assert_eq!(scratch.rows("run/results.csv").len(), 1);
+    common::assert_gone(&scratch.read("pid"));
+}

@@ -1,0 +1,221 @@
+//! The merge gate, end to end. Finer statistics are tested on made-up samples, in the lab.
+
+mod common;
+
+use std::fs;
+use std::process::Command;
+
+use common::{Ran, Scratch, workspace};
+
+const QUICK: &str = "--case 8x8 --runs 2 --max-nodes 20000 --no-profile --max-time 0s --out run";
+
+fn git(scratch: &Scratch, line: &str) -> String {
+    let mut git = Command::new("git");
+    git.args([
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    ]);
+    Ran::from(git.args(line.split(' ')).current_dir(scratch.path("")).output().unwrap())
+        .exits(0)
+        .stdout
+}
+
+/// A repository of its own, with this workspace's source as its one commit.
+fn repository() -> Scratch {
+    let scratch = Scratch::new();
+    let parts = ["Cargo.toml", "Cargo.lock", "crates", "bench-suites", "datasets"];
+    assert!(
+        Command::new("cp")
+            .arg("-a")
+            .args(parts)
+            .arg(scratch.path(""))
+            .current_dir(workspace())
+            .status()
+            .unwrap()
+            .success()
+    );
+    scratch.write(".gitignore", "/run\n/reports\n/cache\n");
+    for line in ["init --quiet --initial-branch=main", "add --all", "commit --quiet --message=base"]
+    {
+        git(&scratch, line);
+    }
+    scratch
+}
+
+fn bench(scratch: &Scratch, flags: &str) -> Ran {
+    scratch
+        .command(&format!("bench {flags}"))
+        .env("TOURLAB_CACHE", scratch.path("cache"))
+        .output()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn a_far_slower_solver_is_a_regression_and_the_reverse_is_not() {
+    let scratch = Scratch::new();
+    scratch
+        .run(&format!("compare warnsdorff hybrid:radius=3 {QUICK}"))
+        .exits(3)
+        .says("hybrid:radius=3 on 8x8 is slower");
+    assert!(scratch.read("run/comparison.csv").starts_with("case,solver,ratio,low,high,verdict,"));
+    scratch
+        .run(
+            &format!("compare hybrid:radius=3 warnsdorff {QUICK} --runs 1")
+                .replace("--runs 2 ", ""),
+        )
+        .exits(0);
+    assert_eq!(scratch.rows("run/comparison.csv")[0]["verdict"], "faster");
+}
+
+#[test]
+fn losing_tours_is_a_regression_however_quickly() {
+    let scratch = Scratch::new();
+    scratch.write("boards.csv", "board,closed\n12,true\n14,true\n");
+    let line = "compare exact warnsdorff --boards boards.csv --runs 10 --no-profile --max-time 0s --out run";
+    scratch.run(line).exits(3).says("warnsdorff succeeds less often");
+}
+
+#[test]
+fn strict_fails_what_cannot_be_decided() {
+    let line = format!("compare naive warnsdorff {QUICK} --max-nodes 10")
+        .replace("--max-nodes 20000 ", "");
+    Scratch::new().run(&line).exits(0).says("1 of 1 comparisons are inconclusive");
+    Scratch::new().run(&format!("{line} --strict")).exits(3);
+}
+
+#[test]
+fn without_git_it_says_so_and_still_measures() {
+    let scratch = Scratch::new();
+    for (flags, exit) in
+        [("--against-base", 0), ("--against-base --strict", 3), ("--against main", 2)]
+    {
+        bench(&scratch, &format!("{flags} --solver warnsdorff {QUICK}"))
+            .exits(exit)
+            .says("measuring without a comparison");
+        assert_eq!(scratch.rows("run/results.csv").len(), 2);
+    }
+}
+
+#[test]
+fn a_saved_baseline_of_the_same_program_is_recognised() {
+    let scratch = Scratch::new();
+    bench(&scratch, &format!("--save-baseline before --solver warnsdorff {QUICK}")).exits(0);
+    bench(&scratch, &format!("--baseline before --solver warnsdorff {QUICK}")).exits(0);
+    assert_eq!(scratch.rows("run/comparison.csv")[0]["basis"], "identical");
+}
+
+#[test]
+fn calibration_finds_a_gross_slowdown_and_resumes() {
+    let scratch = Scratch::new();
+    let line =
+        "calibrate --case 8x8 --solver warnsdorff --runs 1 --inflate 100 --max-time 0s --trials";
+    scratch.run(&format!("{line} 1")).exits(0);
+    let first = scratch.read("reports/calibration/calibration.csv");
+    scratch.run(&format!("{line} 2")).exits(0).says(" of 2");
+    let trials = scratch.read("reports/calibration/calibration.csv");
+    assert!(
+        trials.starts_with(&first)
+            && trials.lines().count() == 3
+            && trials.contains("warnsdorff,true"),
+        "{trials}"
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn equal_source_is_recognised_without_building_and_a_shallow_clone_is_explained() {
+    let scratch = repository();
+    scratch.write("notes.md", "prose is no source");
+    bench(&scratch, &format!("--against-base --solver warnsdorff {QUICK}")).exits(0);
+    assert_eq!(scratch.json("run/comparison.json")["identical"], true);
+    assert!(!scratch.path("cache").exists());
+
+    let shallow = Scratch::new();
+    git(&scratch, "commit --quiet --allow-empty --message=next");
+    git(&shallow, &format!("clone --quiet --depth=1 file://{} .", scratch.path("").display()));
+    bench(&shallow, &format!("--against HEAD~1 --solver warnsdorff {QUICK}"))
+        .exits(2)
+        .says("git fetch --unshallow");
+    assert_eq!(shallow.rows("run/results.csv").len(), 2);
+}
+
+/// One test, so that its several builds share their dependencies.
+#[test]
+#[ignore = "needs git, and two minutes to build workers"]
+fn edits_in_a_repository_get_their_verdicts() {
+    let scratch = repository();
+    let solver = "crates/knight/src/solvers/warnsdorff.rs";
+    let original = scratch.read(solver);
+    let edit = |old: &str, new: &str| {
+        assert!(original.contains(old), "warnsdorff.rs no longer holds {old:?}");
+        scratch.write(solver, original.replace(old, new));
+    };
+    let users_things = || {
+        let index = fs::read(scratch.path(".git/index")).unwrap();
+        (
+            index,
+            scratch.read(solver),
+            git(&scratch, "for-each-ref"),
+            git(&scratch, "--no-optional-locks status --porcelain"),
+        )
+    };
+
+    // A slowed solver, and an untracked new one beside it.
+    edit(
+        "path.push(index);",
+        "path.push(index); for turn in 0..200 { std::hint::black_box(turn); }",
+    );
+    let registry = "crates/knight/src/solvers/mod.rs";
+    scratch.write(
+        registry,
+        scratch
+            .read(registry)
+            .replace("    naive,", "    naive,\n    novice,")
+            .replace("    atomic,\n", ""),
+    );
+    scratch.write(
+        "crates/knight/src/solvers/novice.rs",
+        original.replace("\"warnsdorff\"", "\"novice\""),
+    );
+    let before = users_things();
+    let with_profiles = QUICK.replace("--no-profile", "");
+    bench(&scratch, &format!("--against main --threshold 20 {with_profiles}"))
+        .exits(3)
+        .says("regression: warnsdorff on 8x8 is slower");
+    assert!(users_things() == before);
+    let comparison = scratch.json("run/comparison.json");
+    let presence = |name: &str| {
+        comparison["solvers"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|solver| solver["solver"] == name)
+            .unwrap()["presence"]
+            .clone()
+    };
+    assert_eq!([presence("novice"), presence("atomic")], ["new", "removed"]);
+    assert_eq!(comparison["regressions"].as_array().unwrap().len(), 1);
+    assert!(
+        scratch.path("run/flamegraphs").read_dir().unwrap().any(|file| file
+            .unwrap()
+            .path()
+            .to_string_lossy()
+            .ends_with("-diff.svg"))
+    );
+
+    // A broken solver fails, though it is quicker.
+    edit("path.push(index);", "path.push(index.min(62));");
+    bench(&scratch, &format!("--against-base --solver warnsdorff {QUICK}"))
+        .exits(1)
+        .says("warnsdorff on 8x8 is wrong");
+
+    // Build settings alone.
+    git(&scratch, "checkout --quiet .");
+    let flags = format!("--new-build -Copt-level=0 --solver naive {QUICK}");
+    bench(&scratch, &flags).exits(3).says("only the new side has -Copt-level=0");
+}
