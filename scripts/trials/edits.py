@@ -55,7 +55,9 @@ def gate(tourlab: Path, clone: Path, edit: tuple[str, str, str], out: Path) -> N
         raise SystemExit(f"{name} no longer holds {old!r}; update this edit")
     file.write_text(text.replace(old, new, 1))
     flags = ["--against", "HEAD", "--no-shortcut", "--no-profile", "--runs", "2", "--out", str(out)]
-    ran = subprocess.run([tourlab, "bench", *flags], cwd=clone, capture_output=True, text=True)
+    ran = subprocess.run(
+        [tourlab, "bench", *flags], cwd=clone, capture_output=True, text=True, check=False
+    )
     if ran.returncode not in (0, 3):
         raise SystemExit(ran.stderr)
 

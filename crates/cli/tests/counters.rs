@@ -98,8 +98,8 @@ fn the_warm_up_is_not_counted_for_a_solver_on_its_own_thread() {
 #[test]
 fn an_impossible_cache_is_refused() {
     let scratch = with_board("6");
-    scratch.run(&bench("--cache-model zen9")).is_refused("zen4");
-    scratch.run(&bench("--cache-model l1d=33K/8")).is_refused("power of two");
+    scratch.run(&bench("--cache-model zen9")).refuses("zen4");
+    scratch.run(&bench("--cache-model l1d=33K/8")).refuses("power of two");
 }
 
 #[test]

@@ -31,8 +31,8 @@ fn runs_of_two_hosts_stand_side_by_side() {
     scratch.run("report here there --out both").exits(0).says("faraway").says("both/index.html");
     assert!(scratch.read("both/index.html").contains("Other CPU"));
     scratch.run("report here there").exits(0).says("reports/");
-    scratch.run("report here there --out ./here").is_refused("choose another --out");
-    scratch.run("report here nowhere").is_refused("nowhere");
+    scratch.run("report here there --out ./here").refuses("choose another --out");
+    scratch.run("report here nowhere").refuses("nowhere");
 }
 
 #[test]
@@ -186,12 +186,12 @@ fn hosts_run_the_commit_and_one_that_fails_costs_the_others_nothing() {
 #[ignore = "needs sshd"]
 fn bad_arguments_are_refused_before_any_host_is_called() {
     let fleet = Fleet::start();
-    fleet.bench("alpha -v").is_refused("does not begin with a dash");
-    fleet.bench("--suite minimal").is_refused("name a host first");
-    fleet.bench("alpha alpha").is_refused("named twice");
-    fleet.bench("alpha --boards absent.csv").is_refused("cannot read absent.csv");
-    fleet.bench("alpha --against nothing").is_refused("not a commit");
+    fleet.bench("alpha -v").refuses("does not begin with a dash");
+    fleet.bench("--suite minimal").refuses("name a host first");
+    fleet.bench("alpha alpha").refuses("named twice");
+    fleet.bench("alpha --boards absent.csv").refuses("cannot read absent.csv");
+    fleet.bench("alpha --against nothing").refuses("not a commit");
     fs::create_dir_all(fleet.scratch.path("old/hosts")).unwrap();
-    fleet.bench("alpha --out old").is_refused("earlier records");
+    fleet.bench("alpha --out old").refuses("earlier records");
     assert!(!fleet.scratch.read("sshd.log").contains("Accepted"));
 }

@@ -35,7 +35,7 @@ fn a_solver_of_queens_alone_needs_no_size_and_takes_no_board() {
     let scratch = Scratch::new();
     profile(&scratch, "--solver symmetric");
     assert!(scratch.read("out/flamegraphs/symmetric-on-queens-15.folded").contains("symmetric"));
-    scratch.run("profile --solver simd --board 8").is_refused("give --queens N");
+    scratch.run("profile --solver simd --board 8").refuses("give --queens N");
 }
 
 #[test]
@@ -48,10 +48,10 @@ fn too_few_samples_are_said_and_not_drawn() {
 #[test]
 fn what_cannot_be_profiled_is_refused() {
     let scratch = Scratch::new();
-    scratch.run("profile --sampler pprof --event branch-misses").is_refused("use --sampler perf");
-    scratch.run("profile --event luck").is_refused("choose task-clock");
-    scratch.run("profile --solver warnsdorff --count").is_refused("cannot count");
-    scratch.run("profile --solver hybird").is_refused("hybrid");
+    scratch.run("profile --sampler pprof --event branch-misses").refuses("use --sampler perf");
+    scratch.run("profile --event luck").refuses("choose task-clock");
+    scratch.run("profile --solver warnsdorff --count").refuses("cannot count");
+    scratch.run("profile --solver hybird").refuses("hybrid");
 }
 
 #[test]

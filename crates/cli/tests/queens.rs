@@ -154,6 +154,6 @@ fn bad_input_is_refused_in_one_line() {
         ("--shard 1/4 --solver exec:true", "exec: solver cannot"),
         ("--count --out file", "--shard"),
     ] {
-        run(&format!("queens {flags}")).is_refused(cause);
+        run(&format!("queens {flags}")).refuses(cause);
     }
 }

@@ -103,11 +103,11 @@ fn a_file_that_is_not_this_counts_checkpoint_is_refused_and_kept() {
         ("", "10", "neither a checkpoint"),
     ] {
         scratch.write("c.json", text);
-        scratch.run(&format!("queens {flags} --checkpoint c.json")).is_refused(cause);
+        scratch.run(&format!("queens {flags} --checkpoint c.json")).refuses(cause);
         assert_eq!(scratch.read("c.json"), text);
     }
-    scratch.run("queens --checkpoint .").is_refused("not a plain file");
-    scratch.run("queens --checkpoint nowhere/c.json").is_refused("cannot write");
+    scratch.run("queens --checkpoint .").refuses("not a plain file");
+    scratch.run("queens --checkpoint nowhere/c.json").refuses("cannot write");
 }
 
 #[test]
@@ -129,10 +129,10 @@ fn a_shard_replaces_only_its_own_result() {
         |flags: &str| scratch.write("notes", "mine").run(&format!("queens --shard {flags}"));
     shard("1/2 --out a").exits(0);
     assert_eq!(shard("1/2 --out a --format json").exits(0).json()["file"], "a");
-    shard("2/2 --out a").is_refused("another count");
-    shard("2/2 --out b --checkpoint ./b").is_refused("a file each");
-    shard("2/2 --out nowhere/b").is_refused("cannot write");
-    shard("2/2 --out notes").is_refused("neither a checkpoint");
+    shard("2/2 --out a").refuses("another count");
+    shard("2/2 --out b --checkpoint ./b").refuses("a file each");
+    shard("2/2 --out nowhere/b").refuses("cannot write");
+    shard("2/2 --out notes").refuses("neither a checkpoint");
     assert_eq!(scratch.read("notes"), "mine");
 }
 
@@ -166,7 +166,7 @@ fn a_merge_names_what_is_wrong_with_its_shards() {
         ("one newer", "use a newer release"),
         ("one absent", "absent: "),
     ] {
-        scratch.run(&format!("merge {files}")).is_refused(cause);
+        scratch.run(&format!("merge {files}")).refuses(cause);
     }
     rewrite(&scratch, "two", |tally| tally.count += 1);
     assert_eq!(scratch.run("merge one two").exits(1).says("725, but there are 724").stdout, "");
@@ -190,5 +190,5 @@ fn files_of_a_plan_that_is_gone_still_merge_or_say_what_to_do() {
     }
     assert_eq!(scratch.run("merge one two").exits(0).stdout, "14200\n");
     let resumed = scratch.run("queens 10 --solver bitmask --checkpoint c.json");
-    resumed.is_refused("finish it with tourlab 0.1.0, or start again in a new file");
+    resumed.refuses("finish it with tourlab 0.1.0, or start again in a new file");
 }

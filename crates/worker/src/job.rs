@@ -59,8 +59,9 @@ impl Job {
         let resolved = match &task {
             Task::Tour(problem, goal) => tourlab_knight::solver(spec)
                 .map(|(info, solver)| (info, Work::Tour(solver, problem.clone(), *goal))),
-            Task::Queens(size) => tourlab_queens::solver(spec)
-                .map(|(info, solver)| (info, Work::Queens(solver, *size))),
+            Task::Queens(size) => tourlab_queens::solver(spec).map(|(info, solver)| {
+                (solver.stand_in(*size).unwrap_or(info), Work::Queens(solver, *size))
+            }),
         };
         let (info, work) = resolved.map_err(|cause| fail(Claim::Error, cause.to_string()))?;
         if let Some(cause) = SolverCard::new(task.family(), info).refusal(&task) {

@@ -57,6 +57,10 @@ impl Bench {
         if let Old::Missing(why) = &old {
             records.info.notes.push(format!("Nothing was compared: {why}."));
         }
+        if matches!(old, Old::Worker { identical: false, .. }) {
+            // The gate counts events on every case anyway, and its user is waiting for a verdict.
+            suite.probe.get_or_insert_with(|| vec![suite.cases[0].id.clone()]);
+        }
         let mut work = || {
             measure(&suite, &roster, &mut records, &bar)?;
             if !self.run.no_profile {
