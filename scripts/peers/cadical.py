@@ -7,8 +7,8 @@ calls that solve, and leaves out building clauses and tracing cycles in Python.
 import time
 from itertools import combinations
 
-from pysat.card import CardEnc, EncType  # type: ignore[import-untyped]
-from pysat.solvers import Cadical195  # type: ignore[import-untyped]
+from pysat.card import CardEnc, EncType
+from pysat.solvers import Cadical195
 
 # isort: split
 from protocol import Problem, Reply, serve

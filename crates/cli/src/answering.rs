@@ -3,7 +3,9 @@
 use serde::Serialize;
 use tourlab_board::Square;
 use tourlab_board::proof::Proof;
-use tourlab_lab::{Case, Contender, Error, Result, Session, SolverChoice, interrupt, judge};
+use tourlab_lab::{
+    Case, Contender, Error, Result, Session, SolverChoice, interrupt, judge, solvable_boards,
+};
 use tourlab_records::{Status, Stop};
 use tourlab_report::units;
 use tourlab_worker::check_spec;
@@ -53,6 +55,13 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
             _ => Error::failure(format!("{label} failed: {detail}")),
         });
     };
+    let is_unproved =
+        choice.command().is_some() && status == Status::NoTour && reply.proof.is_none();
+    if is_unproved && solvable_boards(case.task.problem().cloned().into_iter(), 1).is_ok() {
+        return Err(Error::failure(format!(
+            "{label} is wrong: it claims no-tour, but a tour exists"
+        )));
+    }
     let why_it_stopped = trial.stopped.map(|stop| match stop {
         Stop::Nodes => "it ran out of nodes".to_owned(),
         Stop::Time => "it ran out of time".to_owned(),

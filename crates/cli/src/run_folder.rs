@@ -69,8 +69,11 @@ impl RunFolder {
 
     fn point_latest_here(&self) -> io::Result<()> {
         let latest = Path::new(REPORTS).join("latest");
-        let Some(name) = self.out.path().file_name().filter(|_| self.is_default) else {
-            return Ok(());
+        let name = match self.out.path().file_name() {
+            Some(name) if self.is_default => PathBuf::from(name),
+            // Someone who gives --out wants no reports/ to spring up, but a stale link would mislead.
+            _ if latest.is_symlink() => self.out.path().canonicalize()?,
+            _ => return Ok(()),
         };
         if latest.symlink_metadata().is_ok_and(|found| !found.is_symlink()) {
             return Err(io::Error::other("it is not a link, so it is not tourlab's"));
@@ -115,6 +118,10 @@ pub fn verdict(records: &Records, strict: bool) -> Exit {
     let faulty = faulty
         .map(|row| format!("{} on {} is {}: {}", row.solver, row.case, row.status, row.detail));
     let open = comparison.rows.iter().filter(|row| row.verdict == Verdict::Inconclusive).count();
+    let is_empty = records.comparison.is_some() && comparison.rows.is_empty();
+    if is_empty {
+        say("warning: no solver and case could be compared");
+    }
     if open > 0 {
         let rows = comparison.rows.len();
         say(format_args!(
@@ -127,7 +134,9 @@ pub fn verdict(records: &Records, strict: bool) -> Exit {
         .for_each(|regression| say(format_args!("regression: {regression}")));
     match faulty.or(comparison.faults.first().cloned()) {
         Some(fault) => Exit::after(&Error::Failure(fault)),
-        None if !comparison.regressions.is_empty() || strict && open > 0 => Exit::Regression,
+        None if !comparison.regressions.is_empty() || strict && (open > 0 || is_empty) => {
+            Exit::Regression
+        }
         None => Exit::Done,
     }
 }

@@ -105,6 +105,7 @@ fn a_report_is_rebuilt_from_the_records_alone() {
         .write("suite.toml", SUITE)
         .run("bench --suite suite.toml --case small --no-profile --out run")
         .exits(0);
+    scratch.run("profile --out run").refuses("it holds a benchmark run");
     let page = scratch.read("run/index.html");
     fs::remove_file(scratch.path("run/index.html")).unwrap();
     scratch.run("report run").exits(0);

@@ -58,6 +58,22 @@ fn a_problem_that_it_cannot_take_is_no_fault() {
 }
 
 #[test]
+fn a_late_answer_is_no_success() {
+    let reply = format!(r#"{{"status":"tour","path":{RING},"time_ns":40000000}}"#);
+    let row =
+        bench(&Scratch::new(), &replying(&reply).replace("do echo", "do sleep 0.05; echo"), 0);
+    assert_eq!((&*row["status"], &*row["stopped"]), ("gave-up", "time"));
+}
+
+#[test]
+fn solve_does_not_take_no_tour_on_trust() {
+    let scratch = Scratch::new();
+    scratch.write("no.sh", replying(r#"{"status":"no-tour","time_ns":1}"#));
+    scratch.run("solve --solver 'exec:sh no.sh'").exits(1).says("but a tour exists");
+    scratch.run("solve --board 4 --solver 'exec:sh no.sh'").exits(0).says("no-tour");
+}
+
+#[test]
 fn each_misdeed_becomes_a_row_that_names_it() {
     let tour = |rest: &str| replying(&format!(r#"{{"status":"tour","path":{RING}{rest}}}"#));
     for (script, status, cause) in [

@@ -81,6 +81,17 @@ fn losing_tours_is_a_regression_however_quickly() {
 }
 
 #[test]
+fn unfinished_searches_that_differ_are_not_timed_per_node() {
+    let scratch = Scratch::new();
+    scratch.write("boards.csv", "board,closed\n4x40,true\n");
+    for budget in ["--timeout 20ms", "--threads 2 --max-nodes 500"] {
+        let flags = format!("--boards boards.csv --runs 1 --no-profile --out run {budget}");
+        scratch.run(&format!("compare bitmask atomic:static=off {flags}")).exits(0);
+        assert_eq!(scratch.rows("run/comparison.csv")[0]["basis"], "untimed");
+    }
+}
+
+#[test]
 fn strict_fails_what_cannot_be_decided() {
     let line = format!("compare naive warnsdorff {QUICK} --max-nodes 10")
         .replace("--max-nodes 20000 ", "");

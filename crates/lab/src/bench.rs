@@ -13,8 +13,8 @@ const LARGEST_TOUR_KEPT: usize = 4096;
 
 /// Runs the suite and adds its rows to `records`, whose cases must be the suite's. The runs that
 /// were finished are there even if it is interrupted.
-pub fn measure(
-    suite: &Suite,
+pub fn measure<'a>(
+    suite: &'a Suite,
     roster: &[Contender],
     records: &mut Records,
     progress: &dyn Progress,
@@ -25,34 +25,38 @@ pub fn measure(
     let cells: usize = suite.cases.iter().map(|case| serving(case).len()).sum();
     progress.stage("timing", cells * suite.runs as usize);
 
-    for (number, case) in suite.cases.iter().enumerate() {
-        let cores = cores.take(case.threads);
-        let mut cells: Vec<_> =
-            serving(case).into_iter().map(|solver| Cell::new(solver, cores)).collect();
-        // Solvers take turns, so that a change in the machine's mood falls on all alike.
+    // Solvers take turns run by run, and so do the thread counts of one family, so that a change in
+    // the machine's mood falls on all alike.
+    let numbered: Vec<_> = suite.cases.iter().enumerate().collect();
+    for family in numbered.chunk_by(|(_, a), (_, b)| a.family == b.family) {
+        let cells_of = |case: &'a Case| {
+            serving(case).into_iter().map(|solver| Cell::new(case, solver, &cores)).collect()
+        };
+        let mut cells: Vec<Vec<_>> = family.iter().map(|&(_, case)| cells_of(case)).collect();
         let ending: Result<()> = suite.seeds().try_for_each(|seed| {
-            cells.iter_mut().try_for_each(|cell| {
-                cell.run(case, seed)?;
-                progress.step(&format!("{} on {}", cell.solver, case.id));
+            cells.iter_mut().flatten().try_for_each(|cell| {
+                cell.run(seed)?;
+                progress.step(&format!("{} on {}", cell.solver, cell.case.id));
                 Ok(())
             })
         });
-
-        let mut trials: Vec<_> = cells.iter_mut().flat_map(Cell::labelled_trials).collect();
-        let shown = truth::cross_check(case, &mut trials);
-        if let Some((stated, shown)) =
-            case.expect.zip(shown).filter(|(stated, shown)| stated != shown)
-        {
-            records
-                .info
-                .notes
-                .push(format!("{} expects {stated}, but a checked answer shows {shown}.", case.id));
+        for (&(number, case), cells) in family.iter().zip(&mut cells) {
+            records.info.cases[number].expect = settle(case, cells, &mut records.info.notes);
+            cells.iter().for_each(|cell| cell.record(records));
         }
-        records.info.cases[number].expect = shown.map(|expect| expect.to_string());
-        cells.iter().for_each(|cell| cell.record(case, records));
         ending?;
     }
     Ok(())
+}
+
+/// Holds a case's trials against each other, and returns its answer as far as it is now known.
+fn settle(case: &Case, cells: &mut [Cell], notes: &mut Vec<String>) -> Option<String> {
+    let mut trials: Vec<_> = cells.iter_mut().flat_map(Cell::labelled_trials).collect();
+    let shown = truth::cross_check(case, &mut trials)?;
+    if let Some(stated) = case.expect.filter(|&stated| stated != shown) {
+        notes.push(format!("{} expects {stated}, but a checked answer shows {shown}.", case.id));
+    }
+    Some(shown.to_string())
 }
 
 /// Works out `records.summary` from `records.results`.
@@ -62,6 +66,7 @@ pub fn summarise(records: &mut Records) {
 
 /// One solver on one case. It has a process to itself, so that its peak memory is its own.
 struct Cell<'a> {
+    case: &'a Case,
     solver: &'a str,
     session: Session<'a>,
     trials: Vec<Trial>,
@@ -69,16 +74,18 @@ struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    fn new(solver: &'a Contender, cores: &'a [usize]) -> Self {
+    fn new(case: &'a Case, solver: &'a Contender, cores: &'a Cores) -> Self {
         Self {
+            case,
             solver: solver.label(),
-            session: Session::new(solver, cores),
+            session: Session::new(solver, cores.take(case.threads)),
             trials: Vec::new(),
             path_lengths: Vec::new(),
         }
     }
 
-    fn run(&mut self, case: &Case, seed: u64) -> Result<()> {
+    fn run(&mut self, seed: u64) -> Result<()> {
+        let case = self.case;
         let mut trial = match self.trials.iter().position(|trial| trial.hung) {
             Some(run) => {
                 Trial::without_answer(Status::Error, format!("not run, since it hung on run {run}"))
@@ -102,10 +109,9 @@ impl<'a> Cell<'a> {
         self.trials.iter_mut().map(|trial| (self.solver, trial))
     }
 
-    fn record(&self, case: &Case, records: &mut Records) {
-        records
-            .results
-            .extend((0..).zip(&self.trials).map(|(run, trial)| self.row(case, run, trial)));
+    fn record(&self, records: &mut Records) {
+        let case = self.case;
+        records.results.extend((0..).zip(&self.trials).map(|(run, trial)| self.row(run, trial)));
         let Some((first, reply)) =
             self.trials.first().and_then(|first| Some((first, first.reply.as_ref()?)))
         else {
@@ -136,7 +142,8 @@ impl<'a> Cell<'a> {
         }
     }
 
-    fn row(&self, case: &Case, run: u32, trial: &Trial) -> ResultRow {
+    fn row(&self, run: u32, trial: &Trial) -> ResultRow {
+        let case = self.case;
         let row = ResultRow {
             problem: case.task.family().name().to_owned(),
             case: case.id.clone(),

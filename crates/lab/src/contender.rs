@@ -52,8 +52,8 @@ impl<'a> Contender<'a> {
         else {
             return Ok(contender);
         };
-        let trial =
-            Session::new(&contender, &[]).run(case, case.request_within(0, Budget::nodes(0)))?;
+        let trial = Session::new(&contender, &[])
+            .run(case, case.request_within(0, Budget { max_nodes: Some(0), ..case.budget }))?;
         match trial.refused_spec() {
             Some(cause) => Err(Error::bad_input(cause)),
             None => Ok(contender),
@@ -102,10 +102,14 @@ impl<'a> Contender<'a> {
         self.choice.command().is_some()
     }
 
+    /// Whether it may use more than one thread on `case`, which makes its nodes a matter of chance.
+    pub(crate) fn is_threaded_on(&self, case: &Case) -> bool {
+        case.threads > 1 && self.card(&case.task).is_none_or(|card| card.threaded)
+    }
+
     /// Whether it is known to do the same on `case` whatever the seed, and every time.
     pub(crate) fn is_fixed_on(&self, case: &Case) -> bool {
-        self.card(&case.task)
-            .is_some_and(|card| !card.seeded && (case.threads == 1 || !card.threaded))
+        !self.is_threaded_on(case) && self.card(&case.task).is_some_and(|card| !card.seeded)
     }
 
     fn card(&self, task: &Task) -> Option<&SolverCard> {

@@ -34,6 +34,16 @@ impl Trial {
         Self { status, detail: detail.into(), ..Self::default() }
     }
 
+    /// An answer well past its timeout becomes `gave-up`, as a solver that obeyed it would have.
+    pub(crate) fn held_to(self, budget: Budget) -> Self {
+        let latest_ns = budget.timeout.map(|timeout| timeout.as_nanos() as f64 * 1.1 + 1e6);
+        if self.status.is_success() && latest_ns.is_some() && self.time_ns() > latest_ns {
+            let detail = format!("its answer, {}, came after the timeout", self.status);
+            return Self { status: Status::GaveUp, stopped: Some(Stop::Time), detail, ..self };
+        }
+        self
+    }
+
     /// What a worker had against the spec that it was given.
     pub(crate) fn refused_spec(&self) -> Option<&str> {
         self.declined.then_some(&*self.detail)

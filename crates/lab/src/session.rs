@@ -79,7 +79,7 @@ impl<'a> Session<'a> {
                 let mut trial =
                     self.exec_batch(case, &request, |batch| batch.time_ns >= at_least_ns)?;
                 trial.peak_rss_bytes = self.process.as_ref().and_then(Process::peak_rss_bytes);
-                Ok(trial)
+                Ok(trial.held_to(request.budget()))
             }
             Some(Measure::Batch { solves, .. }) => {
                 self.exec_batch(case, &request, |batch| batch.solves >= solves)

@@ -14,8 +14,20 @@ use crate::store::RUN_FILE;
 
 const MANIFEST: &str = ".tourlab-files";
 /// The names that a run is sure to want, checked before it spends any time.
-const USUAL_FILES: [&str; 6] =
-    [RUN_FILE, "results.csv", "summary.csv", "counters.csv", "index.html", "summary.md"];
+const USUAL_FILES: [&str; 12] = [
+    RUN_FILE,
+    "results.csv",
+    "summary.csv",
+    "counters.csv",
+    "line_misses.csv",
+    "memory.csv",
+    "tours.json",
+    "profiles.json",
+    "comparison.json",
+    "comparison.csv",
+    "index.html",
+    "summary.md",
+];
 
 /// A file on its way to a run's folder.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -91,7 +91,7 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
     let (mut solves, mut time_ns) = (1, first.time_ns);
     let mut reply = reply(job, first);
     // The first solve was cold, so the batch that it suggests may still be too short.
-    while time_ns < at_least_ns / 2 && reply.limit.as_deref() != Some("time") {
+    while job.repeatable && time_ns < at_least_ns / 2 && reply.limit.as_deref() != Some("time") {
         reply = batch(job, (solves * at_least_ns).div_ceil(time_ns.max(1)), &Stopwatch::unpaced());
         let Some(batch) = reply.batch else { break };
         (solves, time_ns) = (batch.solves, batch.time_ns);

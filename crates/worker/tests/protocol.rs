@@ -1,5 +1,6 @@
 //! The lines on the wire. Old workers and users' programs depend on them as they are written here.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -11,12 +12,19 @@ use tourlab_worker::{Allocator, Request, Task, serve};
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
+/// All that a worker writes when it is given `input`.
+fn converse(input: &str) -> Vec<Value> {
+    // An audit watches the whole process's heap, so two workers at once would spoil it.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut output = Vec::new();
+    serve(input.as_bytes(), &mut output).unwrap();
+    serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap).collect()
+}
+
 /// The greeting, and the reply to `request`.
 fn exchange(request: &Value) -> (Value, Value) {
-    let mut output = Vec::new();
-    serve(format!("{request}\n").as_bytes(), &mut output).unwrap();
-    let mut lines = serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap);
-    (lines.next().unwrap(), lines.next().unwrap())
+    <[Value; 2]>::try_from(converse(&format!("{request}\n"))).unwrap().into()
 }
 
 #[test]
@@ -51,14 +59,19 @@ fn a_paced_batch_pauses_without_changing_its_search() {
     for (solves, pace, pauses) in [(1, json!({"nodes": 20}), 3), (10, json!({"solves": 4}), 2)] {
         let measure = json!({"kind": "batch", "solves": solves, "pace": pace});
         let request = json!({"problem": "tour", "width": 8, "height": 8, "solver": "warnsdorff", "measure": measure});
-        let mut output = Vec::new();
-        serve(format!("{request}\n{}", "\n".repeat(pauses)).as_bytes(), &mut output).unwrap();
-        let lines: Vec<Value> =
-            serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap).collect();
+        let lines = converse(&format!("{request}\n{}", "\n".repeat(pauses)));
         let [_hello, steps @ .., reply] = &*lines else { panic!("{lines:?}") };
         assert_eq!((steps.len(), &reply["nodes"]), (pauses, &json!(64)));
         assert!(steps.iter().all(|step| step["step_ns"].is_u64()));
     }
+}
+
+#[test]
+fn a_quick_solve_on_threads_is_timed_once() {
+    let measure = json!({"kind": "audited", "at_least_ns": u64::MAX});
+    let request = json!({"problem": "tour", "width": 5, "height": 5, "solver": "atomic", "threads": 2, "measure": measure});
+    let reply = exchange(&request).1;
+    assert_eq!((&reply["status"], &reply["batch"]), (&json!("tour"), &Value::Null));
 }
 
 #[test]

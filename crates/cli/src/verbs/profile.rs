@@ -75,6 +75,14 @@ impl Profile {
         interrupt::defer()?;
         let worker = own_worker()?;
         let solver = Contender::new(&worker, choice, &suite.cases)?;
+        let holds_results =
+            |out: &&PathBuf| Records::load(out).is_ok_and(|run| !run.results.is_empty());
+        if let Some(out) = self.out.as_ref().filter(holds_results) {
+            return Err(Error::bad_input(
+                "it holds a benchmark run, which a profile would replace; choose another --out",
+            )
+            .within(out.display()));
+        }
         let folder = RunFolder::claim(self.out.as_deref(), "profile")?;
 
         let mut settings = Settings::default();

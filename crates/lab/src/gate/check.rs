@@ -1,7 +1,8 @@
 //! Running both sides in full, once for each seed: their answers, their nodes and a first time.
 
 use tourlab_records::{ComparisonRow, Status, Stop, Verdict};
-use tourlab_worker::Measure;
+use tourlab_search::Budget;
+use tourlab_worker::{Measure, Request};
 
 use super::{Pairing, stats};
 use crate::{Case, Result, Session, Trial, truth};
@@ -11,6 +12,8 @@ pub(super) const NEW: usize = 1;
 
 /// These times only size the samples, so a short batch will do.
 const BATCH_NS: u64 = 500_000;
+/// Enough for two different searches to part ways.
+const TELLING_NODES: u64 = 50_000;
 /// A single noisy run proves an order only by a wide margin.
 const CLEAR_MARGIN: f64 = 2.0;
 
@@ -50,6 +53,10 @@ impl Run {
     }
 }
 
+fn are_alike(old: &Trial, new: &Trial) -> bool {
+    (old.status, old.nodes(), old.path()) == (new.status, new.nodes(), new.path())
+}
+
 /// Both sides' runs on one case.
 #[derive(Default)]
 pub(super) struct Checked {
@@ -76,7 +83,8 @@ impl Checked {
     ) -> Result<Self> {
         let mut sessions = [&pairing.old, &pairing.new].map(|solver| Session::new(solver, cores));
         let is_fixed = pairing.old.is_fixed_on(case) && pairing.new.is_fixed_on(case);
-        let mut checked = Self { is_fixed, is_threaded: case.threads > 1, ..Self::default() };
+        let is_threaded = pairing.old.is_threaded_on(case) || pairing.new.is_threaded_on(case);
+        let mut checked = Self { is_fixed, is_threaded, ..Self::default() };
         for seed in seeds {
             let mut trials: [Trial; 2] = Default::default();
             for side in if seed % 2 == 0 { [OLD, NEW] } else { [NEW, OLD] } {
@@ -96,7 +104,27 @@ impl Checked {
                 break;
             }
         }
+        let is_opaque = is_threaded || checked.runs.iter().flatten().any(Run::timed_out);
+        if is_opaque && !checked.search_differs && checked.faults.iter().all(Option::is_none) {
+            checked.search_differs = !checked.begin_alike(case, &mut sessions)?;
+        }
         Ok(checked)
+    }
+
+    /// A clock or other threads hide whether two searches are the same. Their beginnings on one
+    /// thread, within a few nodes, show it.
+    fn begin_alike(&self, case: &Case, sessions: &mut [Session; 2]) -> Result<bool> {
+        let in_time =
+            self.runs.iter().flatten().filter(|run| run.timed_out()).filter_map(|run| run.nodes);
+        let nodes = in_time.map(|nodes| nodes / 2).fold(TELLING_NODES, u64::min).max(1);
+        let request = Request::new(
+            &case.task,
+            0,
+            1,
+            Budget { max_nodes: case.nodes_at_most(nodes), ..case.budget },
+        );
+        let [old, new] = sessions;
+        Ok(are_alike(&old.run(case, request.clone())?, &new.run(case, request)?))
     }
 
     fn add(&mut self, trials: &[Trial; 2]) {
@@ -107,9 +135,8 @@ impl Checked {
         self.units_differ |=
             unit(&trials[OLD]).zip(unit(&trials[NEW])).is_some_and(|(old, new)| old != new);
         let comparable = !self.is_threaded && !old.timed_out() && !new.timed_out();
-        let alike = (old.status, old.nodes, trials[OLD].path())
-            == (new.status, new.nodes, trials[NEW].path());
-        self.search_differs |= comparable && !alike || self.units_differ;
+        self.search_differs |=
+            comparable && !are_alike(&trials[OLD], &trials[NEW]) || self.units_differ;
         for side in [OLD, NEW] {
             self.note_fault(side, &trials[side]);
         }

@@ -3,6 +3,7 @@
 use tourlab_records::{ComparisonRow, CounterRow, Profile, Source, Verdict};
 
 use super::Cell;
+use super::check::Checked;
 use crate::instruments::counters::{self, Plan};
 use crate::instruments::{ProfilePlan, in_parallel, profile};
 use crate::{Progress, Result};
@@ -56,7 +57,7 @@ pub(super) fn add_causes(
         Ok([old, new])
     })?;
     for (at, sides) in chosen.into_iter().zip(counted) {
-        add_ratios(&mut rows[at], &sides);
+        add_ratios(&mut rows[at], &sides, &cells[at].checked);
     }
     for (cell, row) in cells.iter().zip(rows).filter(|(_, row)| row.ratio.is_some()) {
         row.note = cause(cell, row).to_owned();
@@ -64,18 +65,19 @@ pub(super) fn add_causes(
     Ok(())
 }
 
-fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2]) {
+fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2], checked: &Checked) {
     let ratio = |event: &str| {
         let [old, new] = sides
             .each_ref()
             .map(|rows| rows.iter().find(|row| row.event == event && row.value.is_some()));
         let (old, new) = old.zip(new).filter(|(old, new)| old.source == new.source)?;
         let (old_value, new_value) = (old.value?, new.value?);
-        // The counts may cover unequal numbers of nodes, so go by way of the count per node.
-        let ratio = if old.nodes == new.nodes {
-            new_value / old_value
-        } else {
-            new.per_node? / old.per_node?
+        let whole_solves = checked.solved().next().map(|(_, runs)| runs.map(|run| run.nodes));
+        let ratio = match checked.units_differ {
+            true if whole_solves != Some([old.nodes, new.nodes]) => return None,
+            // The counts may cover unequal parts of the searches, so go by the count per node.
+            false if old.nodes != new.nodes => new.per_node? / old.per_node?,
+            _ => new_value / old_value,
         };
         let enough = old_value > 0.0 && old_value.max(new_value) >= FEWEST_EVENTS;
         enough.then_some((ratio * row.nodes_ratio.unwrap_or(1.0), new.source))
