@@ -18,10 +18,11 @@ jobs:
         with:
           # The gate builds the base commit too.
           fetch-depth: 0
-      - name: Install valgrind, for runners without a PMU
-        run: sudo apt-get update && sudo apt-get install --yes valgrind
+      - name: Install valgrind for runners without a PMU, and LLD to vary the layout
+        run: sudo apt-get update && sudo apt-get install --yes valgrind lld
       - name: Compare the pull request with its base
         env:
+          RUSTFLAGS: -Clink-arg=-fuse-ld=lld
           BASE: ${{ github.event.pull_request.base.sha }}
         run: cargo run --release --locked -- bench --against "$BASE" --out reports/gate
       - name: Show the verdict

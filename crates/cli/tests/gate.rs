@@ -199,6 +199,13 @@ fn edits_in_a_repository_get_their_verdicts() {
         .exits(3)
         .says("regression: warnsdorff on 8x8 is slower");
     assert!(users_things() == before);
+    if cfg!(target_arch = "x86_64") {
+        let cache = scratch.path("cache").read_dir().unwrap().next().unwrap().unwrap().path();
+        let mut workers =
+            cache.join("workers").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let layouts = workers.find(|path| path.is_dir()).unwrap();
+        assert!(fs::read(layouts.join("0")).unwrap() != fs::read(layouts.join("1")).unwrap());
+    }
     let comparison = scratch.json("run/comparison.json");
     let presence = |name: &str| {
         comparison["solvers"]

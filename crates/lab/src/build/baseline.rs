@@ -8,6 +8,7 @@ use tourlab_records::{BuildInfo, FORMAT_VERSION, Version, file_stem, write_whole
 use tourlab_search::suggestion;
 
 use super::builder::copy_whole;
+use super::layouts;
 use super::snapshot::digest;
 use crate::{Error, Result, Worker};
 
@@ -43,6 +44,7 @@ impl Baselines {
         };
         // The JSON changes last, so the name always stands for one whole worker or the other.
         fs::create_dir_all(&self.folder)
+            .and_then(|()| layouts::copy(&worker.program, &self.folder.join(&saved.program)))
             .and_then(|()| copy_whole(&worker.program, &self.folder.join(&saved.program)))
             .and_then(|()| {
                 write_whole(&self.file(name), |out| Ok(serde_json::to_writer_pretty(out, &saved)?))
@@ -56,7 +58,7 @@ impl Baselines {
         if let Some(earlier) = earlier
             .filter(|earlier| earlier.program != saved.program && !earlier.program.contains('/'))
         {
-            let _ = fs::remove_file(self.folder.join(earlier.program));
+            let _ = layouts::remove_with(&self.folder.join(earlier.program));
         }
         Ok(())
     }

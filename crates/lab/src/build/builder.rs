@@ -11,14 +11,13 @@ use std::{env, io};
 use tourlab_records::BuildInfo;
 
 use super::snapshot::digest;
-use super::{BuildSettings, Checkout, Revision};
+use super::{BuildSettings, Checkout, Revision, layouts};
 use crate::{Error, Progress, Result, Worker, interrupt};
 
 const WORKER: &str = "tourlab-worker";
-/// An edit to one solver shifts the others in memory, and that alone can move their times. With
-/// every function on a cache line of its own, a shift changes far less.
+/// With every function on a cache line of its own, layouts differ less, and fewer pairs are needed.
 const ALIGNMENT: &str = "-Cllvm-args=-align-all-functions=6";
-const UNUSED_WORKERS_KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+const WORKERS_KEPT: usize = 8;
 const COMPILER_LINES_SHOWN: usize = 30;
 
 /// Builds workers for one checkout, in a folder of the user's cache.
@@ -116,7 +115,8 @@ impl<'a> Builder<'a> {
             WORKER,
         ]);
         cargo.args(settings.cargo_arguments()).current_dir(&source).env("CARGO_TARGET_DIR", target);
-        cargo.env("RUSTC_WORKSPACE_WRAPPER", self.wrapper(&settings.rustc_flags, &source)?);
+        let wrapper = self.wrapper(&settings.rustc_flags, &source)?;
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", &wrapper);
         let output = cargo.stdin(Stdio::null()).output();
         let output =
             output.map_err(|cause| Error::failure(format!("cargo cannot be run: {cause}")))?;
@@ -130,7 +130,13 @@ impl<'a> Builder<'a> {
             )
         };
         match output.stdout.split(|&byte| byte == b'\n').rev().find_map(executable) {
-            Some(built) if output.status.success() => Ok(copy_whole(built.as_ref(), program)?),
+            Some(built) if output.status.success() => {
+                if let Ok(link_command) = fs::read_to_string(wrapper.with_extension("link")) {
+                    layouts::link(&link_command, program)?;
+                }
+                interrupt::check()?;
+                Ok(copy_whole(built.as_ref(), program)?)
+            }
             _ => {
                 let errors = String::from_utf8_lossy(&output.stderr);
                 let errors = errors
@@ -155,7 +161,11 @@ impl<'a> Builder<'a> {
             .iter()
             .chain([&relative_paths])
             .map(|flag| format!("'{}'", flag.replace('\'', r"'\''")));
-        let script = format!("#!/bin/sh\nexec \"$@\" {}\n", quoted.collect::<Vec<_>>().join(" "));
+        let flags = quoted.collect::<Vec<_>>().join(" ");
+        // For a program, rustc also keeps its objects and notes how it linked them.
+        let script = format!(
+            "#!/bin/sh\nexec \"$@\" {flags} ${{CARGO_BIN_NAME:+-Csave-temps \"--print=link-args=$0.link\"}}\n"
+        );
         // Cargo notices a change in the wrapper's name, and not in its text.
         let path = self.folder.join(format!("rustc-{}", digest([script.as_bytes()])));
         fs::write(&path, script)?;
@@ -163,19 +173,13 @@ impl<'a> Builder<'a> {
         Ok(path)
     }
 
+    /// Keeps those that were used last.
     fn forget_unused_workers(&self) -> io::Result<()> {
-        for worker in fs::read_dir(self.folder.join("workers"))? {
-            let worker = worker?;
-            if worker
-                .metadata()?
-                .modified()?
-                .elapsed()
-                .is_ok_and(|age| age > UNUSED_WORKERS_KEPT_FOR)
-            {
-                fs::remove_file(worker.path())?;
-            }
-        }
-        Ok(())
+        let entries = fs::read_dir(self.folder.join("workers"))?.flatten();
+        let mut workers: Vec<_> =
+            entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+        workers.sort_by_key(|worker| worker.metadata().and_then(|file| file.modified()).ok());
+        workers.iter().rev().skip(WORKERS_KEPT).try_for_each(|worker| layouts::remove_with(worker))
     }
 }
 

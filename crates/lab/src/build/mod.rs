@@ -6,6 +6,7 @@
 mod baseline;
 mod builder;
 mod checkout;
+pub(crate) mod layouts;
 mod settings;
 mod snapshot;
 

@@ -12,6 +12,7 @@ use super::check::{NEW, OLD};
 use super::plan::Piece;
 use super::steps::{self, Steps};
 use super::{Cell, Pairing};
+use crate::build::layouts;
 use crate::fresh_copy::FreshCopy;
 use crate::session::Turn;
 use crate::{Result, Session, Trial};
@@ -27,7 +28,7 @@ const WARM_UP_DIVISOR: u64 = 10;
 /// A figure, or the side that failed and how.
 pub(super) type Timed<T> = Result<T, (usize, Box<Trial>)>;
 
-/// Fresh copies of both sides' workers. Where the system allows none, the originals serve.
+/// Fresh copies of both sides' workers, each in its next layout. Where the system allows none, the originals serve.
 #[derive(Default)]
 pub(super) struct Copies([Option<FreshCopy>; 2]);
 
@@ -36,7 +37,8 @@ impl Copies {
     pub fn new(pairing: &Pairing, number: usize) -> Self {
         let (solvers, mut copies) = ([&pairing.old, &pairing.new], Self::default());
         for side in order_of(number) {
-            copies.0[side] = FreshCopy::of(&solvers[side].worker.program).ok();
+            copies.0[side] =
+                FreshCopy::of(&layouts::choose(&solvers[side].worker.program, number)).ok();
         }
         copies
     }

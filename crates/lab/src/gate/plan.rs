@@ -11,6 +11,7 @@ use super::check::{Checked, NEW, OLD, Run};
 const SAMPLE_NS: f64 = 5e6;
 /// A solve up to this many samples long is timed whole.
 const LONGEST_WHOLE_SOLVE: f64 = 2.0;
+const FAR_APART: f64 = 32.0;
 
 /// One request of a sample.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,9 +103,15 @@ impl Piece {
         let times = runs.map(|run| run.time_ns.max(1.0));
         let solve_ns = times[OLD].max(times[NEW]);
         let batch = |time_ns: f64| (wanted_ns / time_ns).ceil() as u64;
-        // A batch's first solve is cold, so unequal batches would favour the longer one.
-        let solves =
-            times.map(|time_ns| batch(if time_ns * 2.0 < solve_ns { time_ns } else { solve_ns }));
+        // Each step begins cold, so unequal batches would favour the longer one. These times are
+        // single runs, and only other searches that lie far apart are given batches of their own.
+        let is_lopsided =
+            runs[OLD].nodes != runs[NEW].nodes && solve_ns > FAR_APART * times[OLD].min(times[NEW]);
+        let solves = if is_lopsided {
+            times.map(batch)
+        } else {
+            [batch((times[OLD] * times[NEW]).sqrt()); 2]
+        };
         Self {
             seed,
             solves,
@@ -163,6 +170,12 @@ mod tests {
         let (long, quick) = (run(20_000_000, None), run(100, None));
         assert_eq!(plan(long, long, false), Some((Basis::Sample, Some(500_000), [1, 1])));
         assert_eq!(plan(quick, quick, false), Some((Basis::Solve, None, [5000, 5000])));
+    }
+
+    #[test]
+    fn a_disturbed_check_does_not_unbalance_the_batches() {
+        let (calm, disturbed) = (run(100, None), Run { time_ns: 100_000.0, ..run(100, None) });
+        assert_eq!(plan(calm, disturbed, false), Some((Basis::Solve, None, [500, 500])));
     }
 
     #[test]
