@@ -79,8 +79,9 @@ fn a_run_writes_every_promised_file_and_column() {
 #[test]
 fn every_built_in_suite_loads_and_a_thread_sweep_names_its_cases() {
     let scratch = Scratch::new();
+    let listing = scratch.run("solvers").exits(0).stdout;
     for suite in ["minimal", "sizes", "obstacles", "queens", "threads", "heuristics", "languages"] {
-        scratch.run("solvers").exits(0).says(suite);
+        assert!(listing.contains(suite), "{listing}");
     }
     scratch.run("bench --suite threads --case '6x6-count-t1' --max-nodes 100 --runs 1 --no-profile --out run").exits(0);
     assert_eq!(scratch.json("run/run.json")["cases"][0]["family"], "6x6-count");
