@@ -125,7 +125,7 @@ fn the_committed_version_1_run_opens() {
             records.results.len(),
             records.comparison.unwrap().rows.len()
         ),
-        (1, 6, 1)
+        (1, 10, 1)
     );
 }
 
