@@ -1,13 +1,23 @@
-//! Builds this folder's suites and data sets into the library, so that a new suite is only a file.
+//! Builds this folder's suites, studies and data sets into the library, so that a new one is only
+//! a file.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = env::var("CARGO_MANIFEST_DIR")?;
+    let (package, out) = (env::var("CARGO_MANIFEST_DIR")?, env::var("OUT_DIR")?);
+    let (package, out) = (Path::new(&package), Path::new(&out));
+    fs::write(out.join("files.rs"), table_of(package)?)?;
+    fs::write(out.join("studies.rs"), table_of(&package.join("studies"))?)?;
+    println!("cargo::rerun-if-changed=.");
+    Ok(())
+}
+
+/// The source of a slice that pairs the name of each file in `folder` with its text.
+fn table_of(folder: &Path) -> Result<String, Box<dyn std::error::Error>> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(&folder)? {
+    for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if (name.ends_with(".toml") || name.ends_with(".csv")) && name != "Cargo.toml" {
             names.push(name);
@@ -16,9 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     names.sort();
     let mut table = String::new();
     for name in names {
-        writeln!(table, "({name:?}, include_str!({:?})),", Path::new(&folder).join(&name))?;
+        writeln!(table, "({name:?}, include_str!({:?})),", folder.join(&name))?;
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("files.rs"), format!("&[{table}]"))?;
-    println!("cargo::rerun-if-changed=.");
-    Ok(())
+    Ok(format!("&[{table}]"))
 }

@@ -1,4 +1,4 @@
-//! The suites and data sets that travel inside tourlab, so that an installed copy works anywhere.
+//! The suites, studies and data sets that travel inside tourlab, so that an installed copy works anywhere.
 //!
 //! ```
 //! assert!(tourlab_suites::names().any(|name| name == "minimal"));
@@ -6,6 +6,7 @@
 //! ```
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+const STUDIES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/studies.rs"));
 
 /// The names of the built-in suites.
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -15,4 +16,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// The text of a built-in file, such as `minimal.toml` or `boards.csv`.
 pub fn file(name: &str) -> Option<&'static str> {
     FILES.iter().find(|&&(known, _)| known == name).map(|&(_, text)| text)
+}
+
+/// The name and text of each built-in study.
+pub fn studies() -> impl Iterator<Item = (&'static str, &'static str)> {
+    STUDIES.iter().filter_map(|&(name, text)| Some((name.strip_suffix(".toml")?, text)))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use tourlab_board::{Board, Drawing, Finish, Problem, Size, Square, parse_squares};
-use tourlab_lab::input::{self, MAX_RUNS, parse_duration};
+use tourlab_lab::input::{self, MAX_RUNS, parse_duration, parse_percent};
 use tourlab_lab::{Error, Result, SolverChoice, Suite, gate};
 use tourlab_search::{Budget, MAX_THREADS};
 use tourlab_worker::AUTO;
@@ -217,15 +217,4 @@ pub enum Format {
 
 pub fn one_to<T: TryFrom<u64>>(most: u64) -> RangedU64ValueParser<T> {
     RangedU64ValueParser::new().range(1..=most)
-}
-
-/// A percentage from 0 to 100, with or without its sign.
-pub fn parse_percent(text: &str) -> Result<f64, String> {
-    let percent = text
-        .trim()
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|percent| (0.0..=100.0).contains(percent));
-    percent.ok_or_else(|| "expected a percentage from 0 to 100, as in 0.5%".to_owned())
 }

@@ -63,6 +63,13 @@ impl RunFolder {
         Ok(())
     }
 
+    /// Writes `files` in place of all that tourlab wrote here before.
+    pub fn replace_all(&mut self, files: &[OutFile]) -> Result<()> {
+        self.out.replace_all(files)?;
+        self.announce();
+        Ok(())
+    }
+
     fn announce(&self) {
         say(format_args!("report: {}", self.out.path().join("index.html").display()));
     }

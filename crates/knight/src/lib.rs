@@ -19,4 +19,6 @@ mod solvers;
 mod visited;
 
 pub use solver::{Answer, Goal, Outcome, Reason, Solver};
+#[doc(hidden)]
+pub use solvers::reachability;
 pub use solvers::{SOLVERS, solver};

@@ -23,19 +23,21 @@ pub enum Goal {
 }
 
 /// An answer and the work it took.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Outcome {
     /// What the solver found.
     pub answer: Answer,
     /// The work done, in the solver's node unit.
     pub nodes: u64,
+    /// A number that the solver noted on its way, for a study to set against its success.
+    pub reading: Option<f64>,
 }
 
 impl Outcome {
     /// An answer reached after `nodes` nodes.
     pub fn new(answer: Answer, nodes: u64) -> Self {
-        Self { answer, nodes }
+        Self { answer, nodes, reading: None }
     }
 
     /// Giving up before the first node, as when the time runs out during set-up.

@@ -114,6 +114,6 @@ impl<'a> Contender<'a> {
 
     fn card(&self, task: &Task) -> Option<&SolverCard> {
         let name = self.choice.spec.split(':').next().unwrap_or_default().trim();
-        self.worker.hello.cards(task.family()).find(|card| card.name == name)
+        self.worker.hello.card(task.family(), name)
     }
 }

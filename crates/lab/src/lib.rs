@@ -20,14 +20,17 @@ pub mod gate;
 pub mod input;
 pub mod instruments;
 pub mod interrupt;
+mod intervals;
 mod judge;
 mod process;
 mod progress;
 mod run_info;
 mod session;
+pub mod study;
 mod suite;
 mod summary;
 mod truth;
+pub mod tune;
 mod worker;
 
 pub use bench::{measure, summarise};

@@ -19,8 +19,10 @@ mod profile;
 mod results;
 mod run_info;
 mod store;
+pub mod studies;
 mod table;
 mod tally;
+pub mod tuning;
 
 pub use comparison::{
     Acceptance, Basis, Comparison, ComparisonRow, Presence, Side, SolverVerdict, Trend, Verdict,

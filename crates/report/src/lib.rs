@@ -21,8 +21,10 @@ mod palette;
 pub mod picture;
 mod plot;
 mod run;
+pub mod studies;
 pub mod terminal;
 mod text;
+pub mod tuning;
 pub mod units;
 
 pub use error::ReportError;

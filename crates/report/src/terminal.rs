@@ -46,7 +46,7 @@ pub fn many(runs: &[(String, Records)], colour: bool) -> String {
     draw(&content::many::overview(&runs, &crate::many::grids(&runs)), colour)
 }
 
-fn draw(blocks: &[Block], colour: bool) -> String {
+pub(crate) fn draw(blocks: &[Block], colour: bool) -> String {
     let paint = |style: Style, text: &str| -> String {
         let style = if colour { style } else { Style::new() };
         text.lines().map(|line| format!("{style}{line}{style:#}\n")).collect()

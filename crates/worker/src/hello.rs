@@ -20,6 +20,9 @@ pub struct Hello {
     pub flags: Vec<String>,
     /// Its solvers.
     pub solvers: Vec<SolverCard>,
+    /// The solvers that run only where they are named, as in studies.
+    #[serde(default)]
+    pub variants: Vec<SolverCard>,
 }
 
 /// What one solver can take. The fields are those of [`SolverInfo`].
@@ -43,17 +46,25 @@ impl Hello {
         let cards = |family: Family| {
             family.solvers().into_iter().map(move |info| SolverCard::new(family, info))
         };
+        let variants = tourlab_variants::VARIANTS.iter();
         Self {
             protocol: PROTOCOL,
             compiler: env!("TOURLAB_COMPILER").to_owned(),
             flags: env!("TOURLAB_FLAGS").split('\t').map(String::from).collect(),
             solvers: Family::ALL.into_iter().flat_map(cards).collect(),
+            variants: variants.map(|entry| SolverCard::new(Family::Tour, &entry.info)).collect(),
         }
     }
 
     /// The cards of one family's solvers, the baseline first.
     pub fn cards(&self, family: Family) -> impl Iterator<Item = &SolverCard> {
         self.solvers.iter().filter(move |card| card.problem == family.name())
+    }
+
+    /// The card of the solver or variant of this name.
+    pub fn card(&self, family: Family, name: &str) -> Option<&SolverCard> {
+        let mut all = self.solvers.iter().chain(&self.variants);
+        all.find(|card| card.problem == family.name() && card.name == name)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use tourlab_board::Problem;
 use tourlab_knight::{Answer, Goal, Reason};
-use tourlab_search::{Limit, Observer, Run, Settings, SolverInfo, SpecError};
+use tourlab_search::{Entry, Limit, Observer, Run, Settings, SolverInfo, SpecError};
 
 use crate::{AUTO, Claim, Family, Reply, Request, SolverCard, Task};
 
@@ -10,8 +10,18 @@ use crate::{AUTO, Claim, Family, Reply, Request, SolverCard, Task};
 pub fn check_spec(family: Family, spec: &str) -> Result<(), SpecError> {
     match family {
         _ if spec == AUTO => Ok(()),
-        Family::Tour => tourlab_knight::solver(spec).map(drop),
+        Family::Tour => tour_solver(spec).map(drop),
         Family::Queens => tourlab_queens::solver(spec).map(drop),
+    }
+}
+
+fn tour_solver(
+    spec: &str,
+) -> Result<(&'static SolverInfo, Box<dyn tourlab_knight::Solver>), SpecError> {
+    if spec.trim_start().starts_with(tourlab_variants::PREFIX) {
+        Entry::resolve(tourlab_variants::VARIANTS, spec)
+    } else {
+        tourlab_knight::solver(spec)
     }
 }
 
@@ -47,6 +57,7 @@ enum Found {
 pub(crate) struct Solved {
     found: Found,
     pub nodes: u64,
+    reading: Option<f64>,
     pub limit: Option<Limit>,
 }
 
@@ -57,7 +68,7 @@ impl Job {
         let spec =
             request.solver.as_deref().filter(|&spec| spec != AUTO).unwrap_or(best_solver(&task));
         let resolved = match &task {
-            Task::Tour(problem, goal) => tourlab_knight::solver(spec)
+            Task::Tour(problem, goal) => tour_solver(spec)
                 .map(|(info, solver)| (info, Work::Tour(solver, problem.clone(), *goal))),
             Task::Queens(size) => tourlab_queens::solver(spec).map(|(info, solver)| {
                 (solver.stand_in(*size).unwrap_or(info), Work::Queens(solver, *size))
@@ -79,17 +90,17 @@ impl Job {
     #[inline(never)]
     pub fn solve_with(&self, settings: Settings, observer: &dyn Observer) -> Solved {
         let run = Run::observed(settings, observer);
-        let (found, nodes) = match &self.work {
+        let (found, nodes, reading) = match &self.work {
             Work::Tour(solver, problem, goal) => {
                 let outcome = solver.solve(problem, *goal, &run);
-                (Found::Tour(outcome.answer), outcome.nodes)
+                (Found::Tour(outcome.answer), outcome.nodes, outcome.reading)
             }
             Work::Queens(solver, size) => {
                 let outcome = solver.count(*size, &run);
-                (Found::Queens(outcome.count), outcome.nodes)
+                (Found::Queens(outcome.count), outcome.nodes, None)
             }
         };
-        Solved { found, nodes, limit: run.limit_hit() }
+        Solved { found, nodes, reading, limit: run.limit_hit() }
     }
 
     /// A reply with the answer and its nodes, and no time yet.
@@ -111,6 +122,7 @@ impl Job {
             node_unit: Some(self.info.node_unit.to_owned()),
             solver: Some(self.info.name.to_owned()),
             limit,
+            reading: solved.reading,
             ..reply
         }
     }

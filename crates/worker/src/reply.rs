@@ -57,6 +57,9 @@ pub struct Reply {
     /// The budget that ran out: `nodes` or `time`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<String>,
+    /// A number that the solver noted on its way, for a study to set against its success.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading: Option<f64>,
     /// The solves that were timed, counted or sampled together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<Batch>,
@@ -122,6 +125,7 @@ impl Reply {
             node_unit: None,
             solver: None,
             limit: None,
+            reading: None,
             batch: None,
             audit: None,
             counters: Vec::new(),

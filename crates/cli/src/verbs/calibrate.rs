@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tourlab_lab::gate::Calibration;
+use tourlab_lab::input::parse_percent;
 use tourlab_lab::{Error, Result, interrupt};
 
-use crate::args::{GateArgs, SuiteArgs, one_to, parse_percent};
+use crate::args::{GateArgs, SuiteArgs, one_to};
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
 use crate::progress::Bar;

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use clap::Args;
 use tourlab_board::generate::{Family, Recipe, Tours};
 use tourlab_board::{Finish, Problem, Size};
-use tourlab_lab::input::MAX_CASES;
+use tourlab_lab::input::{MAX_CASES, parse_density};
 use tourlab_lab::{Result, interrupt, solvable_boards};
 
-use crate::args::{one_to, parse_percent};
+use crate::args::one_to;
 use crate::exit::Exit;
 use crate::terminal::{emit, save};
 
@@ -103,9 +103,4 @@ impl Generate {
         }
         Ok(())
     }
-}
-
-fn parse_density(text: &str) -> Result<RangeInclusive<f64>, String> {
-    let (least, most) = text.split_once('-').unwrap_or((text, text));
-    Ok(parse_percent(least)? / 100.0..=parse_percent(most)? / 100.0)
 }

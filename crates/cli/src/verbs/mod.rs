@@ -9,8 +9,11 @@ mod merge;
 mod profile;
 mod queens;
 mod report;
+mod route;
 mod solve;
 mod solvers;
+mod study;
+mod tune;
 mod verify;
 
 use std::io;
@@ -25,12 +28,15 @@ use crate::terminal::emit;
 pub enum Verb {
     Solve(solve::Solve),
     Verify(verify::Verify),
+    Route(route::Route),
     Queens(queens::Queens),
     Merge(merge::Merge),
     Bench(bench::Bench),
     Compare(compare::Compare),
     Profile(profile::Profile),
     Report(report::Report),
+    Tune(tune::Tune),
+    Study(study::Study),
     Calibrate(calibrate::Calibrate),
     Generate(generate::Generate),
     /// Say what this host can measure, what disturbs it, and how to mend each gap
@@ -54,12 +60,15 @@ impl Verb {
         match self {
             Self::Solve(verb) => verb.run(),
             Self::Verify(verb) => verb.run(),
+            Self::Route(verb) => verb.run(),
             Self::Queens(verb) => verb.run(),
             Self::Merge(verb) => verb.run(),
             Self::Bench(verb) => verb.run(),
             Self::Compare(verb) => verb.run(),
             Self::Profile(verb) => verb.run(),
             Self::Report(verb) => verb.run(),
+            Self::Tune(verb) => verb.run(),
+            Self::Study(verb) => verb.run(),
             Self::Calibrate(verb) => verb.run(),
             Self::Generate(verb) => verb.run(),
             Self::Doctor => done(doctor::run()),

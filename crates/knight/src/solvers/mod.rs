@@ -2,6 +2,7 @@
 
 use tourlab_search::{Entry, SolverInfo, SpecError};
 
+pub use self::hybrid::reachability;
 use crate::Solver;
 
 macro_rules! register {

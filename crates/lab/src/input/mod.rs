@@ -2,9 +2,12 @@
 
 mod answer;
 mod board_set;
+pub(crate) mod study_file;
 mod suite_file;
 mod text;
+mod toml_source;
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
@@ -31,6 +34,23 @@ pub fn read_drawing(path: &Path) -> Result<Drawing> {
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text.trim())
         .map_err(|_| format!("{text:?} is not a time such as 100ms or 2s"))
+}
+
+/// A percentage from 0 to 100, with or without its sign.
+pub fn parse_percent(text: &str) -> Result<f64, String> {
+    let percent = text
+        .trim()
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or_else(|| "expected a percentage from 0 to 100, as in 0.5%".to_owned())
+}
+
+/// A percentage of obstacles, or a range such as `2-8`, as shares of 1.
+pub fn parse_density(text: &str) -> Result<RangeInclusive<f64>, String> {
+    let (least, most) = text.split_once('-').unwrap_or((text, text));
+    Ok(parse_percent(least)? / 100.0..=parse_percent(most)? / 100.0)
 }
 
 /// A tour problem as a table's row or a suite's case words it. An empty field takes its default.

@@ -6,19 +6,19 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 use tourlab_knight::Goal;
-use tourlab_records::FORMAT_VERSION;
-use tourlab_search::{Budget, MAX_THREADS, suggestion};
+use tourlab_search::{Budget, MAX_THREADS};
 use tourlab_worker::Task;
 
-use super::{MAX_RUNS, Wording, parse_board_set, parse_duration, read_board_set};
+use super::toml_source::{Source, within};
+use super::{MAX_RUNS, Wording, parse_board_set, read_board_set};
 use crate::{Case, Error, Expect, Result, SolverChoice, Suite};
 
 /// Keeps a solver that cannot finish from holding up a run for ever.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SuiteFile {
+pub(super) struct SuiteFile {
     #[serde(rename = "format_version")]
     _format_version: Option<u32>,
     #[serde(default)]
@@ -68,13 +68,13 @@ struct CaseEntry {
 /// `board = 8` and `blocked = ["e4", "d5"]` are as natural as their forms in quotes.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected text, a whole number or a list of squares")]
-enum Words {
+pub(super) enum Words {
     Text(String),
     Number(u64),
     List(Vec<String>),
 }
 
-fn text_of(words: Option<&Words>) -> String {
+pub(super) fn text_of(words: Option<&Words>) -> String {
     match words {
         None => String::new(),
         Some(Words::Text(text)) => text.clone(),
@@ -86,14 +86,24 @@ fn text_of(words: Option<&Words>) -> String {
 /// `folder` is where the suite's `boards` file is looked for; a built-in suite has none.
 pub(crate) fn parse_suite(name: &str, text: &str, folder: Option<&Path>) -> Result<Suite> {
     let source = Source(text);
-    let file = source.deserialize()?;
+    suite_of(name, source.deserialize()?, &source, folder, Vec::new())
+}
+
+/// The suite that `file` describes. The `generated` cases come first, and take its budget.
+pub(super) fn suite_of(
+    name: &str,
+    file: SuiteFile,
+    source: &Source,
+    folder: Option<&Path>,
+    generated: Vec<Case>,
+) -> Result<Suite> {
     let timeout = source.timeout(file.timeout.as_ref())?.unwrap_or(DEFAULT_TIMEOUT);
     let budget = Budget { max_nodes: file.max_nodes, timeout: Some(timeout) };
     let threads = source.threads(file.threads.as_ref())?.unwrap_or(1);
 
     let listed = file.boards.as_deref().map(|boards| board_set(boards, folder)).transpose()?;
-    let mut cases: Vec<_> =
-        listed.into_iter().flatten().map(|case| Case { budget, threads, ..case }).collect();
+    let listed = generated.into_iter().chain(listed.into_iter().flatten());
+    let mut cases: Vec<_> = listed.map(|case| Case { budget, threads, ..case }).collect();
     for entry in &file.cases {
         let case =
             entry.get_ref().case().map_err(|error| source.place(entry.span().start, error))?;
@@ -179,71 +189,5 @@ impl CaseEntry {
         let case = Case::new(self.id.clone().unwrap_or(name), task);
         let stated = self.expect.as_ref().map(|expect| text_of(Some(expect)).parse::<Expect>());
         Ok(Case { expect: stated.transpose().map_err(Error::BadInput)?.or(case.expect), ..case })
-    }
-}
-
-fn within<T: PartialOrd + From<u8> + std::fmt::Display>(
-    key: &str,
-    value: T,
-    most: T,
-) -> Result<T, String> {
-    if value >= T::from(1) && value <= most {
-        Ok(value)
-    } else {
-        Err(format!("{key} is {value}, and must be from 1 to {most}"))
-    }
-}
-
-/// A suite's text, for errors that give a line.
-struct Source<'a>(&'a str);
-
-impl Source<'_> {
-    fn deserialize(&self) -> Result<SuiteFile> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: Option<u32>,
-        }
-
-        let explain = |error: toml::de::Error| {
-            let cause = Error::BadInput(with_suggestion(error.message()));
-            self.place(error.span().map_or(0, |span| span.start), cause)
-        };
-        match toml::from_str::<Versioned>(self.0).map_err(explain)?.format_version {
-            Some(version) if version > FORMAT_VERSION => Err(Error::bad_input(format!(
-                "format version {version} is newer than the {FORMAT_VERSION} that this tourlab reads; upgrade tourlab"
-            ))),
-            _ => toml::from_str(self.0).map_err(explain),
-        }
-    }
-
-    fn place(&self, offset: usize, error: Error) -> Error {
-        let line = 1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        error.within(format!("line {line}"))
-    }
-
-    fn at<T, U>(&self, value: &Spanned<T>, read: impl Fn(&T) -> Result<U, String>) -> Result<U> {
-        read(value.get_ref())
-            .map_err(|cause| self.place(value.span().start, Error::BadInput(cause)))
-    }
-
-    fn timeout(&self, value: Option<&Spanned<String>>) -> Result<Option<Duration>> {
-        value.map(|value| self.at(value, |text| parse_duration(text))).transpose()
-    }
-
-    fn threads(&self, value: Option<&Spanned<usize>>) -> Result<Option<usize>> {
-        value
-            .map(|value| self.at(value, |&threads| within("threads", threads, MAX_THREADS)))
-            .transpose()
-    }
-}
-
-/// serde lists every key after an unknown one, each in backticks. The nearest is of more use.
-fn with_suggestion(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next() {
-        Some(key) if message.starts_with("unknown field") => {
-            format!("unknown key {key:?}; {}", suggestion(key, quoted))
-        }
-        _ => message.trim().replace('\n', "; "),
     }
 }

@@ -99,6 +99,21 @@ pub(crate) fn of_many(
     document(&many::title(runs), &[], draw(&lead), &sections)
 }
 
+/// A page that is only blocks and plots: a lead, and then titled sections.
+pub(crate) fn of_sections(
+    title: &str,
+    byline: &[String],
+    lead: &[Block],
+    sections: &[(&'static str, &[Block], &[Plot])],
+    palette: &Palette,
+) -> String {
+    let draw = |&(title, blocks, plots): &(&'static str, &[Block], &[Plot])| {
+        (title, html! { (blocks::draw(blocks, palette)) (figures(plots)) })
+    };
+    let sections: Vec<_> = sections.iter().map(draw).collect();
+    document(title, byline, blocks::draw(lead, palette), &sections)
+}
+
 fn figures(plots: &[Plot]) -> Markup {
     html! { @if !plots.is_empty() {
         .plots { @for plot in plots {

@@ -20,7 +20,7 @@ use self::options::{Config, OPTIONS};
 use self::schedule::Schedule;
 use self::tables::Tables;
 use self::walk::Walk;
-use crate::visited::Words;
+use crate::visited::{Visited, Words};
 use crate::{Goal, Outcome, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -48,4 +48,17 @@ impl Solver for Hybrid {
         run.setup_done(walk.footprint(1));
         whole_tree.outcome([whole_tree.work(walk)])
     }
+}
+
+/// The score that `hybrid`, at its defaults, gives `square` after `path`, for the study of how well
+/// it predicts success. Returns `None` if the search would never begin.
+pub fn reachability(problem: &Problem, path: &[u32], square: u32, run: &Run) -> Option<f32> {
+    const CONFIG: &[Entry<Config>] =
+        &[Entry { info: ENTRY.info, build: |options| Config::read(options).map(Box::new) }];
+    let (_, config) = Entry::resolve(CONFIG, ENTRY.info.name).ok()?;
+    let tables = Tables::build(*config, problem, Goal::Find, run).ok()?;
+    let mut visited = Words::empty(problem.size().area());
+    path.iter().for_each(|&square| visited.insert(square));
+    let onward = visited.unvisited_slots(&tables.moves, square).count_ones() as u8;
+    Some(tables.neighbourhoods?.reachability(square, onward, &visited))
 }

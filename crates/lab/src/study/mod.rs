@@ -1,0 +1,1 @@
+//! Putting claims to the test.

@@ -1,0 +1,1 @@
+//! What `tourlab study` saves.
