@@ -1,20 +1,21 @@
 //! Writing into a folder without losing anything that is in it.
 //!
-//! A manifest lists the files that tourlab wrote, and only those are ever replaced. New files are
-//! written in full to a staging folder first, so a kill or a full disk leaves the earlier run as
-//! it was. `run.json` leaves first and arrives last, so a mixture never reads as a whole run.
+//! A manifest lists the files that tourlab wrote, and only those are ever replaced. A kill or a full
+//! disk leaves either the earlier run or the new one.
 
-use std::collections::BTreeSet;
+mod manifest;
+mod staging;
+
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use self::manifest::{Manifest, stays_inside};
 use crate::RecordError;
 use crate::store::RUN_FILE;
 
-const MANIFEST: &str = ".tourlab-files";
 /// The names that a run is sure to want, checked before it spends any time.
-const USUAL_FILES: [&str; 12] = [
+const USUAL_NAMES: [&str; 14] = [
     RUN_FILE,
     "results.csv",
     "summary.csv",
@@ -27,6 +28,8 @@ const USUAL_FILES: [&str; 12] = [
     "comparison.csv",
     "index.html",
     "summary.md",
+    "plots/",
+    "flamegraphs/",
 ];
 
 /// A file on its way to a run's folder.
@@ -49,7 +52,8 @@ impl OutFile {
 #[derive(Debug)]
 pub struct OutDir {
     path: PathBuf,
-    ours: BTreeSet<String>,
+    set_aside: Vec<PathBuf>,
+    /// The kernel releases it however the process ends.
     _lock: File,
 }
 
@@ -57,20 +61,30 @@ impl OutDir {
     /// Creates the folder if need be, and locks it. Fails if another run has it, or if it holds
     /// someone else's file under a name that a run needs.
     pub fn claim(path: &Path) -> Result<Self, RecordError> {
-        let refuse =
-            |cause: io::Error| RecordError::bad_input(path, format!("cannot write there: {cause}"));
-        fs::create_dir_all(path).map_err(refuse)?;
-        tempfile::tempfile_in(path).map_err(refuse)?;
+        fs::create_dir_all(path).map_err(|cause| unusable(path, &cause))?;
+        let folder = Self::lock(path)?;
+        folder.refuse_foreign(USUAL_NAMES)?;
+        Ok(folder)
+    }
+
+    /// Clears up after a run that was killed in `path`, if one was, and returns whether it did.
+    /// A run that was staged in full is moved into place.
+    pub fn recover(path: &Path) -> bool {
+        staging::of(path).is_dir() && Self::lock(path).is_ok()
+    }
+
+    fn lock(path: &Path) -> Result<Self, RecordError> {
+        let refuse = |cause| unusable(path, &cause);
         let lock = File::open(path).map_err(refuse)?;
         // A file system without locks is no reason to refuse the run.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(RecordError::bad_input(path, "another tourlab run is writing there"));
         }
-        let manifest = fs::read_to_string(path.join(MANIFEST)).unwrap_or_default();
-        let ours = manifest.lines().filter(|name| stays_inside(name)).map(String::from).collect();
-        let folder = Self { path: path.to_owned(), ours, _lock: lock };
-        folder.refuse_foreign(USUAL_FILES)?;
-        Ok(folder)
+        if !staging::of(path).symlink_metadata().is_ok_and(|found| found.is_dir()) {
+            fs::create_dir(staging::of(path)).map_err(refuse)?;
+        }
+        let set_aside = staging::settle(path).map_err(refuse)?;
+        Ok(Self { path: path.to_owned(), set_aside, _lock: lock })
     }
 
     /// The folder.
@@ -78,72 +92,72 @@ impl OutDir {
         &self.path
     }
 
+    /// Whether a whole run is saved there.
+    pub fn holds_run(&self) -> bool {
+        self.path.join(RUN_FILE).exists()
+    }
+
     /// Writes `files` in place of all that tourlab wrote here before.
     pub fn replace_all(&mut self, files: &[OutFile]) -> Result<(), RecordError> {
-        self.publish(files, self.ours.clone())
+        self.publish(files, Manifest::default())
     }
 
     /// Writes `files`, and keeps the others that are here.
     pub fn update(&mut self, files: &[OutFile]) -> Result<(), RecordError> {
-        self.publish(files, BTreeSet::new())
+        self.publish(files, self.written()?)
+    }
+
+    /// A file that someone has changed since tourlab wrote it is renamed, and not replaced. These
+    /// are the new names given since the last call.
+    pub fn take_set_aside(&mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.set_aside)
+    }
+
+    fn written(&self) -> Result<Manifest, RecordError> {
+        let manifest = Manifest::read(&self.path).map_err(|cause| unusable(&self.path, &cause))?;
+        Ok(manifest.unwrap_or_default())
     }
 
     fn refuse_foreign<'a>(
         &self,
         names: impl IntoIterator<Item = &'a str>,
     ) -> Result<(), RecordError> {
-        for name in names {
-            let path = self.path.join(name);
-            if !self.ours.contains(name) && path.symlink_metadata().is_ok() {
-                let cause =
-                    "tourlab did not write this file and will not replace it; choose another --out";
-                return Err(RecordError::bad_input(&path, cause));
-            }
-        }
-        Ok(())
+        let written = self.written()?;
+        let foreign = names.into_iter().find_map(|name| {
+            let is_free = name.ends_with('/') || written.lists(name);
+            let is_foreign = |path: &PathBuf| !is_free && path.symlink_metadata().is_ok();
+            staging::obstacle(&self.path, name).or(Some(self.path.join(name)).filter(is_foreign))
+        });
+        let cause = "tourlab did not write this file and will not replace it; choose another --out";
+        foreign.map_or(Ok(()), |path| Err(RecordError::bad_input(&path, cause)))
     }
 
-    fn publish(&mut self, files: &[OutFile], retired: BTreeSet<String>) -> Result<(), RecordError> {
+    fn publish(&mut self, files: &[OutFile], mut manifest: Manifest) -> Result<(), RecordError> {
         if let Some(stray) = files.iter().find(|file| !stays_inside(&file.path)) {
             return Err(RecordError::write(stray.path.as_ref(), "the path leaves the folder"));
         }
         self.refuse_foreign(files.iter().map(|file| &*file.path))?;
-        self.swap_in(files, retired).map_err(|cause| RecordError::write(&self.path, cause))
+        files.iter().for_each(|file| manifest.add(file));
+        let staged = staging::stage(&self.path, files, &manifest);
+        // This also gives back the room that a failed staging took.
+        let settled = staging::settle(&self.path).map(|moved| self.set_aside.extend(moved));
+        staged.and(settled).map_err(|cause| RecordError::write(&self.path, cause))
     }
+}
 
-    fn swap_in(&mut self, files: &[OutFile], retired: BTreeSet<String>) -> io::Result<()> {
-        let staging = tempfile::Builder::new().prefix(".staging-").tempdir_in(&self.path)?;
-        let (new, old) = (staging.path().join("new"), staging.path().join("old"));
-        for file in files {
-            let mut staged = File::create(with_parent(new.join(&file.path))?)?;
-            staged.write_all(&file.contents)?;
-            staged.sync_data()?;
-            with_parent(self.path.join(&file.path))?;
-        }
-        let arriving: BTreeSet<_> = files.iter().map(|file| file.path.clone()).collect();
-        self.ours.extend(arriving.iter().cloned());
-        self.write_manifest()?;
-
-        // From here a failure must not delete the staging folder, as it holds the earlier run.
-        let staging = staging.keep();
-        for name in run_file_first(&retired) {
-            match fs::rename(self.path.join(name), with_parent(old.join(name))?) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-                _ => {}
-            }
-        }
-        for name in run_file_first(&arriving).into_iter().rev() {
-            fs::rename(new.join(name), self.path.join(name))?;
-        }
-        self.ours.retain(|name| arriving.contains(name) || !retired.contains(name));
-        self.write_manifest()?;
-        fs::remove_dir_all(staging)
+impl Drop for OutDir {
+    fn drop(&mut self) {
+        // This fails if a run is still waiting in it.
+        let _ = fs::remove_dir(staging::of(&self.path));
     }
+}
 
-    fn write_manifest(&self) -> io::Result<()> {
-        write_whole(&self.path.join(MANIFEST), |out| {
-            self.ours.iter().try_for_each(|name| writeln!(out, "{name}"))
-        })
+fn unusable(path: &Path, cause: &io::Error) -> RecordError {
+    match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            RecordError::write(path, cause)
+        }
+        _ => RecordError::bad_input(path, format!("cannot write there: {cause}")),
     }
 }
 
@@ -167,20 +181,4 @@ pub fn write_whole(
     fill(staged.as_file())?;
     staged.as_file().sync_data()?;
     staged.persist(&path).map(drop).map_err(|error| error.error)
-}
-
-fn stays_inside(name: &str) -> bool {
-    !name.is_empty()
-        && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-fn run_file_first(names: &BTreeSet<String>) -> Vec<&String> {
-    let mut names: Vec<_> = names.iter().collect();
-    names.sort_by_key(|name| *name != RUN_FILE);
-    names
-}
-
-fn with_parent(path: PathBuf) -> io::Result<PathBuf> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    Ok(path)
 }
