@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 use crate::{Error, Result};
 
@@ -27,6 +27,12 @@ pub fn exit_at_once() -> Result<()> {
         EXIT_STATUS.into(),
         Arc::new(true.into()),
     )?;
+    Ok(())
+}
+
+/// From now on a write past the limit on file size fails, as on a full disk, and kills nothing.
+pub fn survive_file_size_limit() -> Result<()> {
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     Ok(())
 }
 

@@ -1,21 +1,22 @@
 //! A child that trades lines with the lab, and that can neither stall it nor outlive it.
 
+mod warden;
+
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group};
 use rustix::thread::CpuSet;
 
+use self::warden::Warden;
+pub(crate) use self::warden::output_of;
 use crate::interrupt;
 
-/// Descendants inherit this variable, so they can be found even after they leave the group.
-const MARK: &str = "TOURLAB_CHILD";
 const MOST_STDERR_PER_REPLY: usize = 16 << 20;
 const STDERR_KEPT: usize = 4096;
 /// How soon an interruption, or the death of a child whose pipes live on, is noticed.
@@ -38,7 +39,8 @@ impl From<io::Error> for Fault {
 
 pub(crate) struct Process {
     child: Child,
-    mark: Option<String>,
+    /// Only a stranger needs one, since a worker starts no processes.
+    warden: Option<Warden>,
     stdin: Option<ChildStdin>,
     stdout: ChildStdout,
     stderr: Option<ChildStderr>,
@@ -48,13 +50,14 @@ pub(crate) struct Process {
 
 impl Process {
     /// Starts `argv` in a process group of its own, on `cores` if any are given. A `stranger` may
-    /// start daemons, which are then hunted down when it is dropped.
+    /// start processes and daemons, which then end with it.
     pub fn spawn(argv: &[OsString], cores: &[usize], stranger: bool) -> io::Result<Self> {
-        static SPAWNED: AtomicU64 = AtomicU64::new(0);
-        let mark =
-            stranger.then(|| format!("{}-{}", std::process::id(), SPAWNED.fetch_add(1, Relaxed)));
+        let warden = stranger.then(Warden::start).transpose()?;
         let mut command = Command::new(&argv[0]);
-        command.args(&argv[1..]).envs(mark.iter().map(|mark| (MARK, mark))).process_group(0);
+        command.args(&argv[1..]).process_group(0);
+        if let Some(warden) = &warden {
+            warden.admit_with_daemons(&mut command);
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         confine(&mut command, cores);
         let mut child = command.spawn()?;
@@ -62,7 +65,15 @@ impl Process {
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let stdout = stdout.ok_or(ErrorKind::BrokenPipe)?;
         stdin.as_ref().map(|stdin| rustix::io::ioctl_fionbio(stdin, true)).transpose()?;
-        Ok(Self { child, mark, stdin, stdout, stderr, unread: Vec::new(), last_words: Vec::new() })
+        Ok(Self {
+            child,
+            warden,
+            stdin,
+            stdout,
+            stderr,
+            unread: Vec::new(),
+            last_words: Vec::new(),
+        })
     }
 
     /// Sends `request` and returns the next line that is not blank, of at most `longest` bytes.
@@ -134,7 +145,7 @@ impl Process {
             let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
             line.trim().strip_suffix(" kB")?.parse::<u64>().ok().map(|kilobytes| kilobytes * 1024)
         };
-        self.marked_processes().into_iter().filter_map(peak).max()
+        self.warden.as_ref()?.marked_processes().filter_map(peak).max()
     }
 
     /// Writes what fits without blocking, and returns the rest.
@@ -207,30 +218,15 @@ impl Process {
             None => ending,
         }
     }
-
-    fn marked_processes(&self) -> Vec<Pid> {
-        let Some(mark) = &self.mark else { return Vec::new() };
-        let wanted = format!("{MARK}={mark}");
-        let marked = |entry: fs::DirEntry| {
-            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let environment = fs::read(entry.path().join("environ")).ok()?;
-            environment
-                .split(|&byte| byte == 0)
-                .any(|setting| setting == wanted.as_bytes())
-                .then_some(pid)
-        };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(marked).collect()
-    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         // Each of these fails only if its target has already gone.
-        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        let _ = self.child.kill();
-        for straggler in self.marked_processes() {
-            let _ = kill_process(straggler, Signal::KILL);
+        if self.warden.take().is_none() {
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         }
+        let _ = self.child.kill();
         let _ = self.child.wait();
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, SystemTime};
 use std::{env, io};
 
@@ -12,6 +12,7 @@ use tourlab_records::BuildInfo;
 
 use super::snapshot::digest;
 use super::{BuildSettings, Checkout, Revision, layouts};
+use crate::process::output_of;
 use crate::{Error, Progress, Result, Worker, interrupt};
 
 const WORKER: &str = "tourlab-worker";
@@ -62,7 +63,11 @@ impl<'a> Builder<'a> {
 
         // Two runs at once take turns in the one source folder.
         let lock = File::create(self.folder.join("lock"))?;
-        while let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+        let is_taken = || matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
+        if is_taken() {
+            progress.stage("waiting for another run's build", 0);
+        }
+        while is_taken() {
             interrupt::check()?;
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -87,9 +92,7 @@ impl<'a> Builder<'a> {
     /// All that shapes a build from outside its source.
     fn environment(&self) -> Result<String> {
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-        let version = rustc.arg("-vV").current_dir(&self.checkout.root).output();
-        let version =
-            version.map_err(|cause| Error::failure(format!("rustc cannot be run: {cause}")))?;
+        let version = output_of(rustc.arg("-vV").current_dir(&self.checkout.root))?;
         let shapes_code =
             |name: &str| name.ends_with("RUSTFLAGS") || name.starts_with("CARGO_PROFILE_RELEASE");
         let mut variables: Vec<_> =
@@ -117,10 +120,7 @@ impl<'a> Builder<'a> {
         cargo.args(settings.cargo_arguments()).current_dir(&source).env("CARGO_TARGET_DIR", target);
         let wrapper = self.wrapper(&settings.rustc_flags, &source)?;
         cargo.env("RUSTC_WORKSPACE_WRAPPER", &wrapper);
-        let output = cargo.stdin(Stdio::null()).output();
-        let output =
-            output.map_err(|cause| Error::failure(format!("cargo cannot be run: {cause}")))?;
-        interrupt::check()?;
+        let output = output_of(&mut cargo)?;
 
         let executable = |line: &[u8]| {
             Some(
@@ -134,16 +134,13 @@ impl<'a> Builder<'a> {
                 if let Ok(link_command) = fs::read_to_string(wrapper.with_extension("link")) {
                     layouts::link(&link_command, program)?;
                 }
-                interrupt::check()?;
                 Ok(copy_whole(built.as_ref(), program)?)
             }
             _ => {
                 let errors = String::from_utf8_lossy(&output.stderr);
-                let errors = errors
-                    .lines()
-                    .skip_while(|line| !line.starts_with("error"))
-                    .take(COMPILER_LINES_SHOWN);
-                let errors: Vec<_> = errors.collect();
+                let first = errors.lines().position(|line| line.starts_with("error")).unwrap_or(0);
+                let errors: Vec<_> =
+                    errors.lines().skip(first).take(COMPILER_LINES_SHOWN).collect();
                 Err(Error::failure(format!(
                     "the worker of {} does not build:\n{}",
                     revision.label,

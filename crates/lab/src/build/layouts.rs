@@ -5,8 +5,12 @@
 //! another layout, which turns that luck into noise that the interval accounts for.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{fs, io};
+
+use super::builder::copy_whole;
+use crate::Result;
+use crate::process::output_of;
 
 const LAYOUTS: usize = 32;
 
@@ -23,7 +27,7 @@ pub(crate) fn choose(program: &Path, number: usize) -> PathBuf {
 
 /// Repeats `link_command`, as rustc printed it, for each layout. Only LLD can shuffle, so with
 /// another linker there are none.
-pub(super) fn link(link_command: &str, program: &Path) -> io::Result<()> {
+pub(super) fn link(link_command: &str, program: &Path) -> Result<()> {
     fs::create_dir_all(folder(program))?;
     let script = format!("{} \"$@\"", link_command.trim());
     for number in 0..LAYOUTS {
@@ -32,8 +36,8 @@ pub(super) fn link(link_command: &str, program: &Path) -> io::Result<()> {
         link.args(["-c", &script, "sh", "-Wl,--strip-all"])
             .args([".text.*", ".rodata.*"].map(shuffle));
         link.arg("-o").arg(folder(program).join(number.to_string()));
-        if !link.stdout(Stdio::null()).stderr(Stdio::null()).status()?.success() {
-            return fs::remove_dir_all(folder(program));
+        if !output_of(&mut link)?.status.success() {
+            return Ok(fs::remove_dir_all(folder(program))?);
         }
     }
     Ok(())
@@ -44,7 +48,7 @@ pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
     for layout in fs::read_dir(folder(from)).into_iter().flatten() {
         let layout = layout?;
         fs::create_dir_all(folder(to))?;
-        fs::copy(layout.path(), folder(to).join(layout.file_name()))?;
+        copy_whole(&layout.path(), &folder(to).join(layout.file_name()))?;
     }
     Ok(())
 }

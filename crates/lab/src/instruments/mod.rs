@@ -4,20 +4,23 @@ pub(crate) mod counters;
 mod profile;
 mod source;
 
+use std::collections::HashSet;
+
 use tourlab_probe::sampler::{Sampler, Settings};
 use tourlab_records::{Profile, Records};
 use tourlab_search::map_on_threads;
 
 pub use profile::{ProfilePlan, profile, profile_with_trial};
 
-use crate::{Case, Contender, Progress, Result, Suite};
+use crate::{Case, Contender, Progress, Result, Suite, interrupt};
 
 /// Some hundreds of samples, which is enough to see where a hot loop spends its time.
 const PROFILE_MILLISECONDS: u64 = 400;
 /// How much longer to try again when that gave too few samples.
 const LONGER_ON_A_BUSY_MACHINE: u32 = 4;
 
-/// Adds counters and a profile for each solver on the suite's probed cases.
+/// Adds counters and a profile for each solver on the suite's probed cases. Those that were
+/// finished are there even if it is interrupted.
 pub fn gather(
     suite: &Suite,
     roster: &[Contender],
@@ -25,57 +28,63 @@ pub fn gather(
     progress: &dyn Progress,
 ) -> Result<()> {
     // A solver that failed or refused a case would only do so again.
-    let answered = |case: &Case, solver: &Contender| {
-        records.memory.iter().any(|row| row.case == case.id && row.solver == solver.label())
-    };
+    let answered: HashSet<_> =
+        records.memory.iter().map(|row| (&*row.case, &*row.solver)).collect();
     let cells: Vec<_> = (suite.probed_cases().into_iter())
         .flat_map(|case| roster.iter().map(move |solver| (case, solver)))
-        .filter(|(case, solver)| answered(case, solver))
+        .filter(|(case, solver)| answered.contains(&(&*case.id, solver.label())))
         .collect();
     if cells.is_empty() {
         return Ok(());
     }
 
     progress.stage("counting events", cells.len());
-    let counted = in_parallel(&cells, |&(case, solver)| {
+    let counted = map_on_threads(counters_at_once(), &cells, |&(case, solver)| {
+        interrupt::check()?;
         let counted =
             counters::count(case, solver, &counters::Plan::for_report(&suite.cache_models))?;
         progress.step(&format!("{} on {}", solver.label(), case.id));
-        Ok(counted)
-    })?;
+        Result::<_>::Ok(counted)
+    });
     for counted in counted {
+        let counted = counted?;
         records.counters.extend(counted.rows);
         records.line_misses.extend(counted.lines);
     }
 
     progress.stage("profiling", cells.len());
-    records.profiles.extend(profile_all(&cells, progress)?);
-    Ok(())
+    profile_all(&cells, &mut records.profiles, progress)
 }
 
 /// Samples are taken on CPU time, so one-threaded solvers on cores of their own can go in pairs.
-fn profile_all(cells: &[(&Case, &Contender)], progress: &dyn Progress) -> Result<Vec<Profile>> {
-    let brief =
-        |&(case, solver): &(&Case, &Contender)| profile(case, solver, &ProfilePlan::brief());
+fn profile_all(
+    cells: &[(&Case, &Contender)],
+    kept: &mut Vec<Profile>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let brief = |&(case, solver): &(&Case, &Contender)| {
+        interrupt::check().and_then(|()| profile(case, solver, &ProfilePlan::brief()))
+    };
     let is_serial = cells.iter().all(|(case, solver)| case.threads == 1 && !solver.is_exec());
     let at_once = if is_serial { tourlab_probe::cpu::allowed().len().min(2) } else { 1 };
     let profiles = map_on_threads(at_once, cells, |cell @ (case, solver)| {
         brief(cell).inspect(|_| progress.step(&format!("{} on {}", solver.label(), case.id)))
     });
-    let mut profiles: Vec<_> = profiles.into_iter().collect::<Result<_>>()?;
     let is_by_perf = |profile: &Profile| profile.sampler == Sampler::Perf.to_string();
-    let has_shared_perf = at_once > 1 && profiles.iter().any(is_by_perf);
-    for (cell @ (case, solver), taken) in cells.iter().zip(&mut profiles) {
+    let has_shared_perf = at_once > 1 && profiles.iter().flatten().any(is_by_perf);
+    for (cell @ (case, solver), taken) in cells.iter().zip(profiles) {
+        let mut taken = taken?;
         if taken.folded.is_empty() && taken.solves > 0 {
             let mut longer = ProfilePlan::brief();
             longer.settings.duration *= LONGER_ON_A_BUSY_MACHINE;
-            *taken = profile(case, solver, &longer)?;
-        } else if has_shared_perf && !is_by_perf(taken) {
+            taken = profile(case, solver, &longer)?;
+        } else if has_shared_perf && !is_by_perf(&taken) {
             // A user may be allowed to lock the memory of only one perf sampler at a time.
-            *taken = brief(cell)?;
+            taken = brief(cell)?;
         }
+        kept.push(taken);
     }
-    Ok(profiles)
+    Ok(())
 }
 
 impl ProfilePlan {
@@ -87,12 +96,16 @@ impl ProfilePlan {
     }
 }
 
-/// `work` on each job, in their order. A simulation does not mind company, so those share the
-/// cores. Real counters would see a neighbour's cache traffic, so with a PMU the jobs take turns.
+/// A simulation does not mind company, so those share the cores. Real counters would see a
+/// neighbour's cache traffic, so with a PMU they take turns.
+fn counters_at_once() -> usize {
+    if counters::has_pmu() { 1 } else { tourlab_probe::cpu::allowed().len() }
+}
+
+/// `work`, which counts events, on each job, in their order.
 pub(crate) fn in_parallel<J: Sync, T: Send>(
     jobs: &[J],
     work: impl Fn(&J) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let threads = if counters::has_pmu() { 1 } else { tourlab_probe::cpu::allowed().len() };
-    map_on_threads(threads, jobs, work).into_iter().collect()
+    map_on_threads(counters_at_once(), jobs, work).into_iter().collect()
 }

@@ -8,7 +8,7 @@ use tourlab_search::Budget;
 use tourlab_worker::{Measure, Request};
 
 use super::source::{display_path, excerpt};
-use crate::{Case, Contender, Result, Session, Trial, Worker};
+use crate::{Case, Contender, Result, Session, Trial};
 
 const LINES_KEPT: usize = 12;
 const INSTRUCTIONS_SHOWN: usize = 10;
@@ -59,7 +59,7 @@ pub fn profile_with_trial(
             let note = timeout.filter(|_| timed_out).map(|timeout| {
                 format!("the solve was stopped after {timeout:?}, so this shows its beginning")
             });
-            describe(&sampled, solver.worker, plan, note.into_iter().collect(), blank)
+            describe(&sampled, solver, plan, note.into_iter().collect(), blank)
         }
     };
     Ok((profile, last))
@@ -112,11 +112,12 @@ fn sample_program(
 
 fn describe(
     sampled: &sampler::Profile,
-    worker: &Worker,
+    solver: &Contender,
     plan: &ProfilePlan,
     mut notes: Vec<String>,
     blank: Profile,
 ) -> Profile {
+    let worker = solver.worker;
     let gaps = [&sampled.fallback, &sampled.blind_spot, &sampled.missing_lines];
     notes.extend(gaps.into_iter().flatten().map(ToString::to_string));
     if sampled.lost_samples > 0 {
@@ -145,7 +146,7 @@ fn describe(
     hot_instructions.sort_by_key(|instruction| instruction.address);
 
     let hot_line = |hot: &sampler::HotLine| {
-        let (excerpt_from, excerpt) = excerpt(&hot.file, hot.line, worker).unwrap_or_default();
+        let (excerpt_from, excerpt) = excerpt(&hot.file, hot.line, solver).unwrap_or_default();
         let (file, function) = (display_path(&hot.file, worker), hot.function.clone());
         HotLine { file, line: hot.line, function, samples: hot.samples, excerpt_from, excerpt }
     };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Worker;
+use crate::{Contender, Worker};
 
 const LINES_AROUND: u32 = 2;
 /// Enough to name a library and its file, and not the machine that built it.
@@ -21,8 +21,14 @@ pub(super) fn display_path(file: &str, worker: &Worker) -> String {
 }
 
 /// The number of the first of a few lines around `line`, and those lines.
-pub(super) fn excerpt(file: &str, line: u32, worker: &Worker) -> Option<(u32, Vec<String>)> {
-    let text = std::fs::read_to_string(worker.source_root.as_ref()?.join(file)).ok()?;
+pub(super) fn excerpt(file: &str, line: u32, solver: &Contender) -> Option<(u32, Vec<String>)> {
+    let path = solver.worker.source_root.as_ref()?.join(file);
+    // An installed tourlab outlives the state of its checkout, whose lines then belong to other code.
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    if !solver.is_exec() && modified(&path) > modified(&solver.worker.program) {
+        return None;
+    }
+    let text = std::fs::read_to_string(path).ok()?;
     let first = line.saturating_sub(LINES_AROUND).max(1);
     let around = (1..)
         .zip(text.lines())
