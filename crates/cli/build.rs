@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The parts of the checkout that go into the program.
+const SOURCE: [&str; 6] =
+    ["Cargo.toml", "Cargo.lock", ".cargo", "crates", "bench-suites", "datasets"];
+
 fn git(root: &Path, arguments: &[&str]) -> Option<String> {
     let output = Command::new("git")
         .env("GIT_OPTIONAL_LOCKS", "0")
@@ -13,6 +17,15 @@ fn git(root: &Path, arguments: &[&str]) -> Option<String> {
         .output()
         .ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+/// `cargo package` leaves a note of the commit, whose `dirty` is there only if it is true.
+fn note_packaged_commit(package: &Path) {
+    let note = fs::read_to_string(package.join(".cargo_vcs_info.json")).unwrap_or_default();
+    if let Some(commit) = note.split('"').skip_while(|&word| word != "sha1").nth(2) {
+        println!("cargo::rustc-env=TOURLAB_COMMIT={commit}");
+        println!("cargo::rustc-env=TOURLAB_DIRTY={}", note.contains("\"dirty\": true"));
+    }
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -27,24 +40,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     )?;
     println!("cargo::rerun-if-changed=build.rs");
 
-    let Some(root) = root else { return Ok(()) };
+    if !matches!(&*env::var("DEBUG")?, "false" | "0" | "none") {
+        println!("cargo::rustc-env=TOURLAB_LINE_TABLES=true");
+    }
+
+    let Some(root) = root else {
+        note_packaged_commit(&package);
+        return Ok(());
+    };
     println!("cargo::rustc-env=TOURLAB_SOURCE_ROOT={}", root.display());
-    let mut watched =
-        ["Cargo.toml", "Cargo.lock", "crates", "bench-suites"].map(String::from).to_vec();
+    let mut watched = SOURCE.map(String::from).to_vec();
     if let Some(commit) = git(root, &["rev-parse", "HEAD"]).filter(|_| root.join(".git").exists()) {
-        let changes = git(
-            root,
-            &[
-                "status",
-                "--porcelain",
-                "--",
-                "Cargo.toml",
-                "Cargo.lock",
-                ".cargo",
-                "crates",
-                "bench-suites",
-            ],
-        );
+        let changes = git(root, &[&["status", "--porcelain", "--"], &SOURCE[..]].concat());
         println!("cargo::rustc-env=TOURLAB_COMMIT={commit}");
         println!(
             "cargo::rustc-env=TOURLAB_DIRTY={}",

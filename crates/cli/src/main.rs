@@ -12,6 +12,7 @@ mod verbs;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tourlab_lab::interrupt;
 
 use crate::exit::Exit;
 use crate::verbs::Verb;
@@ -19,9 +20,17 @@ use crate::verbs::Verb;
 #[global_allocator]
 static ALLOCATOR: tourlab_worker::Allocator = tourlab_worker::Allocator;
 
+const EXAMPLES: &str = "Examples:
+  tourlab bench
+  tourlab solve --board 10 --block c5,c6 --svg tour.svg
+  tourlab compare naive bitmask
+  tourlab help bench";
+
 /// A benchmarking and profiling laboratory for backtracking search
 #[derive(Parser)]
-#[command(name = "tourlab", version, after_help = exit::HELP)]
+#[command(name = "tourlab", version, after_help = format!("{EXAMPLES}\n\n{}", exit::HELP))]
+#[command(mut_subcommand("doctor", |verb| verb.after_help("Example:\n  tourlab doctor")))]
+#[command(mut_subcommand("solvers", |verb| verb.after_help("Example:\n  tourlab solvers")))]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
@@ -36,5 +45,6 @@ fn main() -> ExitCode {
     if !matches!(cli.verb, Verb::Worker) {
         exit::report_panics_plainly();
     }
-    cli.verb.run().unwrap_or_else(|error| Exit::after(&error)).into()
+    let ended = interrupt::survive_file_size_limit().and_then(|()| cli.verb.run());
+    ended.unwrap_or_else(|error| Exit::after(&error)).into()
 }

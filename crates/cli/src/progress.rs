@@ -43,7 +43,7 @@ impl Progress for Bar {
         }
         self.0.reset();
         self.0.set_length(steps as u64);
-        self.0.set_prefix(name.to_owned());
+        self.0.set_prefix(name.replace(char::is_control, " "));
         self.0.set_message("");
         // A ticking thread could disturb a timing, so it ticks seldom.
         self.0.enable_steady_tick(Duration::from_millis(500));

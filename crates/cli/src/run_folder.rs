@@ -5,55 +5,69 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use tourlab_lab::{Error, Result};
-use tourlab_records::{OutDir, OutFile, Records, Verdict, file_stem};
+use tourlab_records::{Comparison, OutDir, OutFile, RecordError, Records, Verdict, file_stem};
 use tourlab_report::terminal as tables;
 
 use crate::exit::Exit;
+use crate::own_worker;
 use crate::terminal::{colour, print, say};
 
 /// Runs land under this folder unless `--out` names another.
 pub const REPORTS: &str = "reports";
+/// More regressions than this would push the verdict off the screen.
+const MOST_NAMED: usize = 12;
 
 pub struct RunFolder {
     out: OutDir,
-    /// Whether tourlab chose the folder.
-    is_default: bool,
+    /// Set if tourlab chose the folder. It is dropped after `out`, which has files there till then.
+    default: Option<RemovedIfEmpty>,
+}
+
+struct RemovedIfEmpty(PathBuf);
+
+impl Drop for RemovedIfEmpty {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(&self.0);
+    }
 }
 
 impl RunFolder {
     /// Claims `out`, or else a new folder under `reports/` with the time and `name` in its name.
     pub fn claim(out: Option<&Path>, name: &str) -> Result<Self> {
-        let path = match out {
-            Some(out) => out.to_owned(),
-            None => new_folder(name).map_err(|cause| {
-                Error::bad_input(format!("cannot write in {REPORTS}: {cause}; give --out"))
-            })?,
-        };
-        Ok(Self { out: OutDir::claim(&path)?, is_default: out.is_none() })
+        if let Some(out) = out {
+            return Ok(Self { out: OutDir::claim(out)?, default: None });
+        }
+        clear_up_after_killed_runs();
+        let default = RemovedIfEmpty(new_folder(Path::new(REPORTS), name)?);
+        Ok(Self { out: OutDir::claim(&default.0)?, default: Some(default) })
     }
 
     /// Saves and shows what was measured, however the measuring `ended`.
     pub fn close(mut self, mut records: Records, ended: Result<()>) -> Result<Records> {
+        let has_nothing = records.results.is_empty() && records.profiles.is_empty();
+        if ended.is_err() && has_nothing && self.out.holds_run() {
+            say(format_args!(
+                "nothing was measured, so {} is as it was",
+                self.out.path().display()
+            ));
+            return ended.map(|()| records);
+        }
         records.info.incomplete = ended.is_err();
+        records.info.notes.extend(own_worker::caveats(&records.profiles));
         tourlab_lab::summarise(&mut records);
         let mut files = records.to_files()?;
         // The records are worth keeping even if no report can be drawn from them.
         let rendered = tourlab_report::render(&records).map(|report| files.extend(report));
-        let saved = self.out.replace_all(&files);
+        let saved = self.save(&files);
 
-        if !records.summary.is_empty() {
-            print(tables::summary(&records, colour()))?;
-        }
-        if records.comparison.is_some() {
-            print(format_args!("\n{}", tables::comparison(&records, colour())))?;
-        }
+        let printed = print_tables(&records);
         saved?;
         if let Err(cause) = self.point_latest_here() {
             say(format_args!("warning: cannot update {REPORTS}/latest: {cause}"));
         }
         rendered.map_err(Error::failure)?;
         self.announce();
-        ended.map(|()| records)
+        ended.and(printed).map(|()| records)
     }
 
     /// Writes `files`, and keeps the others that are in the folder.
@@ -65,19 +79,39 @@ impl RunFolder {
 
     /// Writes `files` in place of all that tourlab wrote here before.
     pub fn replace_all(&mut self, files: &[OutFile]) -> Result<()> {
-        self.out.replace_all(files)?;
+        self.save(files)?;
         self.announce();
         Ok(())
     }
 
-    fn announce(&self) {
+    /// Whether a whole run is saved there.
+    pub fn holds_run(&self) -> bool {
+        self.out.holds_run()
+    }
+
+    /// Someone else's file may prove to be in the way only now, and that must not cost the run.
+    fn save(&mut self, files: &[OutFile]) -> Result<()> {
+        match self.out.replace_all(files) {
+            Err(RecordError::BadInput(refusal)) => {
+                let refuge = new_folder(self.out.path(), "run")?;
+                OutDir::claim(&refuge)?.replace_all(files)?;
+                Err(Error::bad_input(format!("{refusal}. This run is in {}", refuge.display())))
+            }
+            saved => Ok(saved?),
+        }
+    }
+
+    fn announce(&mut self) {
+        for path in self.out.take_set_aside() {
+            say(format_args!("warning: a file that had been edited is kept as {}", path.display()));
+        }
         say(format_args!("report: {}", self.out.path().join("index.html").display()));
     }
 
     fn point_latest_here(&self) -> io::Result<()> {
         let latest = Path::new(REPORTS).join("latest");
         let name = match self.out.path().file_name() {
-            Some(name) if self.is_default => PathBuf::from(name),
+            Some(name) if self.default.is_some() => PathBuf::from(name),
             // Someone who gives --out wants no reports/ to spring up, but a stale link would mislead.
             _ if latest.is_symlink() => self.out.path().canonicalize()?,
             _ => return Ok(()),
@@ -86,41 +120,54 @@ impl RunFolder {
             return Err(io::Error::other("it is not a link, so it is not tourlab's"));
         }
         let fresh = latest.with_extension(std::process::id().to_string());
+        let _ = fs::remove_file(&fresh);
         std::os::unix::fs::symlink(name, &fresh)?;
         fs::rename(fresh, latest)
     }
 }
 
-impl Drop for RunFolder {
-    fn drop(&mut self) {
-        if self.is_default {
-            // This succeeds only if nothing was written there.
-            let _ = fs::remove_dir(self.out.path());
+/// Shows the results of a run, and its verdict if it has one.
+pub fn print_tables(records: &Records) -> Result<()> {
+    if !records.summary.is_empty() {
+        print(tables::summary(records, colour()))?;
+    }
+    if records.comparison.is_some() {
+        print(format_args!("\n{}", tables::comparison(records, colour())))?;
+    }
+    Ok(())
+}
+
+/// Nobody will name the folder of a killed run again, so it is seen to here.
+fn clear_up_after_killed_runs() {
+    for entry in fs::read_dir(REPORTS).into_iter().flatten().flatten() {
+        if OutDir::recover(&entry.path()) {
+            drop(RemovedIfEmpty(entry.path()));
         }
     }
 }
 
-fn new_folder(name: &str) -> io::Result<PathBuf> {
-    fs::create_dir_all(REPORTS)?;
+/// Makes a folder in `parent` that no other run has, with the time and `name` in its name.
+fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
     let stem = format!("{time}-{}", file_stem(name));
-    for twins in 0.. {
-        let path = Path::new(REPORTS).join(if twins == 0 {
-            stem.clone()
-        } else {
-            format!("{stem}-{twins}")
-        });
-        match fs::create_dir(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            created => return created.map(|()| path),
+    let (mut path, mut twins) = (parent.join(&stem), 0);
+    loop {
+        match fs::create_dir_all(parent).map(|()| fs::create_dir(&path)) {
+            Ok(Ok(())) => return Ok(path),
+            Ok(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => twins += 1,
+            Ok(Err(cause)) | Err(cause) => {
+                let cause = format!("cannot write in {}: {cause}; give --out", parent.display());
+                return Err(Error::BadInput(cause));
+            }
         }
+        path = parent.join(format!("{stem}-{twins}"));
     }
-    Err(io::ErrorKind::AlreadyExists.into())
 }
 
 /// The exit status of a finished run, with its reasons on standard error.
 pub fn verdict(records: &Records, strict: bool) -> Exit {
-    let comparison = records.comparison.clone().unwrap_or_default();
+    let none = Comparison::default();
+    let comparison = records.comparison.as_ref().unwrap_or(&none);
     let faulty = records.results.iter().find(|row| row.status.is_fault());
     let faulty = faulty
         .map(|row| format!("{} on {} is {}: {}", row.solver, row.case, row.status, row.detail));
@@ -135,10 +182,12 @@ pub fn verdict(records: &Records, strict: bool) -> Exit {
             "warning: {open} of {rows} comparisons are inconclusive; try a quieter machine, --case or a longer --max-time"
         ));
     }
-    comparison
-        .regressions
-        .iter()
-        .for_each(|regression| say(format_args!("regression: {regression}")));
+    let (named, rest) =
+        comparison.regressions.split_at(comparison.regressions.len().min(MOST_NAMED));
+    named.iter().for_each(|regression| say(format_args!("regression: {regression}")));
+    if !rest.is_empty() {
+        say(format_args!("and {} more regressions, in comparison.json", rest.len()));
+    }
     match faulty.or(comparison.faults.first().cloned()) {
         Some(fault) => Exit::after(&Error::Failure(fault)),
         None if !comparison.regressions.is_empty() || strict && (open > 0 || is_empty) => {

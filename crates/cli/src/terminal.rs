@@ -13,8 +13,10 @@ pub fn colour() -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
-/// A line of diagnostics. If even that cannot be written, there is nobody left to tell.
+/// A line of diagnostics, in which no name can steer the terminal. If even that cannot be written,
+/// there is nobody left to tell.
 pub fn say(line: impl Display) {
+    let line = line.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
     let _ = writeln!(io::stderr(), "{line}");
 }
 

@@ -3,10 +3,8 @@
 mod common;
 
 use std::fs;
-use std::time::Duration;
 
 use common::Scratch;
-use rustix::process::{Pid, Signal, kill_process};
 
 const SUITE: &str = r#"
 runs = 2
@@ -127,36 +125,4 @@ fn the_committed_version_1_run_opens() {
         ),
         (1, 10, 1)
     );
-}
-
-#[test]
-fn out_never_replaces_a_file_of_the_users() {
-    let scratch = Scratch::new();
-    scratch
-        .write("results.csv", "mine")
-        .run("bench --out .")
-        .refuses("tourlab did not write this file");
-    assert_eq!(scratch.read("results.csv"), "mine");
-}
-
-#[test]
-fn ctrl_c_keeps_the_finished_rows_and_ends_the_children() {
-    let scratch = Scratch::new();
-    let stall = "exec:echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 60";
-    let line = format!("bench --solver warnsdorff --solver '{stall}' --out run");
-    let mut bench = scratch
-        .command(&line)
-        .stdout(std::process::Stdio::null())
-        .stderr(std::process::Stdio::null())
-        .spawn()
-        .unwrap();
-    while !scratch.path("pid").exists() {
-        assert_eq!(bench.try_wait().unwrap(), None);
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    kill_process(Pid::from_child(&bench), Signal::INT).unwrap();
-    assert_eq!(bench.wait().unwrap().code(), Some(130));
-    assert_eq!(scratch.json("run/run.json")["incomplete"], true);
-    assert_eq!(scratch.rows("run/results.csv").len(), 1);
-    common::assert_gone(&scratch.read("pid"));
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tourlab_lab::{Error, Result};
+use tourlab_lab::{Error, Result, interrupt};
 use tourlab_records::{OutDir, Records};
 use tourlab_report::terminal as tables;
 
 use crate::exit::Exit;
-use crate::run_folder::RunFolder;
-use crate::terminal::{colour, print, say};
+use crate::run_folder::{RunFolder, print_tables};
+use crate::terminal::{colour, print};
 
 /// Draw a run's report again from its records, or set several runs side by side
 #[derive(Args)]
@@ -27,6 +27,10 @@ pub struct Report {
 
 impl Report {
     pub fn run(&self) -> Result<Exit> {
+        interrupt::exit_at_once()?;
+        for run in &self.runs {
+            OutDir::recover(run);
+        }
         match &self.runs[..] {
             [run] => self.redraw(run)?,
             _ => self.combine()?,
@@ -37,34 +41,28 @@ impl Report {
     fn redraw(&self, run: &Path) -> Result<()> {
         let records = Records::load(run)?;
         let mut files = tourlab_report::render(&records).map_err(Error::failure)?;
-        let summary = tables::summary(&records, colour());
-        let Some(out) = self.out.as_deref().filter(|out| !is_same_folder(out, run)) else {
-            let mut folder = RunFolder::claim(Some(run), "report")?;
-            print(summary)?;
+        let copy = self.out.as_deref().filter(|out| !is_same_folder(out, run));
+        let mut folder = RunFolder::claim(copy.or(Some(run)), "report")?;
+        print_tables(&records)?;
+        if copy.is_none() {
             return folder.update(&files);
-        };
+        }
         // With its records the new folder stands alone.
         files.extend(records.to_files()?);
-        let mut out = OutDir::claim(out)?;
-        out.replace_all(&files)?;
-        print(summary)?;
-        say(format_args!("report: {}", out.path().join("index.html").display()));
-        Ok(())
+        folder.replace_all(&files)
     }
 
     fn combine(&self) -> Result<()> {
         let load = |run: &PathBuf| Ok((self.label(run), Records::load(run)?));
         let runs: Vec<_> = self.runs.iter().map(load).collect::<Result<_>>()?;
-        if let Some(out) =
-            self.out.as_ref().filter(|out| self.runs.iter().any(|run| is_same_folder(out, run)))
-        {
-            let cause = "is one of the runs, and would lose its own report; choose another --out";
-            return Err(Error::bad_input(format!("{} {cause}", out.display())));
-        }
         let files = tourlab_report::render_many(&runs).map_err(Error::failure)?;
         let mut folder = RunFolder::claim(self.out.as_deref(), "report")?;
+        if let Some(out) = self.out.as_ref().filter(|_| folder.holds_run()) {
+            let cause = "holds a run, which would lose its own report; choose another --out";
+            return Err(Error::bad_input(format!("{} {cause}", out.display())));
+        }
         print(tables::many(&runs, colour()))?;
-        folder.update(&files)
+        folder.replace_all(&files)
     }
 
     /// The folder's name, or its path if another run has that name too.

@@ -2,11 +2,12 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 pub type Row = HashMap<String, String>;
@@ -70,9 +71,68 @@ impl Scratch {
         command
     }
 
+    /// Starts a command, whose output [`finish`] collects.
+    pub fn start(&self, line: &str) -> Child {
+        self.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    /// Waits for a running command to make a file, and returns what is in it.
+    #[track_caller]
+    pub fn await_file(&self, name: &str, command: &mut Child) -> String {
+        while !self.path(name).exists() {
+            assert_eq!(command.try_wait().unwrap(), None, "it ended without making {name}");
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        self.read(name)
+    }
+
+    /// The names in a folder, in order.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The contents of every file in and under a folder, by its path from there.
+    pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, String> {
+        let mut files = BTreeMap::new();
+        for name in self.list(folder) {
+            let (path, name) = (format!("{folder}/{name}"), PathBuf::from(name));
+            if self.path(&path).is_dir() {
+                files.extend(
+                    self.files(&path).into_iter().map(|(inner, text)| (name.join(inner), text)),
+                );
+            } else {
+                files.insert(name, self.read(&path));
+            }
+        }
+        files
+    }
+
     pub fn run(&self, line: &str) -> Ran {
         self.command(line).output().unwrap().into()
     }
+}
+
+pub fn finish(command: Child) -> Ran {
+    command.wait_with_output().unwrap().into()
+}
+
+/// Signals a command, and it alone, and waits for its end.
+pub fn signal(command: Child, signal: Signal) -> Ran {
+    kill_process(Pid::from_child(&command), signal).unwrap();
+    finish(command)
+}
+
+/// `command` as the last arguments of another.
+pub fn under(wrapper: &[&str], command: &Command) -> Command {
+    let mut outer = Command::new(wrapper[0]);
+    outer.args(&wrapper[1..]).arg(command.get_program()).args(command.get_args());
+    outer.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    outer.current_dir(command.get_current_dir().unwrap()).stdin(Stdio::null());
+    outer
 }
 
 impl From<Output> for Ran {

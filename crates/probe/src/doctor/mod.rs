@@ -13,6 +13,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Gap;
 use crate::host::Host;
 use crate::system_files::SystemFiles;
 
@@ -53,6 +54,15 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// How the calling program was built, given what it lacks. Only its own build script can tell.
+    pub fn of_build(gap: Option<Gap>) -> Self {
+        const TOPIC: &str = "this build";
+        match gap {
+            None => Self::ok(TOPIC, "it has line tables, for inlined frames and source lines"),
+            Some(Gap { cause, advice }) => Self::warning(TOPIC, cause, advice),
+        }
+    }
+
     fn ok(topic: &str, meaning: impl Into<String>) -> Self {
         Self { topic: topic.to_owned(), state: State::Ok, meaning: meaning.into(), fix: None }
     }
