@@ -41,7 +41,7 @@ fn rectangles() -> impl Iterator<Item = (u32, u32)> {
 
 #[test]
 fn the_labelled_boards_are_decided_correctly() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../datasets/boards.csv");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/boards.csv");
     let text = std::fs::read_to_string(path).unwrap();
     let rows: Vec<Vec<_>> = text.lines().skip(1).map(|row| row.split(',').collect()).collect();
     assert_eq!(rows.len(), 250);
