@@ -60,23 +60,11 @@ impl Records {
 
     /// Reads the run in `folder`.
     pub fn load(folder: &Path) -> Result<Self, RecordError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u32,
-        }
-
         if !folder.join(RUN_FILE).exists() {
             let cause = format!("there is no {RUN_FILE}, so this is not a tourlab run");
             return Err(RecordError::bad_input(folder, cause));
         }
-        let Versioned { format_version } = read_json(folder, RUN_FILE)?;
-        if format_version > FORMAT_VERSION {
-            let cause = format!(
-                "format version {format_version} is newer than the {FORMAT_VERSION} that this \
-                 tourlab reads; upgrade tourlab"
-            );
-            return Err(RecordError::bad_input(&folder.join(RUN_FILE), cause));
-        }
+        refuse_newer(folder, RUN_FILE)?;
         let comparison = if folder.join("comparison.json").exists() {
             let rows = read_csv(folder, "comparison.csv", 6)?;
             Some(Comparison { rows, ..read_json(folder, "comparison.json")? })
@@ -127,7 +115,25 @@ fn read<T, E: std::fmt::Display>(
     parse(bytes).map_err(|cause| RecordError::bad_input(path, cause))
 }
 
-fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, RecordError> {
+/// Fails unless the JSON file states a format version that this release reads.
+pub(crate) fn refuse_newer(folder: &Path, name: &str) -> Result<(), RecordError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format_version: u32,
+    }
+
+    let Versioned { format_version } = read_json(folder, name)?;
+    if format_version > FORMAT_VERSION {
+        let cause = format!(
+            "format version {format_version} is newer than the {FORMAT_VERSION} that this \
+             tourlab reads; upgrade tourlab"
+        );
+        return Err(RecordError::bad_input(&folder.join(name), cause));
+    }
+    Ok(())
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, RecordError> {
     read(&folder.join(name), |bytes| serde_json::from_slice(bytes))
 }
 

@@ -33,7 +33,7 @@ impl Unit {
         let (scale, unit) = fitting.unwrap_or(&steps[steps.len() - 1]);
         match value / scale {
             0.0 => "0".into(),
-            value if (0.1..100.0).contains(&value) => {
+            value if (0.1..999.0).contains(&value) => {
                 format!("{}{unit}", trimmed(&format!("{value:.3}")))
             }
             value => format!("{}{unit}", trimmed(&three_digits(value))),
@@ -107,7 +107,7 @@ impl Axis {
         self
     }
 
-    fn linear(title: &str, unit: Unit, low: f64, high: f64) -> Self {
+    pub fn linear(title: &str, unit: Unit, low: f64, high: f64) -> Self {
         let rough = (high - low) / 5.5;
         let decade = 10_f64.powf(rough.log10().floor());
         let steps = [1.0, 2.0, 5.0].map(|digit| digit * decade);
@@ -118,7 +118,7 @@ impl Axis {
         Self::numbered(title.into(), unit, (low - margin, high + margin), false, ticks)
     }
 
-    fn log(title: &str, unit: Unit, low: f64, high: f64) -> Self {
+    pub fn log(title: &str, unit: Unit, low: f64, high: f64) -> Self {
         let decades = (high / low).log10();
         let margin = 10_f64.powf(decades * 0.05);
         let digits: &[f64] = match decades {

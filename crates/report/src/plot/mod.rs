@@ -8,6 +8,7 @@ mod draw;
 pub(crate) mod forest;
 pub(crate) mod many;
 mod threads;
+pub(crate) mod tuning;
 
 use tourlab_records::{OutFile, SummaryRow, file_stem};
 
