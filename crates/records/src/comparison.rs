@@ -98,6 +98,8 @@ pub struct Comparison {
     pub solvers: Vec<SolverVerdict>,
     /// Each wrong answer or error of the new side, as a sentence. Any gives exit status 1.
     pub faults: Vec<String>,
+    /// Those of the old side, which fail no gate: a change may be what mends them.
+    pub old_faults: Vec<String>,
     /// Each regression, as a sentence that names its solver. Any gives exit status 3.
     pub regressions: Vec<String>,
     /// One row for each case and solver.

@@ -1,16 +1,79 @@
 //! `tourlab study`.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use clap::Args;
-use tourlab_lab::{Error, Result};
+use tourlab_lab::input::parse_duration;
+use tourlab_lab::{Error, Result, interrupt, study};
 
 use crate::exit::Exit;
+use crate::own_worker::own_worker;
+use crate::progress::Bar;
+use crate::run_folder::RunFolder;
+use crate::terminal::{colour, emit, print};
 
-/// Not built yet
+/// Measure claims about solvers, and say which of them hold
 #[derive(Args)]
-pub struct Study {}
+#[command(after_help = "A refuted claim is a result like any other, and exits 0.
+
+Examples:
+  tourlab study --list
+  tourlab study failure-memory
+  tourlab study mine.toml --max-time 2m")]
+pub struct Study {
+    /// Built-in studies or TOML files [default: every built-in study]
+    #[arg(value_name = "NAME|FILE")]
+    studies: Vec<String>,
+    /// List the studies and their claims, and measure nothing
+    #[arg(long)]
+    list: bool,
+    /// About how long each study may take, without its builds
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_duration)]
+    max_time: Duration,
+    /// The folder for the records and the report [default: a new one under reports/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
 impl Study {
     pub fn run(&self) -> Result<Exit> {
-        Err(Error::failure("study is not built yet"))
+        let studies: Vec<_> = match self.studies.is_empty() {
+            true => study::Study::built_in().map(study::Study::load).collect::<Result<_>>()?,
+            false => {
+                self.studies.iter().map(|name| study::Study::load(name)).collect::<Result<_>>()?
+            }
+        };
+        if self.list {
+            let lines =
+                studies.iter().map(|study| format!("{:<20}{}", study.name(), study.claim()));
+            emit(|out| lines.into_iter().try_for_each(|line| writeln!(out, "{line}")))?;
+            return Ok(Exit::Done);
+        }
+
+        interrupt::defer()?;
+        let worker = own_worker()?;
+        let mut folder = RunFolder::claim(self.out.as_deref(), "studies")?;
+        let mut records = study::describe(&studies, &worker);
+        let bar = Bar::new();
+        let ended: Result<()> = studies.iter().try_for_each(|study| {
+            records.studies.push(study.run(&worker, self.max_time, &bar)?);
+            Ok(())
+        });
+        bar.clear();
+
+        // An earlier run in the folder is worth more than a run with nothing in it.
+        if !records.studies.is_empty() {
+            records.info.incomplete = ended.is_err();
+            print(tourlab_report::studies::text(&records, colour()))?;
+            folder.replace_all(
+                &[records.to_files()?, tourlab_report::studies::render(&records)].concat(),
+            )?;
+        }
+        ended?;
+        match records.studies.iter().flat_map(|study| &study.faults).next() {
+            Some(fault) => Err(Error::failure(fault)),
+            None => Ok(Exit::Done),
+        }
     }
 }

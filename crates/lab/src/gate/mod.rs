@@ -28,10 +28,9 @@ use self::check::Checked;
 use self::plan::Plan;
 use self::sequential::{Design, Evidence};
 use crate::cores::Cores;
+use crate::intervals::CONFIDENCE;
 use crate::{Case, Contender, Error, Progress, Result, Suite, Worker};
 
-/// The chance that every interval of a comparison holds.
-const CONFIDENCE: f64 = 0.99;
 const NARROWEST_BAND: f64 = 0.01;
 const SAMPLING_TIME_PER_CELL: Duration = Duration::from_secs(2);
 const LEAST_SAMPLING_TIME: Duration = Duration::from_secs(8);
@@ -50,11 +49,13 @@ pub struct Settings {
     pub counters: bool,
     /// Whether to profile both sides of a solver whose time changed.
     pub profiles: bool,
+    /// Whether to go on after a verdict, when the size of a change is wanted too.
+    pub(crate) refines: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threshold: 0.005, max_time: None, counters: true, profiles: true }
+        Self { threshold: 0.005, max_time: None, counters: true, profiles: true, refines: false }
     }
 }
 
@@ -171,7 +172,7 @@ impl<'a> Contest<'a> {
         Ok(())
     }
 
-    fn run(
+    pub(crate) fn run(
         &self,
         suite: &Suite,
         settings: &Settings,
@@ -181,7 +182,8 @@ impl<'a> Contest<'a> {
         let mut cells = self.check(suite, &cores, progress)?;
         let mut comparison = self.blank(settings);
         let timed = cells.iter().filter(|cell| cell.plan.is_some()).count();
-        let design = Design::new(timed, CONFIDENCE, comparison.threshold, comparison.band);
+        let mut design = Design::new(timed, CONFIDENCE, comparison.threshold, comparison.band);
+        design.refines = settings.refines;
 
         progress.stage("timing pairs", 0);
         let allowed =

@@ -6,6 +6,7 @@ use super::check::{Checked, NEW, OLD, Run};
 use super::sequential::Design;
 use super::stats::{self, Estimate};
 use super::{Cell, Pairing};
+use crate::Contender;
 
 /// The acceptance rule is a quick guide and fails nothing, so it uses the customary level.
 const ACCEPTANCE_ALPHA: f64 = 0.05;
@@ -18,9 +19,12 @@ pub(super) fn judge_solvers(
     comparison: &mut Comparison,
 ) {
     for (cell, row) in cells.iter().zip(&comparison.rows) {
-        comparison.faults.extend(
-            cell.checked.faults[NEW].iter().map(|fault| format!("{} is {fault}", cell.name())),
-        );
+        let fault_of = |side: usize, solver: &Contender| {
+            let fault = cell.checked.faults[side].as_ref()?;
+            Some(format!("{} on {} is {fault}", solver.label(), cell.case.id))
+        };
+        comparison.faults.extend(fault_of(NEW, &cell.pairing.new));
+        comparison.old_faults.extend(fault_of(OLD, &cell.pairing.old));
         if row.verdict == Verdict::Slower {
             let how_much = row
                 .ratio

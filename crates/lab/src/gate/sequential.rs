@@ -17,12 +17,14 @@ pub(super) struct Design {
     threshold: f64,
     pub band: f64,
     first_look: usize,
+    /// Whether sampling goes on after a verdict, to narrow the interval.
+    pub refines: bool,
 }
 
 impl Design {
     pub fn new(cells: usize, confidence: f64, threshold: f64, band: f64) -> Self {
-        let mut design =
-            Self { alpha: 1.0 - confidence, cells: cells.max(1), threshold, band, first_look: 0 };
+        let (alpha, cells) = (1.0 - confidence, cells.max(1));
+        let mut design = Self { alpha, cells, threshold, band, first_look: 0, refines: false };
         // With fewer pairs, not even a unanimous result would be enough. Even, to balance the order.
         let unanimous = (2.0 / design.look_alpha()).log2().ceil() as usize;
         design.first_look = unanimous.max(FEWEST_PAIRS).next_multiple_of(2);
@@ -100,7 +102,7 @@ impl Evidence {
         // More pairs cannot narrow the doubt that comes from the seeds.
         let seeds_outweigh_timing =
             self.seed_luck > (timing.high / timing.low).max(1.0 + design.band);
-        self.settled = design.verdict(estimate) != Verdict::Inconclusive
+        self.settled = !design.refines && design.verdict(estimate) != Verdict::Inconclusive
             || seeds_outweigh_timing
             || self.pairs() == design.first_look << (LOOKS - 1);
         self.estimate = Some(estimate);
