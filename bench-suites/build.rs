@@ -5,6 +5,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+const KINDS: [&str; 4] = [".toml", ".csv", ".col", ".hcp"];
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (package, out) = (env::var("CARGO_MANIFEST_DIR")?, env::var("OUT_DIR")?);
     let (package, out) = (Path::new(&package), Path::new(&out));
@@ -19,7 +21,7 @@ fn table_of(folder: &Path) -> Result<String, Box<dyn std::error::Error>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if (name.ends_with(".toml") || name.ends_with(".csv")) && name != "Cargo.toml" {
+        if KINDS.iter().any(|kind| name.ends_with(kind)) && name != "Cargo.toml" {
             names.push(name);
         }
     }

@@ -1,8 +1,10 @@
-//! The judge of paths. It works on coordinates alone and shares no table with any solver.
+//! The judge of paths. It works on coordinates and the graph's own edges, and shares no table with
+//! any solver.
 
-use crate::{Finish, Problem, Size, Square};
+use crate::{Board, Finish, Problem, Size, Square};
 
-/// The first thing wrong with a path. Steps count from 1, which is the start.
+/// The first thing wrong with a path. Steps count from 1, which is the start, and squares go by
+/// their names.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -10,21 +12,21 @@ pub enum Flaw {
     #[error("the path is empty")]
     Empty,
     #[error("step 1: the path begins on {found}, but the start is {start}")]
-    WrongStart { found: Square, start: Square },
+    WrongStart { found: String, start: String },
     #[error("step {step}: {square} is off the {size} board")]
     OffBoard { step: usize, square: Square, size: Size },
     #[error("step {step}: {square} is blocked")]
-    Blocked { step: usize, square: Square },
+    Blocked { step: usize, square: String },
     #[error("step {step}: {square} was already visited")]
-    Repeat { step: usize, square: Square },
-    #[error("step {step}: {from} to {to} is not a knight's move")]
-    IllegalMove { step: usize, from: Square, to: Square },
+    Repeat { step: usize, square: String },
+    #[error("step {step}: {from} to {to} is not {wanted}")]
+    IllegalMove { step: usize, from: String, to: String, wanted: String },
     #[error("the path ends after step {steps} of {free}, and never visits {missed}")]
-    Incomplete { steps: usize, free: usize, missed: Square },
-    #[error("step {step}: the tour is not closed, as {last} is not one move from {start}")]
-    NotClosed { step: usize, last: Square, start: Square },
+    Incomplete { steps: usize, free: usize, missed: String },
+    #[error("step {step}: the tour is not closed, as {last} is not {wanted} from {start}")]
+    NotClosed { step: usize, last: String, start: String, wanted: String },
     #[error("step {step}: the tour ends on {last}, but the end is {end}")]
-    WrongEnd { step: usize, last: Square, end: Square },
+    WrongEnd { step: usize, last: String, end: String },
 }
 
 pub(crate) fn is_knight_move(from: Square, to: Square) -> bool {
@@ -34,17 +36,25 @@ pub(crate) fn is_knight_move(from: Square, to: Square) -> bool {
 /// Checks that `path` is a tour: legal moves from the start, over every free square once, to the
 /// finish.
 pub fn check_tour(problem: &Problem, path: impl IntoIterator<Item = Square>) -> Result<(), Flaw> {
-    let Walk { steps, last, unvisited } = walk(problem, path)?;
-    let last = last.ok_or(Flaw::Empty)?;
+    let (board, start) = (problem.board(), problem.start());
+    let mut unvisited = board.free_map();
+    let (step, last) = walk_once(problem, path, &mut unvisited)?.ok_or(Flaw::Empty)?;
     if let Some(index) = unvisited.iter().position(|&unvisited| unvisited) {
-        let (free, missed) = (problem.board().free_count(), problem.size().square(index as u32));
-        return Err(Flaw::Incomplete { steps, free, missed });
+        let missed = name(board, board.size().square(index as u32));
+        return Err(Flaw::Incomplete { steps: step, free: board.free_count(), missed });
     }
     match problem.finish() {
-        Finish::Closed if !is_knight_move(last, problem.start()) => {
-            Err(Flaw::NotClosed { step: steps, last, start: problem.start() })
+        Finish::Closed if !board.rules().allows(step - 1, last, start) => {
+            let piece = board.rules().moves().map(|_| board.rules().describe_move(step - 1));
+            let wanted = piece.unwrap_or_else(|| "one move".to_owned());
+            Err(Flaw::NotClosed {
+                step,
+                last: name(board, last),
+                start: name(board, start),
+                wanted,
+            })
         }
-        Finish::At(end) if last != end => Err(Flaw::WrongEnd { step: steps, last, end }),
+        Finish::At(end) => ends_on(board, (step, last), end),
         _ => Ok(()),
     }
 }
@@ -54,37 +64,72 @@ pub fn check_partial(
     problem: &Problem,
     path: impl IntoIterator<Item = Square>,
 ) -> Result<(), Flaw> {
-    walk(problem, path).map(drop)
+    walk_once(problem, path, &mut problem.board().free_map()).map(drop)
 }
 
-struct Walk {
-    steps: usize,
-    last: Option<Square>,
-    unvisited: Vec<bool>,
+/// Checks that `path` leads from one square to another by legal moves. Squares may recur.
+pub fn check_route(
+    board: &Board,
+    from: Square,
+    to: Square,
+    path: impl IntoIterator<Item = Square>,
+) -> Result<(), Flaw> {
+    let last = walk(board, from, path, |square| board.is_free(square))?.ok_or(Flaw::Empty)?;
+    ends_on(board, last, to)
 }
 
-fn walk(problem: &Problem, path: impl IntoIterator<Item = Square>) -> Result<Walk, Flaw> {
-    let (size, start) = (problem.size(), problem.start());
-    let mut walk = Walk { steps: 0, last: None, unvisited: problem.board().free_map() };
+/// The last step and its square.
+type Last = (usize, Square);
+
+fn ends_on(board: &Board, (step, last): Last, end: Square) -> Result<(), Flaw> {
+    if last == end {
+        return Ok(());
+    }
+    Err(Flaw::WrongEnd { step, last: name(board, last), end: name(board, end) })
+}
+
+fn walk_once(
+    problem: &Problem,
+    path: impl IntoIterator<Item = Square>,
+    unvisited: &mut [bool],
+) -> Result<Option<Last>, Flaw> {
+    let enter = |square| std::mem::take(&mut unvisited[problem.size().index(square) as usize]);
+    walk(problem.board(), problem.start(), path, enter)
+}
+
+fn walk(
+    board: &Board,
+    start: Square,
+    path: impl IntoIterator<Item = Square>,
+    mut enter: impl FnMut(Square) -> bool,
+) -> Result<Option<Last>, Flaw> {
+    let (size, rules, name) = (board.size(), board.rules(), |square| name(board, square));
+    let mut last = None;
     for (step, square) in (1..).zip(path) {
         if !size.contains(square) {
             return Err(Flaw::OffBoard { step, square, size });
         }
-        if !std::mem::take(&mut walk.unvisited[size.index(square) as usize]) {
-            let free = problem.board().is_free(square);
-            return Err(if free {
-                Flaw::Repeat { step, square }
+        if !enter(square) {
+            return Err(if board.is_free(square) {
+                Flaw::Repeat { step, square: name(square) }
             } else {
-                Flaw::Blocked { step, square }
+                Flaw::Blocked { step, square: name(square) }
             });
         }
-        match walk.last {
-            None if square != start => return Err(Flaw::WrongStart { found: square, start }),
-            Some(from) if !is_knight_move(from, square) => {
-                return Err(Flaw::IllegalMove { step, from, to: square });
+        match last {
+            None if square != start => {
+                return Err(Flaw::WrongStart { found: name(square), start: name(start) });
             }
-            _ => (walk.steps, walk.last) = (step, Some(square)),
+            Some((_, from)) if !rules.allows(step - 2, from, square) => {
+                let wanted = rules.describe_move(step - 2);
+                return Err(Flaw::IllegalMove { step, from: name(from), to: name(square), wanted });
+            }
+            _ => last = Some((step, square)),
         }
     }
-    Ok(walk)
+    Ok(last)
+}
+
+fn name(board: &Board, square: Square) -> String {
+    board.rules().name(square).to_string()
 }

@@ -1,6 +1,7 @@
 //! Boards, the tour problems posed on them, and the checker that judges answers.
 //!
-//! Solvers name a square by its index, `y * width + x`. People name it as a [`Square`].
+//! Solvers name a square by its index, `y * width + x`. People name it as a [`Square`]. A board
+//! has [`Rules`]: the knight's, other [`Moves`], or the edges of a [`Graph`].
 //!
 //! ```
 //! use tourlab_board::{Board, Finish, Problem, check_tour, parse_squares};
@@ -19,17 +20,23 @@ mod check;
 mod drawing;
 mod error;
 pub mod generate;
+mod graph;
+mod leaps;
 mod moves;
 mod problem;
 pub mod proof;
+mod rules;
 mod size;
 mod square;
 
 pub use board::Board;
-pub use check::{Flaw, check_partial, check_tour};
+pub use check::{Flaw, check_partial, check_route, check_tour};
 pub use drawing::Drawing;
 pub use error::BoardError;
+pub use graph::{Graph, GraphProblem, MAX_EDGES, MAX_VERTICES};
+pub use leaps::{Leap, Moves};
 pub use moves::{KNIGHT_MOVES, MoveTable};
 pub use problem::{Finish, Problem};
+pub use rules::{Name, Rules};
 pub use size::{MAX_SQUARES, Size};
 pub use square::{Square, parse_squares};

@@ -1,13 +1,14 @@
 //! The question put to a tour solver.
 
-use crate::{Board, BoardError, Size, Square};
+use crate::{Board, BoardError, Moves, Rules, Size, Square};
 
 /// Where a tour must end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Finish {
     /// On any square: an open tour.
     Anywhere,
-    /// One move from the start. A single square is not a closed tour.
+    /// One move from the start; in a sequence, the move whose turn is next. A single square is not
+    /// a closed tour.
     Closed,
     /// On this square.
     At(Square),
@@ -20,9 +21,9 @@ impl Finish {
             (false, None) => Ok(Self::Anywhere),
             (true, None) => Ok(Self::Closed),
             (false, Some(end)) => Ok(Self::At(end)),
-            (true, Some(end)) => Err(BoardError(format!(
-                "a tour is either closed or ends on {end}; ask for one of the two"
-            ))),
+            (true, Some(_)) => Err(BoardError(
+                "a tour is either closed or has a fixed end; ask for one of the two".to_owned(),
+            )),
         }
     }
 
@@ -35,7 +36,7 @@ impl Finish {
     }
 }
 
-/// Visit every free square of a board once, by knight's moves, from a start to a finish.
+/// Visit every free square of a board once, by the moves it allows, from a start to a finish.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     board: Board,
@@ -47,17 +48,10 @@ impl Problem {
     /// Fails if the start or the end is off the board or blocked, or if they are one square and
     /// the board has others.
     pub fn new(board: Board, start: Square, finish: Finish) -> Result<Self, BoardError> {
-        for (role, square) in [("start", Some(start)), ("end", finish.end())] {
-            let Some(square) = square else { continue };
-            if !board.size().contains(square) {
-                let size = board.size();
-                return Err(BoardError(format!("the {role} {square} is off the {size} board")));
-            }
-            if !board.is_free(square) {
-                return Err(BoardError(format!("the {role} {square} is a blocked square")));
-            }
-        }
+        board.require_free("start", start)?;
+        finish.end().map_or(Ok(()), |end| board.require_free("end", end))?;
         if finish.end() == Some(start) && board.free_count() > 1 {
+            let start = board.rules().name(start);
             return Err(BoardError(format!(
                 "{start} is both the start and the end; ask for a closed tour to come back to it"
             )));
@@ -65,10 +59,21 @@ impl Problem {
         Ok(Self { board, start, finish })
     }
 
+    /// The same question for another piece.
+    pub fn with_moves(self, moves: Moves) -> Self {
+        Self { board: self.board.with_moves(moves), ..self }
+    }
+
     /// The board.
     #[inline]
     pub fn board(&self) -> &Board {
         &self.board
+    }
+
+    /// Which moves the board allows.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        self.board.rules()
     }
 
     /// The board's rectangle.

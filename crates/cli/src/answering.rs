@@ -1,8 +1,10 @@
 //! One checked answer, for the verbs that solve a problem and do not benchmark it.
 
-use serde::Serialize;
-use tourlab_board::Square;
+use std::ops::Deref;
+
+use serde::{Serialize, Serializer};
 use tourlab_board::proof::Proof;
+use tourlab_board::{Rules, Square};
 use tourlab_lab::{
     Case, Contender, Error, Result, Session, SolverChoice, interrupt, judge, solvable_boards,
 };
@@ -17,7 +19,7 @@ use crate::own_worker::own_worker;
 #[derive(Clone, Serialize)]
 pub struct Checked {
     pub status: Status,
-    pub path: Vec<Square>,
+    pub path: NamedPath,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<u128>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,6 +31,33 @@ pub struct Checked {
     pub setup_ns: Option<u64>,
     pub node_unit: String,
     pub solver: String,
+}
+
+/// A path that is serialised under the names that its rules give.
+#[derive(Clone)]
+pub struct NamedPath {
+    rules: Rules,
+    squares: Vec<Square>,
+}
+
+impl NamedPath {
+    pub fn new(rules: &Rules, squares: Vec<Square>) -> Self {
+        Self { rules: rules.clone(), squares }
+    }
+}
+
+impl Deref for NamedPath {
+    type Target = [Square];
+
+    fn deref(&self) -> &[Square] {
+        &self.squares
+    }
+}
+
+impl Serialize for NamedPath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter().map(|&square| self.rules.name(square)))
+    }
 }
 
 /// Solves `case`. A built-in solver runs in this process, which spares a huge path the pipe.
@@ -68,19 +97,18 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
         Stop::Stuck => "it got stuck".to_owned(),
     });
     let unexplained = (status == Status::NoTour).then(|| format!("{label} says so"));
+    let node_unit = reply.unit().to_owned();
+    let path = reply.path.filter(|_| matches!(status, Status::Tour | Status::GaveUp));
     Ok(Checked {
         status,
-        path: reply
-            .path
-            .filter(|_| matches!(status, Status::Tour | Status::GaveUp))
-            .unwrap_or_default(),
+        path: NamedPath::new(case.task.rules(), path.unwrap_or_default()),
         count: reply.count.filter(|_| status == Status::Count),
         reason: why_it_stopped.or(reply.reason).or(unexplained),
         proof: reply.proof.filter(|_| status == Status::NoTour),
         nodes: reply.nodes,
         time_ns: reply.time_ns.unwrap_or_default(),
         setup_ns: reply.setup_ns,
-        node_unit: reply.node_unit.unwrap_or_else(|| "placement".to_owned()),
+        node_unit,
         solver: reply.solver.unwrap_or_else(|| label.clone()),
     })
 }

@@ -1,11 +1,11 @@
 //! Groups of flags that several verbs share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
-use tourlab_board::{Board, Drawing, Finish, Problem, Size, Square, parse_squares};
+use tourlab_board::{Board, Drawing, Finish, Moves, Problem, Size};
 use tourlab_lab::input::{self, MAX_RUNS, parse_duration, parse_percent};
 use tourlab_lab::{Error, Result, SolverChoice, Suite, gate};
 use tourlab_search::{Budget, MAX_THREADS};
@@ -13,23 +13,60 @@ use tourlab_worker::AUTO;
 
 #[derive(Args)]
 #[command(next_help_heading = "Board")]
-pub struct BoardArgs {
+pub struct GroundArgs {
     /// Files by ranks, or one number for a square board [default: 8]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true)]
     board: Option<Size>,
     /// A drawing with the top rank first: . free, # blocked, S the start
     #[arg(long, value_name = "FILE", conflicts_with = "board")]
     board_file: Option<PathBuf>,
+    /// A piece (camel), a leap (2,3), a union (knight+wazir) or a sequence (knight/king) [default: knight]
+    #[arg(long, value_name = "RULE", allow_hyphen_values = true)]
+    moves: Option<Moves>,
+    /// An edge list, DIMACS or TSPLIB HCP file, whose vertices take the place of squares
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["board", "board_file", "moves"])]
+    graph: Option<PathBuf>,
     /// Squares to remove, as in e4,d5
     #[arg(long, value_name = "SQUARES")]
     block: Vec<String>,
-    /// The first square, as a1 or x,y from 0; solve also takes `all` [default: a1]
+}
+
+impl GroundArgs {
+    /// The board, and the start that its drawing marks.
+    pub fn drawing(&self) -> Result<Drawing> {
+        let Drawing { mut board, start } = match (&self.graph, &self.board_file) {
+            (Some(file), _) => {
+                Drawing { board: Board::of_graph(input::read_graph(file)?), start: None }
+            }
+            (None, Some(file)) => input::read_drawing(file)?,
+            (None, None) => {
+                let size = self.board.map_or(Size::new(8, 8), Ok)?;
+                Drawing { board: Board::new(size, &[])?, start: None }
+            }
+        };
+        if let Some(moves) = &self.moves {
+            board = board.with_moves(moves.clone());
+        }
+        let blocked = self.block.iter().map(|names| board.rules().squares(names));
+        let blocked = blocked.collect::<Result<Vec<_>, _>>()?.concat();
+        Ok(Drawing { board: board.without(&blocked)?, start })
+    }
+}
+
+// clap leaves the group of a struct empty if it flattens another, so this one lists its flags.
+#[derive(Args)]
+#[command(next_help_heading = "Board")]
+#[group(args = ["board", "board_file", "moves", "graph", "block", "start", "end", "closed"])]
+pub struct BoardArgs {
+    #[command(flatten)]
+    ground: GroundArgs,
+    /// The first square, as a1 or x,y from 0; solve also takes `all` [default: a1, or the first vertex]
     #[arg(long, value_name = "SQUARE", allow_hyphen_values = true)]
     start: Option<String>,
     /// The last square
-    #[arg(long, value_name = "SQUARE", conflicts_with = "closed")]
-    end: Option<Square>,
-    /// End one move from the start
+    #[arg(long, value_name = "SQUARE", conflicts_with = "closed", allow_hyphen_values = true)]
+    end: Option<String>,
+    /// End one move from the start; in a sequence, the move whose turn is next
     #[arg(long)]
     closed: bool,
 }
@@ -41,28 +78,24 @@ impl BoardArgs {
 
     /// The board, and the start that its drawing marks.
     pub fn drawing(&self) -> Result<Drawing> {
-        let drawn = self.board_file.as_deref().map(input::read_drawing).transpose()?;
-        let mut blocked = parse_squares(&self.block.join(","))?;
-        blocked.extend(drawn.iter().flat_map(|drawn| drawn.board.blocked_squares()));
-        let size = drawn
-            .as_ref()
-            .map(|drawn| drawn.board.size())
-            .or(self.board)
-            .map_or(Size::new(8, 8), Ok)?;
-        Ok(Drawing {
-            board: Board::new(size, &blocked)?,
-            start: drawn.and_then(|drawn| drawn.start),
-        })
+        self.ground.drawing()
     }
 
-    pub fn finish(&self) -> Result<Finish> {
-        Ok(Finish::new(self.closed, self.end)?)
+    pub fn graph_file(&self) -> Option<&Path> {
+        self.ground.graph.as_deref()
+    }
+
+    pub fn finish(&self, board: &Board) -> Result<Finish> {
+        let end = self.end.as_deref().map(|name| board.rules().square(name)).transpose()?;
+        Ok(Finish::new(self.closed, end)?)
     }
 
     pub fn problem(&self) -> Result<Problem> {
-        let drawing = self.drawing()?;
-        let start = self.start.as_deref().map(str::parse).transpose()?.or(drawing.start);
-        Ok(Problem::new(drawing.board, start.unwrap_or(Square::A1), self.finish()?)?)
+        let Drawing { board, start: drawn } = self.drawing()?;
+        let start = self.start.as_deref().map(|name| board.rules().square(name)).transpose()?;
+        let (start, finish) =
+            (start.or(drawn).unwrap_or(board.usual_start()), self.finish(&board)?);
+        Ok(Problem::new(board, start, finish)?)
     }
 }
 

@@ -1,4 +1,5 @@
-//! Knight's-tour solvers, side by side behind one trait.
+//! Knight's-tour solvers, side by side behind one trait, and shortest routes. The solver
+//! `general` also takes other pieces and plain graphs.
 //!
 //! ```
 //! use tourlab_board::{Board, Finish, Problem, Square};
@@ -12,12 +13,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adjacency;
 mod finish;
 mod longest;
+mod route;
 mod solver;
 mod solvers;
 mod visited;
 
+pub use route::{Route, shortest_route};
 pub use solver::{Answer, Goal, Outcome, Reason, Solver};
 #[doc(hidden)]
 pub use solvers::reachability;

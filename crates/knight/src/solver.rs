@@ -9,7 +9,8 @@ pub trait Solver: Send + Sync {
     /// Works on `problem` until it has the answer or `run` tells it to stop.
     ///
     /// The caller keeps to the solver's [`SolverInfo`](tourlab_search::SolverInfo): no board
-    /// over its size, and [`Goal::Count`] only if it counts.
+    /// over its size, [`Goal::Count`] only if it counts, and rules other than the knight's only if
+    /// it takes them.
     fn solve(&self, problem: &Problem, goal: Goal, run: &Run) -> Outcome;
 }
 
@@ -77,4 +78,6 @@ pub enum Reason {
     Exhausted,
     /// It has a short argument that anyone can check.
     Proved(Proof),
+    /// It has an argument in words, which no checker reads.
+    Argued(String),
 }

@@ -8,8 +8,6 @@ use crate::{Case, Contender, Progress, Result, Session, Suite, Trial, summary, t
 
 /// A quicker solve is timed in a batch of about this long.
 const BATCH_NS: u64 = 2_000_000;
-/// Larger tours would swell the records, and are too fine to draw in a report.
-const LARGEST_TOUR_KEPT: usize = 4096;
 
 /// Runs the suite and adds its rows to `records`, whose cases must be the suite's. The runs that
 /// were finished are there even if it is interrupted.
@@ -97,7 +95,7 @@ impl<'a> Cell<'a> {
             )?,
         };
         self.path_lengths.push(Some(trial.path().len()).filter(|&length| length > 0));
-        let keeps_path = self.trials.is_empty() && case.task.size() <= LARGEST_TOUR_KEPT;
+        let keeps_path = self.trials.is_empty() && case.is_drawn();
         if let Some(reply) = trial.reply.as_mut().filter(|_| !keeps_path) {
             reply.path = None;
         }
@@ -129,14 +127,20 @@ impl<'a> Cell<'a> {
             peak_heap_bytes: audit.peak_heap_bytes,
             peak_rss_bytes: first.peak_rss_bytes,
         });
-        if !case.task.counts() && case.task.size() <= LARGEST_TOUR_KEPT {
+        if case.is_drawn() {
             let proof = reply.proof.as_ref().filter(|_| first.status == Status::NoTour);
             let highlight = proof.map(|proof| proof.squares()).unwrap_or_default();
+            let (rules, path) = (case.task.rules(), first.path());
+            let (path, vertices) = match rules.graph() {
+                Some(_) => (Vec::new(), path.iter().map(|&at| rules.name(at).bare()).collect()),
+                None => (path.to_vec(), Vec::new()),
+            };
             records.tours.push(TourRecord {
                 case: id,
                 solver,
                 status: first.status,
-                path: first.path().to_vec(),
+                path,
+                vertices,
                 highlight,
             });
         }
@@ -160,7 +164,7 @@ impl<'a> Cell<'a> {
             nodes: reply.nodes,
             time_ns: reply.time_ns,
             setup_ns: reply.setup_ns,
-            node_unit: reply.node_unit.clone().unwrap_or_else(|| "placement".to_owned()),
+            node_unit: reply.unit().to_owned(),
             batch: reply.batch.map_or(1, |batch| batch.solves),
             stopped: trial.stopped,
             path_length: self.path_lengths[run as usize],

@@ -1,11 +1,17 @@
 //! One problem of a suite, with its budget and its known answer.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
+use tourlab_board::{GraphProblem, Problem};
 use tourlab_records::{BoardRecord, CaseInfo};
 use tourlab_search::Budget;
 use tourlab_worker::{Request, Task};
+
+/// Larger tours would swell the records, and are too fine to draw in a report.
+const LARGEST_TOUR_KEPT: usize = 4096;
+const MOST_EDGES_KEPT: usize = 16_384;
 
 /// One problem of a suite. Solvers see only its task, threads and budget.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +38,15 @@ impl Case {
         Self { family: id.clone(), id, task, threads: 1, budget: Budget::default(), expect }
     }
 
+    /// The id of a tour that is given none: `8x8`, `8x8-camel`, or the name of its graph's file.
+    pub fn usual_id(problem: &Problem, graph_file: Option<&Path>) -> String {
+        match (graph_file.and_then(Path::file_stem), problem.rules().moves()) {
+            (Some(stem), _) => stem.to_string_lossy().into_owned(),
+            (None, Some(moves)) => format!("{}-{moves}", problem.size()),
+            (None, None) => problem.size().to_string(),
+        }
+    }
+
     /// The request for one run of this case.
     pub fn request(&self, seed: u64) -> Request {
         self.request_within(seed, self.budget)
@@ -46,7 +61,19 @@ impl Case {
         Some(self.budget.max_nodes.map_or(most, |own| own.min(most)))
     }
 
+    /// Whether its paths go into the records.
+    pub(crate) fn is_drawn(&self) -> bool {
+        match self.task.rules().graph() {
+            _ if self.task.counts() => false,
+            Some(graph) => {
+                graph.order() <= LARGEST_TOUR_KEPT && graph.edges().len() <= MOST_EDGES_KEPT
+            }
+            None => self.task.size() <= LARGEST_TOUR_KEPT,
+        }
+    }
+
     pub(crate) fn info(&self) -> CaseInfo {
+        let problem = self.task.problem();
         CaseInfo {
             id: self.id.clone(),
             problem: self.task.family().name().to_owned(),
@@ -57,7 +84,10 @@ impl Case {
             max_nodes: self.budget.max_nodes,
             timeout_ms: self.budget.timeout.map(|timeout| timeout.as_secs_f64() * 1e3),
             expect: self.expect.map(|expect| expect.to_string()),
-            board: self.task.problem().map(BoardRecord::from),
+            board: problem
+                .filter(|problem| problem.rules().graph().is_none())
+                .map(BoardRecord::from),
+            graph: problem.filter(|_| self.is_drawn()).and_then(GraphProblem::of),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tourlab_probe::clock;
 use tourlab_records::Status;
-use tourlab_worker::{Batch, Measure, Pause, Request};
+use tourlab_worker::{Batch, Measure, Pause, Reply, Request};
 
 use crate::fresh_copy::FreshCopy;
 use crate::process::{Fault, Process, excerpt};
@@ -165,9 +165,12 @@ impl<'a> Session<'a> {
 
     fn exchange(&mut self, case: &Case, request: &Request) -> Result<Turn, Fault> {
         let (patience, is_exec) = (self.patience(request), self.contender.is_exec());
+        let bytes_a_square = if case.task.rules().graph().is_some() { 1024 } else { 32 };
         let longest = match case.task.problem() {
             _ if !is_exec => LONGEST_WORKER_REPLY,
-            problem => (1 << 20) + 32 * problem.map_or(0, |problem| problem.size().area()),
+            problem => {
+                (1 << 20) + bytes_a_square * problem.map_or(0, |problem| problem.size().area())
+            }
         };
         let (began_ns, mut line) = match self.paused_since_ns.take() {
             Some(began_ns) => (began_ns, Vec::new()),
@@ -185,7 +188,7 @@ impl<'a> Session<'a> {
             self.paused_since_ns = Some(began_ns);
             return Ok(Turn::Paused { step_ns });
         }
-        let reply = serde_json::from_slice(&line)
+        let reply = Reply::from_line(&line, case.task.rules())
             .map_err(|cause| Fault::Broke(format!("printed junk ({cause}): {}", excerpt(&line))))?;
         match process.unasked_output() {
             [] => Ok(Turn::Done(Box::new(judge(case, request.budget(), reply, elapsed_ns)))),

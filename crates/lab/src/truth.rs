@@ -13,8 +13,8 @@ use crate::{
     judge,
 };
 
-/// The complete solver that labels boards without an `expect`.
-const ORACLE: &str = "exact";
+/// What labels boards without an `expect`: the best complete solver for their rules.
+const ORACLE: &str = tourlab_worker::AUTO;
 const ORACLE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The published count for an N-Queens task. It is used for checking and for nothing else.

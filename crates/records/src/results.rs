@@ -155,6 +155,9 @@ pub struct TourRecord {
     pub status: Status,
     /// The tour or the longest path.
     pub path: Vec<Square>,
+    /// On a graph, the names of its vertices in place of `path`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vertices: Vec<String>,
     /// The squares that a proof of `no-tour` is about.
     pub highlight: Vec<Square>,
 }

@@ -1,7 +1,7 @@
 //! `run.json`: what was run, from which code, on which machine.
 
 use serde::{Deserialize, Serialize};
-use tourlab_board::{Board, BoardError, Finish, Problem, Size, Square};
+use tourlab_board::{Board, BoardError, Finish, GraphProblem, Moves, Problem, Size, Square};
 
 /// The version of the format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -118,11 +118,22 @@ pub struct CaseInfo {
     pub timeout_ms: Option<f64>,
     /// The known answer: `tour`, `no-tour` or a count.
     pub expect: Option<String>,
-    /// The board, for a tour.
+    /// The board, for a tour of one.
     pub board: Option<BoardRecord>,
+    /// The graph, for a tour of one that is small enough to draw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub graph: Option<GraphProblem>,
 }
 
-/// A tour problem as it is stored.
+impl CaseInfo {
+    /// Its tour problem, if the record holds a whole one.
+    pub fn to_problem(&self) -> Option<Problem> {
+        let on_board = self.board.as_ref().map(BoardRecord::to_problem);
+        on_board.or_else(|| self.graph.as_ref().map(GraphProblem::to_problem))?.ok()
+    }
+}
+
+/// A tour problem on a board, as it is stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct BoardRecord {
@@ -138,6 +149,9 @@ pub struct BoardRecord {
     pub closed: bool,
     /// The fixed end, if any.
     pub end: Option<Square>,
+    /// The leaps of each turn, unless they are the knight's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<Moves>,
 }
 
 impl From<&Problem> for BoardRecord {
@@ -149,6 +163,7 @@ impl From<&Problem> for BoardRecord {
             start: problem.start(),
             closed: problem.finish() == Finish::Closed,
             end: problem.finish().end(),
+            moves: problem.rules().moves().cloned(),
         }
     }
 }
@@ -157,6 +172,7 @@ impl BoardRecord {
     /// The problem that it describes.
     pub fn to_problem(&self) -> Result<Problem, BoardError> {
         let board = Board::new(Size::new(self.width, self.height)?, &self.blocked)?;
+        let board = board.with_moves(self.moves.clone().unwrap_or_default());
         Problem::new(board, self.start, Finish::new(self.closed, self.end)?)
     }
 }

@@ -22,22 +22,28 @@ pub struct SolverInfo {
     pub threaded: bool,
     /// Whether the seed can change what it does.
     pub seeded: bool,
+    /// Whether it takes other pieces than the knight, and graphs.
+    pub any_rules: bool,
     /// The largest problem it takes: squares for a tour, n for N-Queens.
     pub max_size: usize,
 }
 
 impl SolverInfo {
+    /// What a node is, unless a solver says otherwise.
+    pub const USUAL_NODE_UNIT: &str = "placement";
+
     /// A solver of any size, on one thread, that counts placements and promises nothing more.
     pub const fn new(name: &'static str, summary: &'static str) -> Self {
         Self {
             name,
             summary,
-            node_unit: "placement",
+            node_unit: Self::USUAL_NODE_UNIT,
             options: &[],
             counts: false,
             complete: false,
             threaded: false,
             seeded: true,
+            any_rules: false,
             max_size: usize::MAX,
         }
     }
@@ -62,6 +68,11 @@ impl SolverInfo {
         Self { seeded: false, ..self }
     }
 
+    /// Declares that it takes other pieces than the knight, and graphs.
+    pub const fn any_rules(self) -> Self {
+        Self { any_rules: true, ..self }
+    }
+
     /// Declares the largest problem it takes.
     pub const fn up_to(self, max_size: usize) -> Self {
         Self { max_size, ..self }
@@ -84,6 +95,17 @@ pub struct Entry<S: ?Sized> {
     pub info: SolverInfo,
     /// Makes the solver from a spec's options.
     pub build: fn(&Options) -> Result<Box<S>, SpecError>,
+}
+
+/// Declares a module for each name, and a list of their `const ENTRY`s in that order.
+#[macro_export]
+macro_rules! register {
+    ($(#[$meta:meta])* $list:ident: $solver:ty; $($module:ident,)*) => {
+        $(mod $module;)*
+
+        $(#[$meta])*
+        pub const $list: &[$crate::Entry<$solver>] = &[$($module::ENTRY),*];
+    };
 }
 
 impl<S: ?Sized> Entry<S> {

@@ -37,6 +37,8 @@ pub struct SolverCard {
     pub complete: bool,
     pub threaded: bool,
     pub seeded: bool,
+    #[serde(default)]
+    pub any_rules: bool,
     pub max_size: usize,
 }
 
@@ -77,6 +79,7 @@ impl SolverCard {
             complete: info.complete,
             threaded: info.threaded,
             seeded: info.seeded && family == Family::Tour,
+            any_rules: info.any_rules,
             max_size: info.max_size,
         }
     }
@@ -85,6 +88,9 @@ impl SolverCard {
     pub fn refusal(&self, task: &Task) -> Option<String> {
         let (name, limit) = (&self.name, self.max_size);
         match task {
+            _ if !task.is_standard() && !self.any_rules => {
+                Some(format!("{name} takes only the knight's moves on a board"))
+            }
             _ if task.counts() && !self.counts => Some(format!("{name} cannot count tours")),
             Task::Tour(problem, _) if problem.size().area() > limit => {
                 Some(format!("{name} takes boards of up to {limit} squares"))

@@ -27,6 +27,7 @@ fn tour_solver(
 
 fn best_solver(task: &Task) -> &'static str {
     match task {
+        _ if !task.is_standard() => "general",
         Task::Tour(_, Goal::Find) => "exact",
         Task::Tour(_, Goal::Count) => "atomic",
         Task::Queens(size) => tourlab_queens::fastest_counter(*size),
@@ -141,6 +142,7 @@ fn tour_reply(answer: Answer, problem: &Problem, nodes: u64) -> Reply {
             let reply = Reply::refusal(Claim::NoTour, proof.explain(problem));
             Reply { proof: Some(proof), ..reply }
         }
+        Answer::NoTour(Reason::Argued(words)) => Reply::refusal(Claim::NoTour, words),
         Answer::NoTour(_) => {
             Reply::refusal(Claim::NoTour, format!("exhaustive search of {nodes} nodes"))
         }

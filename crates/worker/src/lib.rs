@@ -81,13 +81,14 @@ pub fn serve(input: impl BufRead + Send, output: impl Write + Send) -> io::Resul
 
     let mut message = line_of(&Hello::of_this_build())?;
     while let Some(line) = trade(message)? {
-        message = line_of(&match serde_json::from_str(&line) {
-            Ok(request) => answer_with_pauses(&request, &wait),
+        message = match serde_json::from_str(&line) {
+            Ok(request) => answer_with_pauses(&request, &wait).into_line(&request.naming())?,
             // A newer lab may ask for what this worker has never heard of.
-            Err(cause) => {
-                Reply::refusal(Claim::Unsupported, format!("cannot read the request: {cause}"))
-            }
-        })?;
+            Err(cause) => line_of(&Reply::refusal(
+                Claim::Unsupported,
+                format!("cannot read the request: {cause}"),
+            ))?,
+        };
     }
     Ok(())
 }

@@ -1,10 +1,13 @@
 //! A reply line, from a worker or from an `exec:` solver.
 
+use serde::de::Error;
 use serde::{Deserialize, Serialize};
-use tourlab_board::Square;
+use serde_json::{Map, Value};
 use tourlab_board::proof::Proof;
+use tourlab_board::{Rules, Square};
 use tourlab_probe::counters::Reading;
 use tourlab_probe::sampler::Profile;
+use tourlab_search::SolverInfo;
 
 /// What a solver says of its answer, before anyone has checked it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,6 +139,34 @@ impl Reply {
     /// A reply that holds no answer, and says why.
     pub fn refusal(status: Claim, reason: impl ToString) -> Self {
         Self { reason: Some(reason.to_string()), ..Self::new(status) }
+    }
+
+    /// Reads a reply line. On a graph, its path names vertices.
+    pub fn from_line(line: &[u8], rules: &Rules) -> serde_json::Result<Self> {
+        if rules.graph().is_none() {
+            return serde_json::from_slice(line);
+        }
+        let mut fields: Map<String, Value> = serde_json::from_slice(line)?;
+        let names: Option<Vec<String>> =
+            serde_json::from_value(fields.remove("path").unwrap_or_default())?;
+        let path = names.map(|names| names.iter().map(|name| rules.square(name)).collect());
+        let path = path.transpose().map_err(serde_json::Error::custom)?;
+        Ok(Self { path, ..serde_json::from_value(fields.into())? })
+    }
+
+    /// The line that [`Reply::from_line`] reads.
+    pub(crate) fn into_line(mut self, rules: &Rules) -> std::io::Result<Vec<u8>> {
+        let Some(path) = self.path.take_if(|_| rules.graph().is_some()) else {
+            return crate::line_of(&self);
+        };
+        let mut fields = serde_json::to_value(self)?;
+        fields["path"] = path.into_iter().map(|square| rules.name(square).bare()).collect();
+        crate::line_of(&fields)
+    }
+
+    /// What it counts as a node.
+    pub fn unit(&self) -> &str {
+        self.node_unit.as_deref().unwrap_or(SolverInfo::USUAL_NODE_UNIT)
     }
 
     /// The time of one solve, without the rounding of `time_ns`.

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tourlab_board::{Board, Finish, Problem, Size, Square};
+use tourlab_board::{Board, BoardError, Finish, GraphProblem, Moves, Problem, Rules, Size, Square};
 use tourlab_knight::Goal;
 use tourlab_probe::sampler;
 use tourlab_search::{Budget, Settings};
@@ -41,7 +41,18 @@ enum Question {
     TourEnd(TourFields),
     TourCount(TourFields),
     TourEndCount(TourFields),
+    MovesTour(MovesFields),
+    MovesTourCount(MovesFields),
+    GraphTour(GraphProblem),
+    GraphTourCount(GraphProblem),
     Queens { n: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct MovesFields {
+    moves: Moves,
+    #[serde(flatten)]
+    tour: TourFields,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,16 +157,37 @@ impl Request {
     }
 
     pub(crate) fn task(&self) -> Result<Task, Box<dyn std::error::Error>> {
-        let (fields, goal) = match &self.question {
-            Question::Queens { n } => return Ok(Task::Queens(tourlab_queens::Size::new(*n)?)),
-            Question::Tour(fields) | Question::TourEnd(fields) => (fields, Goal::Find),
-            Question::TourCount(fields) | Question::TourEndCount(fields) => (fields, Goal::Count),
+        use Question::*;
+        let problem = match &self.question {
+            Queens { n } => return Ok(Task::Queens(tourlab_queens::Size::new(*n)?)),
+            Tour(tour) | TourEnd(tour) | TourCount(tour) | TourEndCount(tour) => {
+                tour.problem(Moves::default())
+            }
+            MovesTour(fields) | MovesTourCount(fields) => fields.tour.problem(fields.moves.clone()),
+            GraphTour(posed) | GraphTourCount(posed) => posed.to_problem(),
         };
-        let board = Board::new(Size::new(fields.width, fields.height)?, &fields.blocked)?;
-        Ok(Task::Tour(
-            Problem::new(board, fields.start, Finish::new(fields.closed, fields.end)?)?,
-            goal,
-        ))
+        let counts = matches!(
+            self.question,
+            TourCount(_) | TourEndCount(_) | MovesTourCount(_) | GraphTourCount(_)
+        );
+        Ok(Task::Tour(problem?, if counts { Goal::Count } else { Goal::Find }))
+    }
+
+    /// Rules that name squares as the reply must.
+    pub(crate) fn naming(&self) -> Rules {
+        match &self.question {
+            Question::GraphTour(posed) | Question::GraphTourCount(posed) => {
+                Rules::Graph(posed.graph().clone())
+            }
+            _ => Rules::Knight,
+        }
+    }
+}
+
+impl TourFields {
+    fn problem(&self, moves: Moves) -> Result<Problem, BoardError> {
+        let board = Board::new(Size::new(self.width, self.height)?, &self.blocked)?;
+        Problem::new(board.with_moves(moves), self.start, Finish::new(self.closed, self.end)?)
     }
 }
 
@@ -165,6 +197,13 @@ impl Question {
             Task::Queens(size) => return Self::Queens { n: size.get() },
             Task::Tour(problem, goal) => (problem, goal),
         };
+        if let Some(posed) = GraphProblem::of(problem) {
+            return if task.counts() {
+                Self::GraphTourCount(posed)
+            } else {
+                Self::GraphTour(posed)
+            };
+        }
         let fields = TourFields {
             width: problem.size().width(),
             height: problem.size().height(),
@@ -173,6 +212,10 @@ impl Question {
             closed: problem.finish() == Finish::Closed,
             end: problem.finish().end(),
         };
+        if let Some(moves) = problem.rules().moves().cloned() {
+            let kind = if task.counts() { Self::MovesTourCount } else { Self::MovesTour };
+            return kind(MovesFields { moves, tour: fields });
+        }
         match (goal, fields.end) {
             (Goal::Find, None) => Self::Tour(fields),
             (Goal::Find, Some(_)) => Self::TourEnd(fields),

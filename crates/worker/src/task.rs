@@ -1,6 +1,6 @@
 //! The problems that the lab serves.
 
-use tourlab_board::Problem;
+use tourlab_board::{Problem, Rules};
 use tourlab_knight::Goal;
 use tourlab_search::SolverInfo;
 
@@ -8,7 +8,7 @@ use tourlab_search::SolverInfo;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Family {
-    /// Knight's tours.
+    /// Tours, by the knight's rules or any others.
     Tour,
     /// N-Queens.
     Queens,
@@ -60,6 +60,16 @@ impl Task {
             Self::Tour(problem, _) => Some(problem),
             Self::Queens(_) => None,
         }
+    }
+
+    /// Which moves it allows, and what its squares are called.
+    pub fn rules(&self) -> &Rules {
+        self.problem().map_or(&Rules::Knight, Problem::rules)
+    }
+
+    /// Whether it is free of other pieces and graphs.
+    pub(crate) fn is_standard(&self) -> bool {
+        *self.rules() == Rules::Knight
     }
 
     /// Whether its answer is a number.

@@ -1,4 +1,5 @@
-//! Short proofs that a problem has no tour, which can be checked without searching.
+//! Short proofs that a problem has no tour, which can be checked without searching. They argue
+//! from the knight's move, and none holds under other rules.
 //!
 //! ```
 //! use tourlab_board::proof::Proof;
@@ -75,6 +76,9 @@ pub struct ProofError(String);
 impl Proof {
     /// The colour count, if it rules out a tour. It takes time in proportion to the obstacles.
     pub fn by_colour(problem: &Problem) -> Option<Self> {
+        if !is_knights(problem) {
+            return None;
+        }
         let board = problem.board();
         let blocked_dark = board.blocked_squares().filter(|square| square.is_dark()).count();
         let dark = board.size().area().div_ceil(2) - blocked_dark;
@@ -118,6 +122,9 @@ impl Proof {
     fn argue(&self, problem: &Problem) -> Argument {
         let rules = Rules::of(problem);
         match self {
+            _ if !is_knights(problem) => {
+                refuse("it is about the knight, and these are other rules")
+            }
             Self::ColourCount { dark, light } => counting::colours(problem, *dark, *light),
             _ if problem.board().free_count() == 1 => {
                 refuse("only the colour count applies to a single square")
@@ -130,6 +137,10 @@ impl Proof {
             Self::ForcedLoop { squares } => forced::forced_loop(&rules, squares),
         }
     }
+}
+
+fn is_knights(problem: &Problem) -> bool {
+    *problem.rules() == crate::Rules::Knight
 }
 
 /// The words of a proof that holds.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tourlab_board::generate::{Family, Recipe, Tours};
-use tourlab_board::{Finish, Problem, Size};
+use tourlab_board::{Finish, Moves, Problem, Size};
 use tourlab_lab::input::{MAX_CASES, parse_density};
 use tourlab_lab::{Result, interrupt, solvable_boards};
 
@@ -38,6 +38,9 @@ pub struct Generate {
     /// open, closed, mixed or fixed-end
     #[arg(long, value_name = "KIND", default_value = "mixed")]
     tours: Tours,
+    /// Pose the same boards for another piece or sequence, as in camel or knight/king
+    #[arg(long, value_name = "RULE")]
+    moves: Option<Moves>,
     /// Keep only boards that have a tour
     #[arg(long)]
     solvable: bool,
@@ -60,8 +63,9 @@ impl Generate {
         if let Some(density) = &self.density {
             recipe = recipe.with_density(density.clone());
         }
-        let boards = recipe.boards(self.seed)?;
-        let boards: Box<dyn Iterator<Item = Problem>> = if self.solvable {
+        let moves = self.moves.clone().unwrap_or_default();
+        let boards = recipe.boards(self.seed)?.map(|problem| problem.with_moves(moves.clone()));
+        let boards: Box<dyn Iterator<Item = Problem> + '_> = if self.solvable {
             Box::new(solvable_boards(boards, self.count)?.into_iter())
         } else {
             Box::new(boards.take(self.count))
@@ -74,7 +78,7 @@ impl Generate {
         Ok(Exit::Done)
     }
 
-    /// No cell can hold a comma or a quote, so none needs quoting.
+    /// Only the moves can hold a comma, and nothing a quote.
     fn write(
         &self,
         out: &mut dyn Write,
@@ -83,9 +87,11 @@ impl Generate {
         let has_ends = self.tours == Tours::FixedEnd;
         writeln!(
             out,
-            "id,board,blocked,start,closed,expect{}",
-            if has_ends { ",end" } else { "" }
+            "id,board,blocked,start,closed,expect{}{}",
+            if has_ends { ",end" } else { "" },
+            if self.moves.is_some() { ",moves" } else { "" }
         )?;
+        let moves = self.moves.as_ref().map(|moves| format!(",\"{moves}\"")).unwrap_or_default();
         let (digits, expect) =
             (self.count.to_string().len(), if self.solvable { "tour" } else { "" });
         for (number, problem) in (1..).zip(boards) {
@@ -96,7 +102,7 @@ impl Generate {
             let end = problem.finish().end().map(|end| format!(",{end}")).unwrap_or_default();
             writeln!(
                 out,
-                "{}-{number:0digits$},{size},{},{start},{closed},{expect}{end}",
+                "{}-{number:0digits$},{size},{},{start},{closed},{expect}{end}{moves}",
                 self.kind,
                 blocked.join(" ")
             )?;

@@ -105,8 +105,8 @@ impl Profile {
         let queens =
             |n: tourlab_queens::Size| Case::new(format!("queens-{}", n.get()), Task::Queens(n));
         let goal = if self.count { Goal::Count } else { Goal::Find };
-        let tour =
-            |problem: Problem| Case::new(problem.size().to_string(), Task::Tour(problem, goal));
+        let file = self.board.as_ref().and_then(BoardArgs::graph_file);
+        let tour = |problem| Case::new(Case::usual_id(&problem, file), Task::Tour(problem, goal));
         let mut case = match (self.queens, &self.board, is_for_queens_alone(spec)) {
             (Some(n), ..) => queens(n),
             (None, None, true) => {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use tourlab_board::check_tour;
 use tourlab_lab::Result;
-use tourlab_lab::input::{MAX_ANSWER_BYTES, Submitted, parse_answer, read_text_up_to};
+use tourlab_lab::input::{MAX_ANSWER_BYTES, Submitted, parse_answer_under, read_text_up_to};
 
 use crate::args::BoardArgs;
 use crate::exit::Exit;
@@ -17,7 +17,7 @@ use crate::terminal::print;
   tourlab verify --board 8 --closed path.txt
   tourlab solve --board 5 --start b1 --format json | tourlab verify --board 5 --start b1 -")]
 pub struct Verify {
-    /// A list of squares, or the JSON that solve printed; - is standard input
+    /// A list of squares or vertices, or the JSON that solve printed; - is standard input
     file: PathBuf,
     #[command(flatten)]
     board: BoardArgs,
@@ -27,17 +27,18 @@ impl Verify {
     pub fn run(&self) -> Result<Exit> {
         let problem = self.board.problem()?;
         let text = read_text_up_to(&self.file, MAX_ANSWER_BYTES)?;
-        let verdict =
-            match parse_answer(&text).map_err(|error| error.within(self.file.display()))? {
-                Submitted::Path(path) => match check_tour(&problem, path.iter().copied()) {
-                    Ok(()) => Ok(format!("a tour of {} squares", path.len())),
-                    Err(flaw) => Err(flaw.to_string()),
-                },
-                Submitted::Proof(proof) => match proof.check(&problem) {
-                    Ok(()) => Ok(format!("there is no tour: {}", proof.explain(&problem))),
-                    Err(flaw) => Err(format!("the proof does not hold: {flaw}")),
-                },
-            };
+        let verdict = match parse_answer_under(problem.rules(), &text)
+            .map_err(|error| error.within(self.file.display()))?
+        {
+            Submitted::Path(path) => match check_tour(&problem, path.iter().copied()) {
+                Ok(()) => Ok(format!("a tour of {}", problem.rules().counted(path.len()))),
+                Err(flaw) => Err(flaw.to_string()),
+            },
+            Submitted::Proof(proof) => match proof.check(&problem) {
+                Ok(()) => Ok(format!("there is no tour: {}", proof.explain(&problem))),
+                Err(flaw) => Err(format!("the proof does not hold: {flaw}")),
+            },
+        };
         match verdict {
             Ok(what) => print(format_args!("valid: {what}")).map(|()| Exit::Done),
             Err(flaw) => print(format_args!("invalid: {flaw}")).map(|()| Exit::Failure),

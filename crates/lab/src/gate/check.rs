@@ -129,9 +129,7 @@ impl Checked {
 
     fn add(&mut self, trials: &[Trial; 2]) {
         let [old, new] = [OLD, NEW].map(|side| Run::of(&trials[side]));
-        let unit = |trial: &Trial| {
-            Some(trial.reply.as_ref()?.node_unit.clone().unwrap_or_else(|| "placement".to_owned()))
-        };
+        let unit = |trial: &Trial| Some(trial.reply.as_ref()?.unit().to_owned());
         self.units_differ |=
             unit(&trials[OLD]).zip(unit(&trials[NEW])).is_some_and(|(old, new)| old != new);
         let comparable = !self.is_threaded && !old.timed_out() && !new.timed_out();

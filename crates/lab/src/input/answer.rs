@@ -1,8 +1,10 @@
 //! What `tourlab verify` is given: a path, or the JSON that `solve` printed.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tourlab_board::proof::Proof;
-use tourlab_board::{Square, parse_squares};
+use tourlab_board::{Rules, Square, parse_squares};
 use tourlab_worker::Claim;
 
 use crate::{Error, Result};
@@ -17,28 +19,78 @@ pub enum Submitted {
 }
 
 #[derive(Deserialize)]
-struct Printed {
+struct Printed<Step> {
     status: Option<Claim>,
-    path: Option<Vec<Square>>,
+    path: Option<Vec<Step>>,
     proof: Option<Proof>,
 }
 
 /// Reads a JSON object with a `path` or a `proof`, a JSON list of squares, or squares with white
 /// space, commas, semicolons or arrows between them. A title may stand above plain squares.
 pub fn parse_answer(text: &str) -> Result<Submitted> {
-    let from_json = |cause| Error::bad_input(format!("bad JSON: {cause}"));
-    match text.trim_start().chars().next() {
-        Some('[') => serde_json::from_str(text).map(Submitted::Path).map_err(from_json),
-        Some('{') => match serde_json::from_str(text).map_err(from_json)? {
-            Printed { proof: Some(proof), .. } => Ok(Submitted::Proof(proof)),
-            Printed { status: Some(Claim::NoTour), .. } => Err(Error::bad_input(
-                "this no-tour carries no short proof, so only a search could check it",
-            )),
-            Printed { path: Some(path), .. } => Ok(Submitted::Path(path)),
-            _ => Err(Error::bad_input("the JSON has neither a path nor a proof")),
-        },
-        _ => plain_path(text).map(Submitted::Path),
+    parse_answer_under(&Rules::Knight, text)
+}
+
+/// [`parse_answer`] with the names that `rules` give. On a graph, a TSPLIB tour will do too.
+pub fn parse_answer_under(rules: &Rules, text: &str) -> Result<Submitted> {
+    let is_json = text.trim_start().starts_with(['[', '{']);
+    let vertex = |step: Value| match step {
+        Value::String(name) => rules.square(&name),
+        other => rules.square(&other.to_string()),
+    };
+    match rules.graph() {
+        None if is_json => from_json(text, Ok),
+        None => plain_path(text).map(Submitted::Path),
+        Some(_) if is_json => from_json(text, |steps: Vec<Value>| {
+            Ok(steps.into_iter().map(vertex).collect::<Result<_, _>>()?)
+        }),
+        Some(_) => plain_vertices(rules, text).map(Submitted::Path),
     }
+}
+
+fn from_json<Step: DeserializeOwned>(
+    text: &str,
+    squares: impl Fn(Vec<Step>) -> Result<Vec<Square>>,
+) -> Result<Submitted> {
+    let bad_json = |cause| Error::bad_input(format!("bad JSON: {cause}"));
+    if text.trim_start().starts_with('[') {
+        return squares(serde_json::from_str(text).map_err(bad_json)?).map(Submitted::Path);
+    }
+    match serde_json::from_str(text).map_err(bad_json)? {
+        Printed { proof: Some(proof), .. } => Ok(Submitted::Proof(proof)),
+        Printed { status: Some(Claim::NoTour), .. } => Err(Error::bad_input(
+            "this no-tour carries no short proof, so only a search could check it",
+        )),
+        Printed { path: Some(path), .. } => squares(path).map(Submitted::Path),
+        _ => Err(Error::bad_input("the JSON has neither a path nor a proof")),
+    }
+}
+
+fn plain_vertices(rules: &Rules, text: &str) -> Result<Vec<Square>> {
+    let section = text.lines().position(|line| line.trim() == "TOUR_SECTION");
+    let mut path = Vec::new();
+    for (number, line) in (1..).zip(text.lines()).skip(section.map_or(0, |place| place + 1)) {
+        let last = line.trim_end().strip_suffix("-1").filter(|_| section.is_some());
+        let names = last.unwrap_or(line);
+        let first_word = names.split([' ', '\t', ',', ';']).find(|word| !word.is_empty());
+        let is_title =
+            path.is_empty() && first_word.is_some_and(|word| rules.square(word).is_err());
+        match rules
+            .squares(names)
+            .or_else(|_| rules.squares(&names.replace("->", ",").replace('→', ",")))
+        {
+            Ok(vertices) => path.extend(vertices),
+            Err(_) if is_title && text.lines().nth(number).is_some() => {}
+            Err(cause) => return Err(Error::bad_input(format!("line {number}: {cause}"))),
+        }
+        if last.is_some() {
+            break;
+        }
+    }
+    if path.is_empty() {
+        return Err(Error::bad_input("it holds no vertices"));
+    }
+    Ok(path)
 }
 
 fn plain_path(text: &str) -> Result<Vec<Square>> {

@@ -1,4 +1,5 @@
-//! Board sets: CSV with the columns `id,board,blocked,start,closed,expect`, and perhaps `end`.
+//! Board sets: CSV with the columns `id,board,blocked,start,closed,expect`, and perhaps `end`
+//! and `moves`.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,7 +12,7 @@ use tourlab_worker::Task;
 use super::{MAX_CASES, Wording, read_text};
 use crate::{Case, Error, Expect, Result};
 
-const COLUMNS: [&str; 7] = ["id", "board", "blocked", "start", "closed", "expect", "end"];
+const COLUMNS: [&str; 8] = ["id", "board", "blocked", "start", "closed", "expect", "end", "moves"];
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down a title or notes may push the header.
 const LINES_BEFORE_HEADER: usize = 30;
@@ -140,6 +141,8 @@ impl Header {
         };
         let wording = Wording {
             board: cell("board"),
+            moves: cell("moves"),
+            graph: None,
             blocked: cell("blocked"),
             start: cell("start"),
             end: cell("end"),

@@ -9,11 +9,12 @@ mod toml_source;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tourlab_board::{Board, Drawing, Finish, Problem, Square, parse_squares};
+use tourlab_board::{Board, Drawing, Finish, Graph, Problem};
 
-pub use answer::{Submitted, parse_answer};
+pub use answer::{Submitted, parse_answer, parse_answer_under};
 pub use board_set::{parse_board_set, read_board_set};
 pub(crate) use suite_file::parse_suite;
 pub use text::{MAX_ANSWER_BYTES, MAX_FILE_BYTES, read_text, read_text_up_to};
@@ -27,6 +28,11 @@ pub const MAX_RUNS: u32 = 10_000;
 
 /// Reads a board drawing.
 pub fn read_drawing(path: &Path) -> Result<Drawing> {
+    read_text(path)?.parse().map_err(|cause| Error::bad_input(cause).within(path.display()))
+}
+
+/// Reads an edge list, DIMACS or TSPLIB HCP, whichever the file holds.
+pub fn read_graph(path: &Path) -> Result<Graph> {
     read_text(path)?.parse().map_err(|cause| Error::bad_input(cause).within(path.display()))
 }
 
@@ -56,6 +62,9 @@ pub fn parse_density(text: &str) -> Result<RangeInclusive<f64>, String> {
 /// A tour problem as a table's row or a suite's case words it. An empty field takes its default.
 struct Wording<'a> {
     board: &'a str,
+    moves: &'a str,
+    /// In place of `board` and `moves`.
+    graph: Option<Arc<Graph>>,
     blocked: &'a str,
     start: &'a str,
     end: &'a str,
@@ -64,10 +73,17 @@ struct Wording<'a> {
 
 impl Wording<'_> {
     fn problem(&self) -> Result<Problem> {
-        let square =
-            |text: &str| (!text.trim().is_empty()).then(|| text.parse::<Square>()).transpose();
-        let board = Board::new(self.board.parse()?, &parse_squares(self.blocked)?)?;
-        let finish = Finish::new(self.closed, square(self.end)?)?;
-        Ok(Problem::new(board, square(self.start)?.unwrap_or(Square::A1), finish)?)
+        let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let board = match &self.graph {
+            Some(graph) => Board::of_graph(graph.clone()),
+            None => Board::new(self.board.parse()?, &[])?.with_moves(
+                given(self.moves).map(|moves| moves.parse()).transpose()?.unwrap_or_default(),
+            ),
+        };
+        let blocked = board.rules().squares(self.blocked)?;
+        let board = board.without(&blocked)?;
+        let square = |text| given(text).map(|name| board.rules().square(&name)).transpose();
+        let (start, end) = (square(self.start)?.unwrap_or(board.usual_start()), square(self.end)?);
+        Ok(Problem::new(board, start, Finish::new(self.closed, end)?)?)
     }
 }

@@ -1,16 +1,19 @@
 //! Suites as TOML. `docs/formats.md` lists the keys.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
+use tourlab_board::Graph;
 use tourlab_knight::Goal;
 use tourlab_search::{Budget, MAX_THREADS};
 use tourlab_worker::Task;
 
 use super::toml_source::{Source, within};
-use super::{MAX_RUNS, Wording, parse_board_set, read_board_set};
+use super::{MAX_RUNS, Wording, parse_board_set, read_board_set, read_graph};
 use crate::{Case, Error, Expect, Result, SolverChoice, Suite};
 
 /// Keeps a solver that cannot finish from holding up a run for ever.
@@ -51,6 +54,8 @@ enum SolverEntry {
 struct CaseEntry {
     id: Option<String>,
     board: Option<Words>,
+    moves: Option<String>,
+    graph: Option<String>,
     blocked: Option<Words>,
     start: Option<Words>,
     end: Option<Words>,
@@ -71,7 +76,7 @@ struct CaseEntry {
 pub(super) enum Words {
     Text(String),
     Number(u64),
-    List(Vec<String>),
+    List(Vec<Words>),
 }
 
 pub(super) fn text_of(words: Option<&Words>) -> String {
@@ -79,11 +84,13 @@ pub(super) fn text_of(words: Option<&Words>) -> String {
         None => String::new(),
         Some(Words::Text(text)) => text.clone(),
         Some(Words::Number(number)) => number.to_string(),
-        Some(Words::List(list)) => list.join(" "),
+        Some(Words::List(list)) => {
+            list.iter().map(|item| text_of(Some(item))).collect::<Vec<_>>().join(", ")
+        }
     }
 }
 
-/// `folder` is where the suite's `boards` file is looked for; a built-in suite has none.
+/// `folder` is where the suite's `boards` and `graph` files are looked for; a built-in suite has none.
 pub(crate) fn parse_suite(name: &str, text: &str, folder: Option<&Path>) -> Result<Suite> {
     let source = Source(text);
     suite_of(name, source.deserialize()?, &source, folder, Vec::new())
@@ -104,9 +111,12 @@ pub(super) fn suite_of(
     let listed = file.boards.as_deref().map(|boards| board_set(boards, folder)).transpose()?;
     let listed = generated.into_iter().chain(listed.into_iter().flatten());
     let mut cases: Vec<_> = listed.map(|case| Case { budget, threads, ..case }).collect();
+    let mut graphs = Graphs { folder, read: HashMap::new() };
     for entry in &file.cases {
-        let case =
-            entry.get_ref().case().map_err(|error| source.place(entry.span().start, error))?;
+        let case = entry
+            .get_ref()
+            .case(&mut graphs)
+            .map_err(|error| source.place(entry.span().start, error))?;
         let entry = entry.get_ref();
         let budget = Budget {
             max_nodes: entry.max_nodes.or(budget.max_nodes),
@@ -146,6 +156,25 @@ fn board_set(name: &str, folder: Option<&Path>) -> Result<Vec<Case>> {
     }
 }
 
+/// A suite's graphs. Cases on one file share its graph.
+struct Graphs<'a> {
+    folder: Option<&'a Path>,
+    read: HashMap<String, Arc<Graph>>,
+}
+
+impl Graphs<'_> {
+    fn get(&mut self, name: &str) -> Result<Arc<Graph>> {
+        if !self.read.contains_key(name) {
+            let graph = match (self.folder, tourlab_suites::file(name)) {
+                (None, Some(built_in)) => built_in.parse()?,
+                _ => read_graph(&self.folder.unwrap_or(Path::new("")).join(name))?,
+            };
+            self.read.insert(name.to_owned(), Arc::new(graph));
+        }
+        Ok(self.read[name].clone())
+    }
+}
+
 /// The case on every thread count up to 8, then on doublings, and on all cores.
 fn sweep(case: &Case) -> impl Iterator<Item = Case> {
     let cores = tourlab_probe::cpu::allowed().len().clamp(1, MAX_THREADS);
@@ -155,25 +184,35 @@ fn sweep(case: &Case) -> impl Iterator<Item = Case> {
 }
 
 impl CaseEntry {
-    fn case(&self) -> Result<Case> {
+    fn case(&self, graphs: &mut Graphs) -> Result<Case> {
         let fields = [&self.board, &self.blocked, &self.start, &self.end];
         let [board, blocked, start, end] = fields.map(|words| text_of(words.as_ref()));
         let (name, task) = match self.queens {
-            Some(_) if self.closed || fields.iter().any(|field| field.is_some()) => {
+            Some(_)
+                if self.closed
+                    || self.moves.is_some()
+                    || self.graph.is_some()
+                    || fields.iter().any(|field| field.is_some()) =>
+            {
                 return Err(Error::bad_input(
-                    "a case with queens takes no board, blocked, start, end or closed",
+                    "a case with queens takes no board, moves, graph, blocked, start, end or closed",
                 ));
             }
             Some(n) => (
                 format!("queens-{n}"),
                 Task::Queens(tourlab_queens::Size::new(n).map_err(Error::bad_input)?),
             ),
-            None if self.board.is_none() => {
-                return Err(Error::bad_input("a case needs board or queens"));
+            None if self.graph.is_some() && (self.board.is_some() || self.moves.is_some()) => {
+                return Err(Error::bad_input("a case with a graph takes no board or moves"));
+            }
+            None if self.board.is_none() && self.graph.is_none() => {
+                return Err(Error::bad_input("a case needs board, graph or queens"));
             }
             None => {
                 let problem = Wording {
                     board: &board,
+                    moves: self.moves.as_deref().unwrap_or_default(),
+                    graph: self.graph.as_deref().map(|name| graphs.get(name)).transpose()?,
                     blocked: &blocked,
                     start: &start,
                     end: &end,
@@ -181,7 +220,7 @@ impl CaseEntry {
                 }
                 .problem()?;
                 (
-                    problem.size().to_string(),
+                    Case::usual_id(&problem, self.graph.as_deref().map(Path::new)),
                     Task::Tour(problem, if self.count { Goal::Count } else { Goal::Find }),
                 )
             }

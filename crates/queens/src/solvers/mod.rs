@@ -1,19 +1,12 @@
 //! The registry. A solver is a module in this folder with a `const ENTRY`, and a line below.
 
-use tourlab_search::{Entry, SolverInfo, SpecError};
+use tourlab_search::{Entry, SolverInfo, SpecError, register};
 
 use crate::{Size, Solver};
 
-macro_rules! register {
-    ($($module:ident,)*) => {
-        $(mod $module;)*
-
-        /// Every N-Queens solver, the baseline first.
-        pub const SOLVERS: &[Entry<dyn Solver>] = &[$($module::ENTRY),*];
-    };
-}
-
 register! {
+    /// Every N-Queens solver, the baseline first.
+    SOLVERS: dyn Solver;
     naive,
     bitmask,
     symmetric,

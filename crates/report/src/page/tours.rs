@@ -1,6 +1,7 @@
 //! The tours themselves.
 
 use maud::{Markup, PreEscaped, html};
+use tourlab_board::Square;
 use tourlab_records::{Status, TourRecord};
 
 use super::blocks::swatch;
@@ -22,11 +23,12 @@ pub(super) fn gallery(run: &Run, palette: &Palette) -> Markup {
     let detail = Detail { numbered: if only_best { 0 } else { 100 }, drawn: 10_000, legend: None };
     let mut pictures = Vec::new();
     for (_, tours) in &cases {
-        let mut answers =
-            grouped_by(tours.iter().copied(), |tour| (tour.status, &tour.path, &tour.highlight));
+        let mut answers = grouped_by(tours.iter().copied(), |tour| {
+            (tour.status, &tour.path, &tour.vertices, &tour.highlight)
+        });
         if only_best {
-            answers.sort_by_key(|((status, path, proof), _)| {
-                std::cmp::Reverse((status.is_success(), path.len(), proof.len()))
+            answers.sort_by_key(|((status, path, vertices, proof), _)| {
+                std::cmp::Reverse((status.is_success(), path.len() + vertices.len(), proof.len()))
             });
             answers.truncate(1);
         }
@@ -60,6 +62,7 @@ fn figure(run: &Run, alike: &[&TourRecord], detail: Detail, palette: &Palette) -
         figcaption {
             b { (printable(&tour.case)) } ": "
             @match tour.status {
+                Status::GaveUp if !tour.vertices.is_empty() => { "gave up after " (plural(tour.vertices.len(), "step")) },
                 Status::GaveUp => { "gave up after " (plural(tour.path.len(), "square")) },
                 status => (status),
             }
@@ -71,9 +74,11 @@ fn figure(run: &Run, alike: &[&TourRecord], detail: Detail, palette: &Palette) -
 }
 
 fn picture(run: &Run, tour: &TourRecord, detail: Detail) -> Option<String> {
-    let problem = run.info(&tour.case)?.board.as_ref()?.to_problem().ok()?;
-    let index = |&square| problem.size().contains(square).then(|| problem.size().index(square));
-    let path: Vec<u32> = tour.path.iter().map(index).collect::<Option<_>>()?;
+    let problem = run.info(&tour.case)?.to_problem()?;
+    let index =
+        |&square: &Square| problem.size().contains(square).then(|| problem.size().index(square));
+    let vertices = tour.vertices.iter().map(|name| index(&problem.rules().square(name).ok()?));
+    let path: Vec<u32> = tour.path.iter().map(index).chain(vertices).collect::<Option<_>>()?;
     let mut svg = Vec::new();
     Scene::new(&problem, &path, &tour.highlight).ok()?.write(&mut svg, detail).ok()?;
     String::from_utf8(svg).ok()

@@ -10,6 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod graph;
 mod numbered;
 mod overview;
 mod queens;
@@ -17,9 +18,9 @@ pub(crate) mod tour;
 
 use std::io;
 
-pub use numbered::write_numbered;
+pub use numbered::{write_names, write_numbered};
 pub use queens::write_queens_svg;
-pub use tour::write_svg;
+pub use tour::{write_route_svg, write_svg};
 use tourlab_board::Problem;
 
 const START: &str = "#d62728";

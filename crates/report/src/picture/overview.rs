@@ -51,11 +51,12 @@ impl<'a> Tiles<'a> {
 
     pub fn caption(&self) -> [String; 2] {
         let (files, ranks) = self.span;
+        let deciding = if self.scene.goal.is_some() { "visited" } else { "unvisited or proof" };
         [
             format!(
                 "Overview: a tile is {files}x{ranks} squares, darker blue if visited later on average."
             ),
-            "One unvisited or proof square colours its tile; blocked ones must fill half.".into(),
+            format!("One {deciding} square colours its tile; blocked ones must fill half."),
         ]
     }
 
@@ -85,17 +86,20 @@ impl<'a> Tiles<'a> {
     }
 
     fn colour(&self, tile: &Tile) -> &'static str {
+        let is_on_route = self.scene.goal.is_some() && tile.visited > 0;
         if tile.in_proof {
             PROOF
         } else if tile.unvisited > 0 && self.scene.is_partial() {
             UNVISITED
-        } else if tile.blocked >= tile.visited + tile.unvisited {
+        } else if tile.blocked >= tile.visited + tile.unvisited && !is_on_route {
             BLOCKED
         } else if tile.visited == 0 {
             LIGHT_SQUARE
         } else {
             let mean_step = (tile.step_sum / u64::from(tile.visited)) as usize;
-            BLUES[mean_step * BLUES.len() / self.scene.path.len()]
+            // A route is a thin line, which the palest blues would hide.
+            let blues = &BLUES[if is_on_route { 5 } else { 0 }..];
+            blues[mean_step * blues.len() / self.scene.path.len()]
         }
     }
 

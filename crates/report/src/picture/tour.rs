@@ -1,17 +1,19 @@
-//! A tour, a partial path or a proof, drawn move by move.
+//! A tour, a partial path, a route or a proof, drawn move by move.
 
 use std::io::{self, BufWriter, Write};
 
-use tourlab_board::{Finish, Problem, Square};
+use maud::html;
+use tourlab_board::{Board, Finish, Problem, Square};
 
 use super::{BLOCKED, END, FREE, Mark, OBSTACLE, PROOF, START, UNVISITED, VISITED};
-use super::{checkerboard, marks, open_svg, overview};
-use crate::units::count;
+use super::{checkerboard, graph, marks, open_svg, overview};
+use crate::text::shortened;
+use crate::units::{count, plural};
 
 /// Room for the rank labels.
 const LEFT: f64 = 36.0;
 const TOP: f64 = 10.0;
-const LINE: f64 = 18.0;
+pub(super) const LINE: f64 = 18.0;
 
 /// How much a picture may hold.
 #[derive(Clone, Copy)]
@@ -24,19 +26,41 @@ pub(crate) struct Detail {
     pub legend: Option<f64>,
 }
 
+const FULL: Detail = Detail { numbered: 1024, drawn: 160_000, legend: Some(400.0) };
+
 /// Draws the start red, the end green and the other visited squares blue. Blocked squares are
 /// black, those that a partial path missed are yellow, and `highlight` is purple.
 ///
 /// A board of more than 160,000 squares or 1,000 on a side becomes an overview in tiles, which
-/// says so, and stays under a megabyte.
+/// says so, and stays under a megabyte. A graph is drawn as a ring, in the order of the path.
 pub fn write_svg(
     out: &mut dyn Write,
     problem: &Problem,
     path: &[u32],
     highlight: &[Square],
 ) -> io::Result<()> {
-    let detail = Detail { numbered: 1024, drawn: 160_000, legend: Some(400.0) };
-    Scene::new(problem, path, highlight)?.write(&mut BufWriter::new(out), detail)
+    Scene::new(problem, path, highlight)?.write(&mut BufWriter::new(out), FULL)
+}
+
+/// Draws a route as [`write_svg`] does a tour, with its squares numbered by the moves that reach
+/// them. An empty `path` shows the two `ends` alone.
+pub fn write_route_svg(
+    out: &mut dyn Write,
+    board: &Board,
+    ends: [Square; 2],
+    path: &[Square],
+) -> io::Result<()> {
+    let invalid = |cause| io::Error::new(io::ErrorKind::InvalidInput, cause);
+    let problem = Problem::new(board.clone(), ends[0], Finish::Anywhere).map_err(invalid)?;
+    let mut squares = path.iter().chain(&ends);
+    squares.try_for_each(|&square| board.require_free("square", square)).map_err(invalid)?;
+    let path: Vec<_> = path.iter().map(|&square| board.size().index(square)).collect();
+    let mut scene = Scene::new(&problem, &[], &[])?;
+    (scene.path, scene.goal) = (&path, Some(ends[1]));
+    for (&index, step) in path.iter().zip(1..) {
+        scene.marks[index as usize] = step;
+    }
+    scene.write(&mut BufWriter::new(out), FULL)
 }
 
 pub(crate) struct Scene<'a> {
@@ -44,15 +68,21 @@ pub(crate) struct Scene<'a> {
     pub(super) path: &'a [u32],
     pub(super) highlight: Vec<Square>,
     pub(super) marks: Vec<Mark>,
+    /// Where a route leads. A tour has none.
+    pub(super) goal: Option<Square>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(problem: &'a Problem, path: &'a [u32], highlight: &[Square]) -> io::Result<Self> {
         let on_board = highlight.iter().copied().filter(|&square| problem.size().contains(square));
-        Ok(Self { problem, path, highlight: on_board.collect(), marks: marks(problem, path)? })
+        let marks = marks(problem, path)?;
+        Ok(Self { problem, path, highlight: on_board.collect(), marks, goal: None })
     }
 
     pub fn write(&self, out: &mut impl Write, detail: Detail) -> io::Result<()> {
+        if let Some(graph) = self.problem.rules().graph() {
+            return graph::write(out, self, graph, detail);
+        }
         let size = self.problem.size();
         let longer = f64::from(size.width().max(size.height()));
         let tiles =
@@ -67,6 +97,8 @@ impl<'a> Scene<'a> {
         caption.extend(tiles.iter().flat_map(overview::Tiles::caption));
         let lines = caption.len() + usize::from(detail.legend.is_some());
         let least = if tiles.is_some() { 520.0 } else { detail.legend.unwrap_or(0.0) };
+        let least =
+            caption.iter().map(|line| 24.0 + 6.2 * line.len() as f64).fold(least, f64::max).round();
         open_svg(out, (LEFT + width + TOP).max(least), TOP + height + LINE * (lines as f64 + 1.5))?;
         write!(out, r#"<g transform="translate({LEFT} {TOP})">"#)?;
         match &tiles {
@@ -76,16 +108,23 @@ impl<'a> Scene<'a> {
                 self.write_labels(out, cell, numbered)?;
             }
         }
-        let mut y = height + 2.0 * LINE;
-        for line in caption {
-            writeln!(out, r#"<text x="-24" y="{y}">{line}</text>"#)?;
-            y += LINE;
-        }
-        if detail.legend.is_some() {
-            self.write_legend(out, y)?;
-        }
+        self.write_caption(out, caption, height + 2.0 * LINE, detail)?;
         writeln!(out, "</g></svg>")?;
         out.flush()
+    }
+
+    pub(super) fn write_caption(
+        &self,
+        out: &mut impl Write,
+        lines: Vec<String>,
+        mut y: f64,
+        detail: Detail,
+    ) -> io::Result<()> {
+        for line in lines {
+            writeln!(out, "{}", html! { text x="-24" y=(y) { (line) } }.into_string())?;
+            y += LINE;
+        }
+        detail.legend.map_or(Ok(()), |_| self.write_legend(out, y))
     }
 
     fn is_whole(&self) -> bool {
@@ -93,34 +132,45 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn is_partial(&self) -> bool {
-        !self.path.is_empty() && !self.is_whole()
+        !self.path.is_empty() && !self.is_whole() && self.goal.is_none()
     }
 
-    /// The last square of a path that has moved at all.
+    /// The last square of a path that has moved at all, or where a route leads.
     pub(super) fn end(&self) -> Option<Square> {
-        self.path.get(1..)?.last().map(|&index| self.problem.size().square(index))
+        self.goal.or_else(|| Some(self.problem.size().square(*self.path.get(1..)?.last()?)))
     }
 
     /// The last square, if the problem asks for a closed tour and the path is one.
-    fn closes_from(&self) -> Option<Square> {
+    pub(super) fn closes_from(&self) -> Option<Square> {
         let start = self.problem.start();
-        let is_move = |end: &Square| end.x.abs_diff(start.x) * end.y.abs_diff(start.y) == 2;
+        let is_move = |end: &Square| {
+            self.problem.rules().allows(self.path.len().saturating_sub(1), *end, start)
+        };
         self.end()
             .filter(is_move)
             .filter(|_| self.is_whole() && self.problem.finish() == Finish::Closed)
     }
 
     pub fn caption(&self) -> String {
-        let (size, start) = (self.problem.size(), self.problem.start());
+        let (size, rules) = (self.problem.size(), self.problem.rules());
+        let name = |square| shortened(&rules.name(square).to_string(), 20);
+        let (ground, squares) = match (rules.graph(), rules.moves()) {
+            (Some(_), _) => ("A graph".to_owned(), "vertices"),
+            (_, Some(moves)) => (format!("{size} by {moves}"), "squares"),
+            _ => (size.to_string(), "squares"),
+        };
         let visited = count(self.path.len() as f64);
         let free = count(self.problem.board().free_count() as f64);
-        let what = match self.path.len() {
-            0 => "no path".into(),
-            _ if self.is_partial() => format!("a partial path, {visited} of {free} squares"),
-            _ if self.closes_from().is_some() => format!("a closed tour of {free} squares"),
-            _ => format!("a path through all {free} squares"),
+        let what = match (self.path.len(), self.goal) {
+            (0, Some(goal)) => format!("no route to {}", name(goal)),
+            (steps, Some(goal)) => format!("{} to {}", plural(steps - 1, "move"), name(goal)),
+            (0, _) => "no path".into(),
+            _ if self.is_partial() => format!("a partial path, {visited} of {free} {squares}"),
+            _ if self.closes_from().is_some() => format!("a closed tour of {free} {squares}"),
+            (1, _) => format!("a path of {}", rules.counted(1)),
+            _ => format!("a path through all {free} {squares}"),
         };
-        format!("{size} from {start}: {what}")
+        format!("{ground} from {}: {what}", name(self.problem.start()))
     }
 
     /// Where a square is drawn, counted from the top left.
@@ -211,7 +261,12 @@ impl<'a> Scene<'a> {
         }
         let font = (cell * if self.path.len() < 100 { 0.36 } else { 0.31 }).round();
         write!(out, r##"</g><g text-anchor="middle" fill="#fff" font-size="{font}">"##)?;
-        for (&index, step) in self.path.iter().zip(1..).filter(|_| numbered) {
+        for (&index, mark) in self.path.iter().zip(1..).filter(|_| numbered) {
+            // A square that a route comes back to shows its last number.
+            if self.marks[index as usize] != mark {
+                continue;
+            }
+            let step = mark - u32::from(self.goal.is_some());
             let (x, y) = self.place(size.square(index));
             let (left, top) = (centre(x), centre(y) + (font * 0.35).round());
             write!(out, r#"<text x="{left}" y="{top}">{step}</text>"#)?;

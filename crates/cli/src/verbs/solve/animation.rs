@@ -39,12 +39,16 @@ pub fn play(problem: &Problem, path: &[u32]) -> Result<bool> {
 
     let pause = SLOWEST_STEP.min(LONGEST_SHOW / path.len().max(1) as u32);
     emit(|out| {
+        // The names of a graph take more lines as its path grows.
+        let mut lines = 0;
         for steps in 1..=path.len() {
             if steps > 1 {
                 std::thread::sleep(pause);
                 write!(out, "\x1b[{lines}F")?;
             }
-            write!(out, "{}", frame(steps, colour())?.replace('\n', "\x1b[K\n"))?;
+            let frame = frame(steps, colour())?;
+            lines = frame.lines().count();
+            write!(out, "{}", frame.replace('\n', "\x1b[K\n"))?;
             out.flush()?;
         }
         Ok(())

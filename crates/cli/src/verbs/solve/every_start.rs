@@ -1,7 +1,7 @@
 //! `tourlab solve --start all`.
 
 use serde::Serialize;
-use tourlab_board::{Problem, Square};
+use tourlab_board::{Name, Problem};
 use tourlab_lab::{Error, Result};
 use tourlab_probe::clock;
 use tourlab_records::Status;
@@ -27,17 +27,17 @@ struct Overall<'a> {
 
 #[derive(Serialize)]
 struct FromStart<'a> {
-    start: Square,
+    start: Name<'a>,
     #[serde(flatten)]
     found: &'a Checked,
 }
 
 pub fn run(solve: &Solve) -> Result<Exit> {
-    let (board, finish, choice) =
-        (solve.board.drawing()?.board, solve.board.finish()?, solve.solver.choice()?);
+    let board = solve.board.drawing()?.board;
+    let (finish, choice) = (solve.board.finish(&board)?, solve.solver.choice()?);
     if board.free_count() > MOST_SQUARES {
         return Err(Error::bad_input(format!(
-            "--start all takes boards of up to {MOST_SQUARES} free squares"
+            "--start all takes boards of up to {MOST_SQUARES} free squares, or as many vertices"
         )));
     }
     let starts = board
@@ -62,10 +62,10 @@ pub fn run(solve: &Solve) -> Result<Exit> {
         .ok_or_else(|| Error::bad_input("the board has no free square to start from"))?;
 
     if solve.format == Format::Json {
-        let starts = problems
-            .iter()
-            .zip(&answers)
-            .map(|(problem, found)| FromStart { start: problem.start(), found });
+        let starts = problems.iter().zip(&answers).map(|(problem, found)| FromStart {
+            start: board.rules().name(problem.start()),
+            found,
+        });
         print_json(&Overall { sum: &sum, starts: starts.collect() })?;
         return Ok(sum.exit());
     }
@@ -74,7 +74,7 @@ pub fn run(solve: &Solve) -> Result<Exit> {
             writeln!(
                 out,
                 "{:<4} {} ({})",
-                problem.start().to_string(),
+                board.rules().name(problem.start()).to_string(),
                 describe(problem, found),
                 found.cost()
             )?;

@@ -18,11 +18,13 @@ use crate::args::{BoardArgs, BudgetArgs, Format, SolverArgs};
 use crate::exit::Exit;
 use crate::terminal::{colour, emit, print, print_json, save, say};
 
-/// Find a knight's tour, or count them all
+/// Find a tour by a knight, another piece or the edges of a graph, or count them all
 #[derive(Args)]
 #[command(after_help = "Examples:
   tourlab solve --board 10 --block c5,c6,d7,f6 --svg tour.svg
   tourlab solve --board 6 --closed --count
+  tourlab solve --board 12 --moves knight/king --closed
+  tourlab solve --graph petersen.col --start all
   tourlab solve --board 16 --start all --solver hybrid --timeout 100ms")]
 pub struct Solve {
     /// Count all tours; a closed tour counts once in each direction
@@ -96,15 +98,20 @@ impl Solve {
 }
 
 fn describe(problem: &Problem, found: &Checked) -> String {
-    let (steps, squares) = (found.path.len(), problem.board().free_count());
+    let (steps, rules) = (found.path.len(), problem.rules());
+    let squares = rules.counted(problem.board().free_count());
     let reason = found.reason.as_deref().unwrap_or_default();
     match (found.status, found.count, found.path.last()) {
         (_, Some(count), _) => format!("count: {count}"),
         (Status::Tour, _, Some(last)) => {
-            format!("tour: {squares} squares from {} to {last}, checked", problem.start())
+            format!(
+                "tour: {squares} from {} to {}, checked",
+                rules.name(problem.start()),
+                rules.name(*last)
+            )
         }
         (Status::GaveUp, ..) => {
-            format!("gave-up: {reason}; its longest path has {steps} of {squares} squares")
+            format!("gave-up: {reason}; its longest path has {steps} of {squares}")
         }
         (status, ..) => format!("{status}: {reason}"),
     }

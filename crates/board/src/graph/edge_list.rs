@@ -1,0 +1,214 @@
+//! Edge lists: two names a line. Nothing marks the format, so what a line is must be plain from
+//! the rest of the file, or else the file is refused.
+
+use std::borrow::Cow;
+
+use super::cells::{Separator, content, unquoted};
+use super::{Draft, Graph, at_line};
+use crate::BoardError;
+use crate::error::quoted;
+
+/// How far down a title or notes may push a header.
+pub const LINES_BEFORE_HEADER: usize = 30;
+const MOST_COLUMNS: usize = 256;
+const ENDS: [[&str; 2]; 12] = [
+    ["from", "to"],
+    ["source", "target"],
+    ["source", "destination"],
+    ["origin", "destination"],
+    ["src", "dst"],
+    ["start", "end"],
+    ["tail", "head"],
+    ["node1", "node2"],
+    ["nodea", "nodeb"],
+    ["vertex1", "vertex2"],
+    ["v1", "v2"],
+    ["u", "v"],
+];
+
+type Cells<'a> = Vec<Cow<'a, str>>;
+
+struct List<'a> {
+    text: &'a str,
+    separator: Separator,
+}
+
+pub fn parse(text: &str) -> Result<Graph, BoardError> {
+    let list = List { text, separator: separator_of(text) };
+    let (skipped, columns) = match list.header() {
+        Some((place, columns)) => (place + 1, Some(columns)),
+        None => (list.lines_above_edges()?, None),
+    };
+    let mut draft = Draft::default();
+    let mut width = None;
+    for (number, cells) in list.rows().skip(skipped) {
+        let ends = match columns {
+            Some((_, width)) if cells.len() > width => Err(format!(
+                "{} cells under {width} columns; quote a name that holds the separator",
+                cells.len()
+            )),
+            Some((ends, _)) => Ok(ends),
+            None => plain_ends(&cells, *width.get_or_insert(cells.len())),
+        };
+        ends.and_then(|ends| add_edge(&mut draft, &cells, ends)).map_err(at_line(number))?;
+    }
+    draft.finish().map_err(|_| BoardError("it holds no edges".to_owned()))
+}
+
+fn add_edge(draft: &mut Draft, cells: &Cells, ends: [usize; 2]) -> Result<(), String> {
+    let [a, b] = ends.map(|end| match cells.get(end).filter(|name| !name.is_empty()) {
+        Some(name) => draft.vertex(name),
+        None => Err("an edge needs two vertices, and one is missing".to_owned()),
+    });
+    draft.edge([a?, b?])
+}
+
+/// Without a header a line has two names, and may have a weight if all lines do.
+fn plain_ends(cells: &Cells, width: usize) -> Result<[usize; 2], String> {
+    match &cells[..] {
+        [_, arrow, _, ..] if ["->", "→"].contains(&&**arrow) => {
+            Err("an arrow is a directed edge, and graphs here are undirected".to_owned())
+        }
+        [_, dash, _] if ["-", "--"].contains(&&**dash) => Ok([0, 2]),
+        [_, _, data, ..] if data.starts_with(['{', '#']) => Ok([0, 1]),
+        [_, _, weight] if width == 3 && is_number(&weight.replace(',', ".")) => Ok([0, 1]),
+        [_, _] if width == 3 && is_number(&cells[1]) => {
+            Err("2 cells, but the first edge has 3; name the columns from and to".to_owned())
+        }
+        [] | [_] | [_, _] => Ok([0, 1]),
+        _ => Err(format!(
+            "{} cells, but an edge has two; put a header with from and to above extra columns",
+            cells.len()
+        )),
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// The separator that splits most of the first lines in two or more.
+fn separator_of(text: &str) -> Separator {
+    let sample = || content(text).take(4 * LINES_BEFORE_HEADER).map(|(_, line)| line.trim());
+    let splits = |separator: char, line: &str| {
+        let mut cells = Separator::One(separator).split(line).filter(|cell| !cell.is_empty());
+        cells.next().is_some_and(|first| !first.ends_with([',', ';'])) && cells.next().is_some()
+    };
+    // In `0,0 1,2` the commas belong to the names.
+    let are_in_names = |separator: char| {
+        sample().all(|line| {
+            let mut words = Separator::Space.split(line);
+            words.by_ref().take(2).filter(|word| splits(separator, word)).count() == 2
+                && words.next().is_none()
+        })
+    };
+    let votes = |separator: char| sample().filter(|line| splits(separator, line)).count();
+    let candidates = ['|', ',', ';', '\t'].into_iter().filter(|&mark| !are_in_names(mark));
+    match candidates.max_by_key(|&separator| votes(separator)) {
+        Some(separator) if 2 * votes(separator) >= sample().count() => Separator::One(separator),
+        _ => Separator::Space,
+    }
+}
+
+impl<'a> List<'a> {
+    fn rows(&self) -> impl Iterator<Item = (usize, Cells<'a>)> {
+        content(self.text).map(|(number, line)| {
+            // Editors mix tabs with spaces.
+            let is_spaced = self.separator == Separator::One('\t') && !line.trim().contains('\t');
+            let separator = if is_spaced { Separator::Space } else { self.separator };
+            let line = if separator == Separator::Space {
+                line.trim_end_matches([',', ';'])
+            } else {
+                line
+            };
+            let mut cells: Cells = separator.split(line).take(MOST_COLUMNS).map(unquoted).collect();
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            (number, cells)
+        })
+    }
+
+    /// Whether a row after the first `skipped` names any of `names`.
+    fn mentions(&self, skipped: usize, names: &[&str]) -> bool {
+        self.rows()
+            .skip(skipped)
+            .any(|(_, cells)| cells.iter().any(|cell| names.contains(&&**cell)))
+    }
+
+    /// The header's place among the rows, the columns of the two ends, and the number of columns.
+    fn header(&self) -> Option<(usize, ([usize; 2], usize))> {
+        for (place, (_, cells)) in self.rows().take(LINES_BEFORE_HEADER).enumerate() {
+            let plain = |cell: &str| cell.to_lowercase().replace([' ', '_'], "");
+            let column = |name: &str| cells.iter().position(|cell| plain(cell) == name);
+            let Some(ends) = ENDS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?])) else {
+                continue;
+            };
+            // `u v` is an edge if those vertices turn up in another row.
+            let names = ends.map(|end| &*cells[end]);
+            let is_named =
+                |(_, row): &(usize, Cells)| row.iter().any(|cell| names.contains(&&**cell));
+            let is_edge = self
+                .rows()
+                .filter(|row| row.1.len() == cells.len())
+                .filter(is_named)
+                .nth(1)
+                .is_some();
+            return (!is_edge).then_some((place, (ends, cells.len())));
+        }
+        None
+    }
+
+    /// How many rows at the top are titles, or the counts of vertices and edges.
+    fn lines_above_edges(&self) -> Result<usize, BoardError> {
+        let is_numeric = |cells: &Cells| cells.iter().take(2).all(|cell| is_number(cell));
+        for (place, (number, cells)) in self.rows().take(LINES_BEFORE_HEADER).enumerate() {
+            let names: Vec<&str> = cells.iter().take(2).map(|cell| &**cell).collect();
+            let mut below = self.rows().skip(place + 1).peekable();
+            let is_counts =
+                is_numeric(&cells) && self.are_counts(place, &cells).map_err(at_line(number))?;
+            if is_counts
+                || is_numeric(&cells)
+                || below.peek().is_none()
+                || self.mentions(place + 1, &names)
+            {
+                return Ok(place + usize::from(is_counts));
+            }
+            let is_shaped_as_edge = cells.len() > 1 && plain_ends(&cells, cells.len()).is_ok();
+            if is_shaped_as_edge && !below.all(|(_, cells)| is_numeric(&cells)) {
+                return Err(at_line(number)(format!(
+                    "{} may be a title or an edge apart from all others; put # before a title, or \
+                     the header from and to above an edge",
+                    quoted(&names.join(" "))
+                )));
+            }
+        }
+        Ok(0)
+    }
+
+    /// Whether a first row such as `10 15` counts the vertices and edges below it.
+    fn are_counts(&self, place: usize, cells: &Cells) -> Result<bool, String> {
+        let [order, size] = &cells[..] else { return Ok(false) };
+        let (Ok(order), Ok(size)) = (order.parse::<usize>(), size.parse::<usize>()) else {
+            return Ok(false);
+        };
+        let (mut rows, mut named) = (0, std::collections::HashSet::new());
+        for (_, cells) in self.rows().skip(place + 1) {
+            rows += 1;
+            for cell in cells.iter().take(2) {
+                match cell.parse::<usize>() {
+                    Ok(name) if name <= order && rows <= size => drop(named.insert(name)),
+                    _ => return Ok(false),
+                }
+            }
+        }
+        if rows != size || rows == 0 || named.len() > order {
+            Ok(false)
+        } else if size > order && named.len() == order {
+            Ok(true)
+        } else {
+            Err(format!(
+                "\"{order} {size}\" may count the vertices and edges, or be an edge; put # before \
+                 counts, or the header from and to above an edge"
+            ))
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! What DIMACS and TSPLIB share: a stated number of vertices, named from 1.
+
+use super::{Draft, MAX_VERTICES};
+use crate::error::quoted;
+
+/// A count from a header, refused before anything is allocated for it.
+pub fn stated(word: &str, what: &str, limit: usize) -> Result<usize, String> {
+    if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(format!("{} is not a number of {what}", quoted(word)));
+    }
+    let count = word.parse().ok().filter(|&count| count <= limit);
+    count.ok_or_else(|| format!("{word:.40} {what} are over the limit of {limit}"))
+}
+
+impl Draft {
+    pub(super) fn numbered(order: &str) -> Result<Self, String> {
+        let order = stated(order, "vertices", MAX_VERTICES)?;
+        Ok(Self { vertices: (1..=order).map(|name| name.to_string()).collect(), edges: Vec::new() })
+    }
+
+    pub(super) fn numbered_vertex(&self, word: &str) -> Result<u32, String> {
+        let order = self.vertices.len() as u32;
+        match word.parse::<u32>() {
+            Ok(name) if (1..=order).contains(&name) => Ok(name - 1),
+            _ => Err(format!("{} is not a vertex from 1 to {order}", quoted(word))),
+        }
+    }
+
+    pub(super) fn numbered_edge(&mut self, a: &str, b: &str) -> Result<(), String> {
+        self.edge([self.numbered_vertex(a)?, self.numbered_vertex(b)?])
+    }
+}
