@@ -18,6 +18,14 @@ bench *args:
 flame solver *args:
     {{ tourlab }} profile --solver "$@"
 
+# Search for the hybrid's best weights, and test them on other boards: just tune [FLAGS...]
+tune *args:
+    {{ tourlab }} tune "$@"
+
+# Measure every built-in claim, or those named: just studies [NAME|FILE...] [FLAGS...]
+studies *args:
+    {{ tourlab }} study "$@"
+
 # Run the criterion benches: just micro [FILTER] [--profile-time SECONDS]
 micro *args:
     cargo bench --package tourlab-micro --bench times -- "$@"

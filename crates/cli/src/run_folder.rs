@@ -60,7 +60,7 @@ impl RunFolder {
         let rendered = tourlab_report::render(&records).map(|report| files.extend(report));
         let saved = self.save(&files);
 
-        let printed = print_tables(&records);
+        let printed = print_any(&tables_of(&records));
         saved?;
         if let Err(cause) = self.point_latest_here() {
             say(format_args!("warning: cannot update {REPORTS}/latest: {cause}"));
@@ -126,15 +126,16 @@ impl RunFolder {
     }
 }
 
-/// Shows the results of a run, and its verdict if it has one.
-pub fn print_tables(records: &Records) -> Result<()> {
-    if !records.summary.is_empty() {
-        print(tables::summary(records, colour()))?;
-    }
-    if records.comparison.is_some() {
-        print(format_args!("\n{}", tables::comparison(records, colour())))?;
-    }
-    Ok(())
+/// The results of a run, and its verdict if it has one. A profile has neither.
+pub fn tables_of(records: &Records) -> String {
+    let summary = (!records.summary.is_empty()).then(|| tables::summary(records, colour()));
+    let verdict = records.comparison.as_ref().map(|_| tables::comparison(records, colour()));
+    Vec::from_iter(summary.into_iter().chain(verdict)).join("\n\n")
+}
+
+/// Prints `text`, but no blank line for want of it.
+pub fn print_any(text: &str) -> Result<()> {
+    if text.is_empty() { Ok(()) } else { print(text) }
 }
 
 /// Nobody will name the folder of a killed run again, so it is seen to here.
@@ -147,7 +148,7 @@ fn clear_up_after_killed_runs() {
 }
 
 /// Makes a folder in `parent` that no other run has, with the time and `name` in its name.
-fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {
+pub fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
     let stem = format!("{time}-{}", file_stem(name));
     let (mut path, mut twins) = (parent.join(&stem), 0);

@@ -136,6 +136,8 @@ fn a_version_1_run_resumes() {
     scratch.run(line).exits(0).says("trials 3 to 4").says("Resumed by another build");
     let trials = scratch.json("run/tuning.json")["trials"].as_array().unwrap().clone();
     assert_eq!((&trials[..3], trials.len()), (&saved.as_array().unwrap()[..], 5));
+    scratch.run("report run --out copy").exits(0).says("held-out boards");
+    assert_eq!(scratch.files("copy"), scratch.files("run"));
 }
 
 #[test]

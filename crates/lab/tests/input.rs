@@ -5,13 +5,22 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tourlab_board::Drawing;
-use tourlab_lab::input::{parse_answer, parse_board_set, read_board_set, read_drawing, read_text};
+use tourlab_board::{Drawing, Rules};
+use tourlab_lab::input::{
+    self, Submitted, parse_board_set, read_board_set, read_drawing, read_graph, read_text,
+};
+use tourlab_lab::study::Study;
 use tourlab_lab::{Result, Suite};
 
 const BOARDS: &str =
     "id,board,blocked,start,closed,expect\none,8x8,e4 d5,a1,true,tour\ntwo,5x5,,b1,false,no-tour\n";
 const SUITE: &str = "runs = 2\n[[case]]\nboard = \"8x8\"\nblocked = \"e4 d5\"\n";
+const GRAPHS: [&str; 3] = [
+    "from,to\nKöln,Rome\nRome,Oslo\n",
+    "c a path\np edge 3 2\ne 1 2\ne 2 3\n",
+    "TYPE : HCP\nDIMENSION : 3\nEDGE_DATA_SECTION\n1 2\n2 3\n-1\nEOF\n",
+];
+const STUDY: &str = "claim = 'c'\n[[suite.case]]\nboard = 5\n[[figure]]\nname = 'n'\nmetric = 'nodes'\nvariant = 'naive'\nclaimed = 'over 1'\n";
 const DRAWING: &str = "..#\nS..\n";
 
 fn read<T>(reader: impl Fn(&Path) -> Result<T>, contents: impl AsRef<[u8]>) -> Result<T, String> {
@@ -20,6 +29,14 @@ fn read<T>(reader: impl Fn(&Path) -> Result<T>, contents: impl AsRef<[u8]>) -> R
     fs::write(&file, contents).unwrap();
     reader(&file)
         .map_err(|error| error.to_string().replace(&format!("{}/", folder.path().display()), ""))
+}
+
+fn parse_answer(text: &str) -> Result<Submitted> {
+    input::parse_answer(&Rules::Knight, text)
+}
+
+fn load_study(file: &Path) -> Result<Study> {
+    Study::load(file.to_str().unwrap())
 }
 
 fn load_suite(file: &Path) -> Result<Suite> {
@@ -62,6 +79,10 @@ fn encodings_and_line_ends_make_no_difference() {
             read(path, &savings("a1\nc2\n")[number]).unwrap(),
             parse_answer("a1 c2").unwrap()
         );
+        for graph in GRAPHS {
+            assert_eq!(read(read_graph, &savings(graph)[number]).unwrap(), graph.parse().unwrap());
+        }
+        assert_eq!(read(load_study, &savings(STUDY)[number]).unwrap().claim(), "c");
     }
 }
 
@@ -146,7 +167,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_read_or_refused_in_one_line(
-        sample in prop::sample::select(vec![BOARDS, SUITE, DRAWING, "a1 c2 e3", r#"{"path":["a1"]}"#]),
+        sample in prop::sample::select(vec![BOARDS, SUITE, DRAWING, STUDY, GRAPHS[0], GRAPHS[1], GRAPHS[2], "a1 c2 e3", r#"{"path":["a1"]}"#]),
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6),
     ) {
         let mut bytes = sample.as_bytes().to_vec();
@@ -157,6 +178,8 @@ proptest! {
             read(read_board_set, &bytes).err(),
             read(load_suite, &bytes).err(),
             read(read_drawing, &bytes).err(),
+            read(read_graph, &bytes).err(),
+            read(load_study, &bytes).err(),
             read(|file| parse_answer(&read_text(file)?), &bytes).err(),
         ];
         prop_assert!(errors.iter().flatten().all(|error| error.lines().count() == 1), "{:?}", errors);

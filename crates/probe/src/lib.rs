@@ -28,6 +28,7 @@ pub mod host;
 pub mod memory;
 pub mod sampler;
 mod source_lines;
+pub mod stack;
 mod system_files;
 
 pub use gap::Gap;

@@ -35,7 +35,7 @@ pub use results::{ResultRow, Status, Stop, SummaryRow, TourRecord};
 pub use run_info::{
     BoardRecord, BuildInfo, Cache, CaseInfo, FORMAT_VERSION, Host, RunInfo, Version,
 };
-pub use store::{Records, file_stem};
+pub use store::{Records, RunKind, file_stem};
 pub use table::to_csv;
 pub use tally::{Shard, Tally, TallyKind};
 

@@ -11,8 +11,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use self::manifest::{Manifest, stays_inside};
-use crate::RecordError;
 use crate::store::RUN_FILE;
+use crate::{RecordError, RunKind};
 
 /// The names that a run is sure to want, checked before it spends any time.
 const USUAL_NAMES: [&str; 14] = [
@@ -94,7 +94,7 @@ impl OutDir {
 
     /// Whether a whole run is saved there.
     pub fn holds_run(&self) -> bool {
-        self.path.join(RUN_FILE).exists()
+        RunKind::of(&self.path).is_some()
     }
 
     /// Writes `files` in place of all that tourlab wrote here before.

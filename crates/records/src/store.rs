@@ -6,7 +6,9 @@ use std::{fs, io};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::studies::STUDIES_FILE;
 use crate::table::from_csv;
+use crate::tuning::TUNING_FILE;
 use crate::{
     Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, OutFile, Profile, RecordError,
     ResultRow, RunInfo, SummaryRow, TourRecord, to_csv,
@@ -14,6 +16,27 @@ use crate::{
 
 /// The file whose presence says that a folder holds a whole run.
 pub(crate) const RUN_FILE: &str = "run.json";
+
+/// What made a saved run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RunKind {
+    /// A suite, a comparison or a profile: [`Records`].
+    Suite,
+    /// [`Studies`](crate::studies::Studies).
+    Studies,
+    /// A [`Tuning`](crate::tuning::Tuning).
+    Tuning,
+}
+
+impl RunKind {
+    /// The kind of run that is saved in `folder`, if one is.
+    pub fn of(folder: &Path) -> Option<Self> {
+        let marks =
+            [(RUN_FILE, Self::Suite), (STUDIES_FILE, Self::Studies), (TUNING_FILE, Self::Tuning)];
+        marks.into_iter().find_map(|(file, kind)| folder.join(file).exists().then_some(kind))
+    }
+}
 
 /// All that a run measured. Any report can be rebuilt from it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,7 +84,8 @@ impl Records {
     /// Reads the run in `folder`.
     pub fn load(folder: &Path) -> Result<Self, RecordError> {
         if !folder.join(RUN_FILE).exists() {
-            let cause = format!("there is no {RUN_FILE}, so this is not a tourlab run");
+            let what = RunKind::of(folder).map_or("a tourlab run", |_| "the run of a suite");
+            let cause = format!("there is no {RUN_FILE}, so this is not {what}");
             return Err(RecordError::bad_input(folder, cause));
         }
         refuse_newer(folder, RUN_FILE)?;
@@ -137,7 +161,7 @@ pub(crate) fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Resul
     read(&folder.join(name), |bytes| serde_json::from_slice(bytes))
 }
 
-fn read_csv<Row: Serialize + DeserializeOwned + Default>(
+pub(crate) fn read_csv<Row: Serialize + DeserializeOwned + Default>(
     folder: &Path,
     name: &str,
     required_columns: usize,

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{read_json, refuse_newer};
+use crate::store::{read_csv, read_json, refuse_newer};
 use crate::{OutFile, RecordError, RunInfo, words};
 
-const STUDIES_FILE: &str = "studies.json";
+pub(crate) const STUDIES_FILE: &str = "studies.json";
 
 words! {
     /// What a measurement says of a claim. They are in order of their weight in a study's verdict.
@@ -142,15 +142,16 @@ pub struct SampleRow {
 }
 
 impl Studies {
-    /// Whether `folder` holds studies, and not a run of a suite.
-    pub fn are_in(folder: &Path) -> bool {
-        folder.join(STUDIES_FILE).exists()
-    }
-
-    /// Reads what [`Studies::to_files`] wrote, but for the samples.
+    /// Reads what [`Studies::to_files`] wrote.
     pub fn load(folder: &Path) -> Result<Self, RecordError> {
         refuse_newer(folder, STUDIES_FILE)?;
-        read_json(folder, STUDIES_FILE)
+        let mut studies: Self = read_json(folder, STUDIES_FILE)?;
+        for sample in read_csv::<SampleRow>(folder, "samples.csv", 7)? {
+            if let Some(study) = studies.studies.iter_mut().find(|it| it.name == sample.study) {
+                study.samples.push(sample);
+            }
+        }
+        Ok(studies)
     }
 
     /// `studies.json`, `studies.csv` and `samples.csv`.

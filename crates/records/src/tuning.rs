@@ -7,10 +7,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use tourlab_board::Square;
 
-use crate::store::{RUN_FILE, read_json, refuse_newer};
+use crate::store::{read_csv, read_json, refuse_newer};
 use crate::{OutFile, RecordError, RunInfo, words};
 
-const TUNING_FILE: &str = "tuning.json";
+pub(crate) const TUNING_FILE: &str = "tuning.json";
+const HELD_OUT_FILE: &str = "held_out.csv";
 
 words! {
     /// What a tuning run optimises.
@@ -175,7 +176,7 @@ pub struct HeldOut {
 }
 
 /// A row of `held_out.csv`, which is also a board set.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the columns of a board set, then the figures of a `Showing`")]
 pub struct HeldOutRow {
     pub id: String,
@@ -188,6 +189,18 @@ pub struct HeldOutRow {
     pub tuned_cost: f64,
     pub default_within_deadline: bool,
     pub tuned_within_deadline: bool,
+}
+
+impl HeldOutRow {
+    /// `held_out.csv`.
+    pub fn to_file(rows: &[Self]) -> Result<OutFile, RecordError> {
+        OutFile::csv(HELD_OUT_FILE, rows)
+    }
+
+    /// Reads the held-out boards of the tuning run in `folder`.
+    pub fn load(folder: &Path) -> Result<Vec<Self>, RecordError> {
+        read_csv(folder, HELD_OUT_FILE, 10)
+    }
 }
 
 /// A tuning run, finished or not. Its report can be rebuilt from it.
@@ -223,19 +236,12 @@ impl Tuning {
         Ok(vec![OutFile::json(TUNING_FILE, self)?, OutFile::csv("trials.csv", &self.trials)?])
     }
 
-    /// Reads the tuning run in `folder`, if it has one. Fails if it holds a run of another kind.
-    pub fn load(folder: &Path) -> Result<Option<Self>, RecordError> {
-        if folder.join(RUN_FILE).exists() {
-            let cause = "it holds a run that is not a tuning run; choose another --out";
-            return Err(RecordError::bad_input(folder, cause));
-        }
-        if !folder.join(TUNING_FILE).exists() {
-            return Ok(None);
-        }
+    /// Reads the tuning run in `folder`.
+    pub fn load(folder: &Path) -> Result<Self, RecordError> {
         refuse_newer(folder, TUNING_FILE)?;
         let tuning: Self = read_json(folder, TUNING_FILE)?;
         match (0..).zip(&tuning.trials).find(|&(number, trial)| !tuning.may_hold(number, trial)) {
-            None => Ok(Some(tuning)),
+            None => Ok(tuning),
             Some((number, _)) => Err(RecordError::bad_input(
                 &folder.join(TUNING_FILE),
                 format!("trial {number} is missing or damaged"),

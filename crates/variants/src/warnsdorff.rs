@@ -3,7 +3,7 @@
 
 use tourlab_board::{MoveTable, Problem};
 use tourlab_knight::{Answer, Goal, Outcome, Solver};
-use tourlab_search::{Entry, Footprint, OptionInfo, Run, SolverInfo};
+use tourlab_search::{Entry, Footprint, Meter, OptionInfo, Run, SolverInfo};
 
 const OFFSET: OptionInfo = OptionInfo {
     key: "offset",
@@ -53,15 +53,20 @@ impl Solver for Textbook {
             frame_bytes: None,
         });
 
-        let (mut meter, mut next) = (run.meter(), Some(problem.start_index()));
-        while let Some(square) = next.filter(|_| meter.tick()) {
-            open[square as usize] = false;
-            path.push(square);
-            let candidates = rows[square as usize].into_iter().filter(|&to| open[to as usize]);
-            next = candidates.min_by_key(|&to| count_onward_moves(&rows[to as usize], &open));
-        }
+        let mut meter = run.meter();
+        walk(problem.start_index(), rows, &mut open, &mut path, &mut meter);
         let answer = if crate::is_tour(problem, &path) { Answer::Tour } else { Answer::GaveUp };
         Outcome::new(answer(path), meter.nodes())
+    }
+}
+
+fn walk(start: u32, rows: &[Row], open: &mut [bool], path: &mut Vec<u32>, meter: &mut Meter) {
+    let mut next = Some(start);
+    while let Some(square) = next.filter(|_| meter.tick()) {
+        open[square as usize] = false;
+        path.push(square);
+        let candidates = rows[square as usize].into_iter().filter(|&to| open[to as usize]);
+        next = candidates.min_by_key(|&to| count_onward_moves(&rows[to as usize], open));
     }
 }
 

@@ -1,12 +1,12 @@
-//! Solving under counters, Callgrind or a sampler. Times taken here are not results.
+//! Solving under counters, Callgrind, a sampler or a watch on memory. Times taken here are not results.
 
 use tourlab_probe::counters::{self, Counters};
-use tourlab_probe::{callgrind, clock, sampler};
+use tourlab_probe::{callgrind, clock, memory, sampler, stack};
 use tourlab_search::Budget;
 
 use crate::job::{Job, Solved};
 use crate::timing::{OnSetup, UNWATCHED};
-use crate::{Batch, Reply};
+use crate::{Audit, Batch, Reply};
 
 /// Beyond this, first touches are lost among a solve's other misses.
 const WARM_UP_NODES: u64 = 20_000;
@@ -94,6 +94,19 @@ fn warm_up(job: &Job) {
     for _ in 1..WARM_UP_NODES.checked_div(nodes).unwrap_or(0).min(WARM_UP_SOLVES) {
         job.solve_with(settings, &UNWATCHED);
     }
+}
+
+/// This is no part of the usual audit, since painting the stack adds to the resident set.
+pub(crate) fn peak_memory(job: &Job) -> Reply {
+    let mut tally = Tally::new();
+    let (heap, peak_stack_bytes) = stack::depth_of(|| {
+        memory::start_tracking();
+        tally.add(job.solve(&UNWATCHED));
+        memory::stop_tracking()
+    });
+    let audit =
+        Audit { peak_heap_bytes: Some(heap.peak_bytes), peak_stack_bytes, ..Audit::default() };
+    Reply { audit: Some(audit), ..tally.reply(job) }
 }
 
 pub(crate) fn profile(job: &Job, settings: &sampler::Settings) -> Reply {

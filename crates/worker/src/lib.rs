@@ -54,6 +54,7 @@ fn answer_with_pauses(request: &Request, wait: &(dyn Fn(Pause) + Sync)) -> Reply
     match &request.measure {
         None => timing::once(&job),
         Some(Measure::Audited { at_least_ns }) => timing::audited(&job, *at_least_ns),
+        Some(Measure::PeakMemory) => instruments::peak_memory(&job),
         Some(Measure::Batch { solves, inflation, pace }) => {
             let _padding = scatter::scatter_heap();
             let pace = pace.filter(|_| job.repeatable);

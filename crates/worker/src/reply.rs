@@ -110,6 +110,8 @@ pub struct Audit {
     pub search_allocations: Option<u64>,
     /// The most heap held at once.
     pub peak_heap_bytes: Option<u64>,
+    /// The most call stack used, on the thread that called the solver.
+    pub peak_stack_bytes: Option<u64>,
     /// The peak resident set of the process.
     pub peak_rss_bytes: Option<u64>,
 }

@@ -79,6 +79,8 @@ pub enum Measure {
         /// How long the batch should last.
         at_least_ns: u64,
     },
+    /// Find the peak heap of one solve, and its depth in the call stack.
+    PeakMemory,
     /// Time a number of solves together.
     Batch {
         /// How many.

@@ -85,6 +85,7 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
             .map(|bytes| bytes as u64),
         search_allocations: footprint.map(|_| heap.allocations - first.setup_allocations),
         peak_heap_bytes: Some(heap.peak_bytes),
+        peak_stack_bytes: None,
         peak_rss_bytes: memory::peak_rss_bytes(),
     };
 

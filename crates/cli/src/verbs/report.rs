@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tourlab_lab::{Error, Result, interrupt};
-use tourlab_records::{OutDir, Records};
-use tourlab_report::terminal as tables;
+use tourlab_records::studies::Studies;
+use tourlab_records::tuning::{HeldOutRow, Tuning};
+use tourlab_records::{OutDir, OutFile, Records, RunKind};
+use tourlab_report::{studies, terminal as tables, tuning};
 
 use crate::exit::Exit;
-use crate::run_folder::{RunFolder, print_tables};
+use crate::run_folder::{RunFolder, print_any, tables_of};
 use crate::terminal::{colour, print};
 
 /// Draw a run's report again from its records, or set several runs side by side
@@ -39,17 +41,19 @@ impl Report {
     }
 
     fn redraw(&self, run: &Path) -> Result<()> {
-        let records = Records::load(run)?;
-        let mut files = tourlab_report::render(&records).map_err(Error::failure)?;
+        let Redrawn { text, report, records } = match RunKind::of(run) {
+            Some(RunKind::Studies) => Redrawn::studies(run)?,
+            Some(RunKind::Tuning) => Redrawn::tuning(run)?,
+            _ => Redrawn::suite(run)?,
+        };
         let copy = self.out.as_deref().filter(|out| !is_same_folder(out, run));
         let mut folder = RunFolder::claim(copy.or(Some(run)), "report")?;
-        print_tables(&records)?;
-        if copy.is_none() {
-            return folder.update(&files);
+        print_any(&text)?;
+        match copy {
+            None => folder.update(&report),
+            // With its records the new folder stands alone.
+            Some(_) => folder.replace_all(&[report, records].concat()),
         }
-        // With its records the new folder stands alone.
-        files.extend(records.to_files()?);
-        folder.replace_all(&files)
     }
 
     fn combine(&self) -> Result<()> {
@@ -70,6 +74,37 @@ impl Report {
         let namesakes = self.runs.iter().filter(|other| other.file_name() == run.file_name());
         let name = run.file_name().filter(|_| namesakes.count() == 1);
         name.unwrap_or(run.as_os_str()).to_string_lossy().into_owned()
+    }
+}
+
+/// A saved run, for the terminal and as files.
+struct Redrawn {
+    text: String,
+    report: Vec<OutFile>,
+    records: Vec<OutFile>,
+}
+
+impl Redrawn {
+    fn suite(run: &Path) -> Result<Self> {
+        let records = Records::load(run)?;
+        let report = tourlab_report::render(&records).map_err(Error::failure)?;
+        Ok(Self { text: tables_of(&records), report, records: records.to_files()? })
+    }
+
+    fn studies(run: &Path) -> Result<Self> {
+        let saved = Studies::load(run)?;
+        let (text, report) = (studies::text(&saved, colour()), studies::render(&saved));
+        Ok(Self { text, report, records: saved.to_files()? })
+    }
+
+    fn tuning(run: &Path) -> Result<Self> {
+        let saved = Tuning::load(run)?;
+        let mut records = saved.to_files()?;
+        if saved.held_out.is_some() {
+            records.push(HeldOutRow::to_file(&HeldOutRow::load(run)?)?);
+        }
+        let report = tuning::render(&saved).map_err(Error::failure)?;
+        Ok(Self { text: tuning::summary(&saved, colour()), report, records })
     }
 }
 

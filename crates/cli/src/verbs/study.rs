@@ -53,6 +53,12 @@ impl Study {
 
         interrupt::defer()?;
         let worker = own_worker()?;
+        for (place, study) in studies.iter().enumerate() {
+            if studies[..place].iter().any(|earlier| earlier.name() == study.name()) {
+                return Err(Error::bad_input(format!("two studies are named {}", study.name())));
+            }
+            study.check(&worker)?;
+        }
         let mut folder = RunFolder::claim(self.out.as_deref(), "studies")?;
         let mut records = study::describe(&studies, &worker);
         let bar = Bar::new();

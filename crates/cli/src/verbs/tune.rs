@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
-use std::{fs, io};
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -13,14 +12,14 @@ use tourlab_lab::input::{MAX_CASES, MAX_RUNS, parse_density, parse_duration};
 use tourlab_lab::tune::{Boards, Plan, Tuner};
 use tourlab_lab::{Error, Progress, Result, Worker, interrupt};
 use tourlab_records::tuning::{HeldOutRow, Objective, Sampler, TrialRow, Tuning};
-use tourlab_records::{OutDir, OutFile};
+use tourlab_records::{OutDir, OutFile, RunKind};
 use tourlab_report::tuning as report;
 
 use crate::args::one_to;
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
 use crate::progress::Bar;
-use crate::run_folder::REPORTS;
+use crate::run_folder::{REPORTS, new_folder};
 use crate::terminal::{colour, print, say};
 
 /// Search for the hybrid's best weights, and test them on other boards
@@ -96,17 +95,20 @@ impl Tune {
         interrupt::defer()?;
         let worker = own_worker()?;
         let mut tuner = Tuner::new(&worker, &plan, self.boards.load(seed, &worker)?)?;
-        let folder = self.out.clone().map_or_else(new_folder, Ok).map_err(|cause| {
-            Error::bad_input(format!("cannot write in {REPORTS}: {cause}; give --out"))
-        })?;
+        let folder = self.out.clone().map_or_else(|| new_folder(REPORTS.as_ref(), "tune"), Ok)?;
         let mut out = OutDir::claim(&folder)?;
-        if let Some(saved) = Tuning::load(&folder)? {
-            tuner.resume(saved).map_err(|error| error.within(folder.display()))?;
-        }
+        let resumed = match RunKind::of(&folder) {
+            None => Ok(()),
+            Some(RunKind::Tuning) => tuner.resume(Tuning::load(&folder)?),
+            Some(_) => Err(Error::bad_input(
+                "it holds a run that is not a tuning run; choose another --out",
+            )),
+        };
+        resumed.map_err(|error| error.within(folder.display()))?;
         // Writing every file now shows whether any of their names is taken.
         let mut files = all_files(tuner.record())?;
         if tuner.record().held_out.is_none() {
-            files.push(held_out_file(&[])?);
+            files.push(HeldOutRow::to_file(&[])?);
         }
         out.update(&files)?;
 
@@ -138,24 +140,13 @@ fn search(tuner: &mut Tuner, out: &mut OutDir) -> Result<()> {
         bar.step(&standing);
     }
     if tuner.record().verdict().is_none() {
-        out.update(&[held_out_file(&tuner.compare(&bar)?)?])?;
+        out.update(&[HeldOutRow::to_file(&tuner.compare(&bar)?)?])?;
     }
     Ok(())
 }
 
 fn all_files(record: &Tuning) -> Result<Vec<OutFile>> {
     Ok([record.to_files()?, report::render(record).map_err(Error::failure)?].concat())
-}
-
-fn held_out_file(rows: &[HeldOutRow]) -> Result<OutFile> {
-    Ok(OutFile::csv("held_out.csv", rows)?)
-}
-
-fn new_folder() -> io::Result<PathBuf> {
-    fs::create_dir_all(REPORTS)?;
-    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
-    let folder = tempfile::Builder::new().prefix(&format!("{time}-tune-")).tempdir_in(REPORTS)?;
-    Ok(PathBuf::from(REPORTS).join(folder.keep().file_name().unwrap_or_default()))
 }
 
 impl BoardSource {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use tourlab_board::check_tour;
 use tourlab_lab::Result;
-use tourlab_lab::input::{MAX_ANSWER_BYTES, Submitted, parse_answer_under, read_text_up_to};
+use tourlab_lab::input::{MAX_ANSWER_BYTES, Submitted, parse_answer, read_text_up_to};
 
 use crate::args::BoardArgs;
 use crate::exit::Exit;
@@ -27,7 +27,7 @@ impl Verify {
     pub fn run(&self) -> Result<Exit> {
         let problem = self.board.problem()?;
         let text = read_text_up_to(&self.file, MAX_ANSWER_BYTES)?;
-        let verdict = match parse_answer_under(problem.rules(), &text)
+        let verdict = match parse_answer(problem.rules(), &text)
             .map_err(|error| error.within(self.file.display()))?
         {
             Submitted::Path(path) => match check_tour(&problem, path.iter().copied()) {

@@ -26,13 +26,9 @@ struct Printed<Step> {
 }
 
 /// Reads a JSON object with a `path` or a `proof`, a JSON list of squares, or squares with white
-/// space, commas, semicolons or arrows between them. A title may stand above plain squares.
-pub fn parse_answer(text: &str) -> Result<Submitted> {
-    parse_answer_under(&Rules::Knight, text)
-}
-
-/// [`parse_answer`] with the names that `rules` give. On a graph, a TSPLIB tour will do too.
-pub fn parse_answer_under(rules: &Rules, text: &str) -> Result<Submitted> {
+/// space, commas, semicolons or arrows between them. A title may stand above plain squares. They
+/// have the names that `rules` give. On a graph, a TSPLIB tour will do too.
+pub fn parse_answer(rules: &Rules, text: &str) -> Result<Submitted> {
     let is_json = text.trim_start().starts_with(['[', '{']);
     let vertex = |step: Value| match step {
         Value::String(name) => rules.square(&name),

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use tourlab_board::{Board, Drawing, Finish, Graph, Problem};
 
-pub use answer::{Submitted, parse_answer, parse_answer_under};
+pub use answer::{Submitted, parse_answer};
 pub use board_set::{parse_board_set, read_board_set};
 pub(crate) use suite_file::parse_suite;
 pub use text::{MAX_ANSWER_BYTES, MAX_FILE_BYTES, read_text, read_text_up_to};

@@ -67,6 +67,7 @@ struct FigureTable {
     #[serde(default)]
     needs: Needs,
     function: Option<String>,
+    within: Option<String>,
     cache_model: Option<Spanned<String>>,
     #[serde(default)]
     cases: Vec<String>,
@@ -176,6 +177,7 @@ impl FigureTable {
             tolerance: tolerance.transpose()?.map_or(DEFAULT_TOLERANCE, |percent| percent / 100.0),
             needs: self.needs.clone(),
             function: self.function.clone().unwrap_or_default(),
+            within: self.within.clone(),
             cache_model: cache_model.transpose()?,
             suite: self.amend(suite.clone(), source)?,
         };
@@ -216,6 +218,7 @@ impl FigureTable {
                 is(Metric::TimeInFunction) != self.function.is_some(),
                 "function and the metric time-in-function need each other",
             ),
+            (self.within.is_some() && self.function.is_none(), "within needs a function"),
             (
                 !is(Metric::L1dMissRate) && self.cache_model.is_some(),
                 "cache_model needs the metric l1d-miss-rate",

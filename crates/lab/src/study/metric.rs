@@ -14,7 +14,8 @@ pub(crate) enum Metric {
     Failure,
     /// The share of the board that the longest path covers.
     Coverage,
-    PeakHeap,
+    /// The heap, and the call stack of the thread that calls the solver.
+    PeakMemory,
     L1dMissRate,
     /// The share of a profile's samples that lie within one function.
     TimeInFunction,
@@ -31,7 +32,7 @@ impl Metric {
             Self::Success => "success",
             Self::Failure => "failure",
             Self::Coverage => "coverage",
-            Self::PeakHeap => "peak-heap",
+            Self::PeakMemory => "peak-memory",
             Self::L1dMissRate => "l1d-miss-rate",
             Self::TimeInFunction => "time-in-function",
             Self::Correlation => "correlation",
@@ -42,7 +43,7 @@ impl Metric {
         match self {
             Self::PairedTime | Self::Time => Unit::Nanoseconds,
             Self::Nodes | Self::Correlation => Unit::Number,
-            Self::PeakHeap => Unit::Bytes,
+            Self::PeakMemory => Unit::Bytes,
             _ => Unit::Share,
         }
     }

@@ -56,6 +56,7 @@ pub(crate) struct Figure {
     pub tolerance: f64,
     pub needs: Needs,
     pub function: String,
+    pub within: Option<String>,
     pub cache_model: Option<CacheModel>,
     pub suite: Suite,
 }
@@ -119,6 +120,19 @@ impl Study {
     /// Its claim, in words.
     pub fn claim(&self) -> &str {
         &self.claim
+    }
+
+    /// Fails if it names a solver or an option that `worker` lacks. That should not come to light
+    /// only after minutes of measuring.
+    pub fn check(&self, worker: &Worker) -> Result<()> {
+        for figure in &self.figures {
+            let variants = figure.baseline.iter().chain(&figure.variants);
+            for variant in variants.filter(|variant| variant.build.is_none()) {
+                Contender::new(worker, variant.choice.clone(), &figure.suite.cases)
+                    .map_err(|error| error.within(&self.name))?;
+            }
+        }
+        Ok(())
     }
 
     /// Builds what it needs, and then measures its figures within about `cap`.

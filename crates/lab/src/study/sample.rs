@@ -58,17 +58,17 @@ impl<'a> Subject<'a> {
         longest: Duration,
     ) -> Result<Sample, Obstacle> {
         let plain = |share| Sample { span: Span::exactly(share), reading: None };
-        let at_least_ns = match self.figure.metric {
+        let measure = match self.figure.metric {
             Metric::L1dMissRate => return self.miss_rate(case, seed).map(plain),
             Metric::TimeInFunction => return self.time_in_function(case, seed).map(plain),
-            Metric::Time => Some(BATCH_NS),
-            Metric::PeakHeap => Some(0),
+            Metric::Time => Some(Measure::Audited { at_least_ns: BATCH_NS }),
+            Metric::PeakMemory => Some(Measure::PeakMemory),
             _ => None,
         };
         let timeout = Some(case.budget.timeout.map_or(longest, |own| own.min(longest)));
         let budget = Budget { timeout, ..case.budget };
         let mut request = case.request_within(seed, budget);
-        request.measure = at_least_ns.map(|at_least_ns| Measure::Audited { at_least_ns });
+        request.measure = measure;
         let trial = self.session.run(case, request)?.held_to(budget);
         self.vet(case, &trial)?;
 
@@ -123,10 +123,11 @@ impl<'a> Subject<'a> {
                 profile.note
             )));
         }
-        let function = &self.figure.function;
-        share_within(&profile.folded, function).ok_or_else(|| {
+        let Figure { function, within, .. } = self.figure;
+        share_within(&profile.folded, function, within.as_deref()).ok_or_else(|| {
+            let place = within.as_ref().map(|outer| format!(" within {outer}")).unwrap_or_default();
             Obstacle::Gap(format!(
-                "no frame is named {function}; is the build without debug information?"
+                "no frame{place} is named {function}; is the build without debug information?"
             ))
         })
     }
@@ -143,21 +144,30 @@ fn span_of(metric: Metric, case: &Case, trial: &Trial, is_cut_short: bool) -> Op
         Metric::Nodes => work(trial.nodes()? as f64),
         Metric::Failure => Span { least: 1.0 - success.most, most: 1.0 - success.least },
         Metric::Coverage => share(trial.path().len() as f64 / case.task.size() as f64),
-        Metric::PeakHeap => Span::exactly(trial.reply.as_ref()?.audit?.peak_heap_bytes? as f64),
+        Metric::PeakMemory => {
+            let audit = trial.reply.as_ref()?.audit?;
+            let heap = audit.peak_heap_bytes? as f64;
+            let with_stack = |stack| Span::exactly(heap + stack as f64);
+            audit.peak_stack_bytes.map_or(Span::at_least(heap), with_stack)
+        }
         _ => success,
     })
 }
 
-/// The share of folded samples with `function` on their stack, unless none has.
-fn share_within(folded: &str, function: &str) -> Option<f64> {
-    let is_function = |frame: &str| {
-        frame.strip_suffix(function).is_some_and(|path| path.is_empty() || path.ends_with("::"))
+/// Of the folded samples in `outer`, or of all, the share with `function` on their stack, unless
+/// none has.
+fn share_within(folded: &str, function: &str, outer: Option<&str>) -> Option<f64> {
+    let holds = |stack: &str, name: &str| {
+        let mut paths = stack.split(';').filter_map(|frame| frame.strip_suffix(name));
+        paths.any(|path| path.is_empty() || path.ends_with("::"))
     };
     let (mut within, mut all) = (0, 0);
     for (stack, count) in folded.lines().filter_map(|line| line.rsplit_once(' ')) {
         let count: u64 = count.parse().ok()?;
-        all += count;
-        within += if stack.split(';').any(is_function) { count } else { 0 };
+        if outer.is_none_or(|outer| holds(stack, outer)) {
+            all += count;
+            within += if holds(stack, function) { count } else { 0 };
+        }
     }
     (within > 0).then(|| within as f64 / all as f64)
 }
@@ -169,7 +179,8 @@ mod tests {
     #[test]
     fn a_function_has_the_samples_of_all_that_it_calls() {
         let folded = "solve 10\nsolve;Walk::count 20\nsolve;Walk::count;get 10\nsolve;recount 60\n";
-        assert_eq!(share_within(folded, "count"), Some(0.3));
-        assert_eq!(share_within(folded, "other"), None);
+        assert_eq!(share_within(folded, "count", None), Some(0.3));
+        assert_eq!(share_within(folded, "get", Some("count")), Some(1.0 / 3.0));
+        assert_eq!(share_within(folded, "other", None), None);
     }
 }

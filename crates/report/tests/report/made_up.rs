@@ -143,7 +143,7 @@ pub fn suite(boards: usize) -> Records {
                 state_bytes: Some(64),
                 ..Default::default()
             });
-            records.tours.push(TourRecord { case, solver, status, path, highlight: Vec::new() });
+            records.tours.push(TourRecord { case, solver, status, path, ..TourRecord::default() });
         }
     }
     records.profiles = vec![profile(
