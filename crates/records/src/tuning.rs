@@ -197,9 +197,9 @@ impl HeldOutRow {
         OutFile::csv(HELD_OUT_FILE, rows)
     }
 
-    /// Reads the held-out boards of the tuning run in `folder`.
-    pub fn load(folder: &Path) -> Result<Vec<Self>, RecordError> {
-        read_csv(folder, HELD_OUT_FILE, 10)
+    /// Reads the held-out boards of the tuning run in `folder`, if their file is there.
+    pub fn load(folder: &Path) -> Result<Option<Vec<Self>>, RecordError> {
+        folder.join(HELD_OUT_FILE).exists().then(|| read_csv(folder, HELD_OUT_FILE, 10)).transpose()
     }
 }
 

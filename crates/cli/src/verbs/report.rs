@@ -100,8 +100,8 @@ impl Redrawn {
     fn tuning(run: &Path) -> Result<Self> {
         let saved = Tuning::load(run)?;
         let mut records = saved.to_files()?;
-        if saved.held_out.is_some() {
-            records.push(HeldOutRow::to_file(&HeldOutRow::load(run)?)?);
+        if let Some(rows) = HeldOutRow::load(run)? {
+            records.push(HeldOutRow::to_file(&rows)?);
         }
         let report = tuning::render(&saved).map_err(Error::failure)?;
         Ok(Self { text: tuning::summary(&saved, colour()), report, records })

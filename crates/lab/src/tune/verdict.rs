@@ -104,7 +104,8 @@ mod tests {
     fn long_tailed_noise_is_seldom_called_a_difference() {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut noise = || Vec::from_iter((0..20).map(|_| (1, [1.0 / rng.f64(), 1.0 / rng.f64()])));
-        assert!((0..60).filter(|_| finding(&noise()) != Finding::NoBetter).count() <= 1);
+        // At the promised 1%, more than 6 in 200 come once in 230 seeds.
+        assert!((0..200).filter(|_| finding(&noise()) != Finding::NoBetter).count() <= 6);
     }
 
     #[test]
