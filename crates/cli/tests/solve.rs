@@ -96,7 +96,7 @@ fn no_tour_is_an_answer_with_a_reason() {
         (proved["status"].as_str(), proved["proof"]["kind"].as_str()),
         (Some("no-tour"), Some("colour-count"))
     );
-    scratch.run("solve --board 1").exits(0).says("tour: 1 square,");
+    scratch.run("solve --board 1").exits(0).says("tour: 1 square from");
     scratch.run("solve --board 1 --closed").exits(0).says("no-tour");
 }
 
