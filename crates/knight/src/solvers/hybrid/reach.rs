@@ -20,6 +20,8 @@ pub enum Metric {
 /// Weights are whole numbers of this fraction, so that equal neighbourhoods tie exactly.
 const UNITS_IN_ONE: u32 = 300;
 const MANHATTAN_DECAY: f32 = 0.7;
+/// Room for the 109 squares within three hops.
+const MOST_NEAR: usize = 128;
 const SQUARES_BETWEEN_POLLS: u32 = 256;
 
 /// A square and its weight, packed since there are dozens for each square of the board.
@@ -55,15 +57,20 @@ impl Neighbourhoods {
             return Some(Self::OneHop);
         }
         let (mut starts, mut near) = (vec![0], Vec::new());
-        let mut last_seen_from = vec![u32::MAX; size.area()];
+        starts.reserve_exact(size.area());
+        let (mut last_seen_from, mut queue) = (vec![u32::MAX; size.area()], [Near(0); MOST_NEAR]);
         for centre in 0..size.area() as u32 {
             if (centre + 1) % SQUARES_BETWEEN_POLLS == 0 && run.should_stop() {
                 return None;
             }
             match metric {
-                Metric::Hops(radius) => {
-                    list_by_hops(centre, radius, moves, &mut last_seen_from, &mut near)
-                }
+                Metric::Hops(radius) => near.extend_from_slice(list_by_hops(
+                    centre,
+                    radius,
+                    moves,
+                    &mut last_seen_from,
+                    &mut queue,
+                )),
                 Metric::Manhattan => list_adjacent(size.square(centre), size, moves, &mut near),
             }
             starts.push(near.len() as u32);
@@ -89,29 +96,29 @@ impl Neighbourhoods {
     }
 }
 
-/// A breadth-first search from `centre`, with `near` as its queue.
-fn list_by_hops(
+/// A breadth-first search from `centre`, which returns what it has put in `queue`.
+fn list_by_hops<'a>(
     centre: u32,
     radius: u8,
     moves: &MoveTable,
     last_seen_from: &mut [u32],
-    near: &mut Vec<Near>,
-) {
+    queue: &'a mut [Near; MOST_NEAR],
+) -> &'a [Near] {
     last_seen_from[centre as usize] = centre;
-    let mut expand = |near: &mut Vec<Near>, from: u32, hops: u8| {
-        for &to in moves.targets(from) {
-            if std::mem::replace(&mut last_seen_from[to as usize], centre) != centre {
-                near.push(Near::new(to, 1.0 / f32::from(1 + hops)));
+    queue[0] = Near::new(centre, 0.0);
+    let (mut ring_start, mut length) = (0, 1);
+    for hops in 1..=radius {
+        let weight = 1.0 / f32::from(1 + hops);
+        for position in std::mem::replace(&mut ring_start, length)..length {
+            // No predictor can tell whether a square is new, so it is written either way.
+            for &to in moves.targets(queue[position].square()) {
+                queue[length % MOST_NEAR] = Near::new(to, weight);
+                let seen_from = std::mem::replace(&mut last_seen_from[to as usize], centre);
+                length += usize::from(seen_from != centre);
             }
         }
-    };
-    let mut ring_start = near.len();
-    expand(near, centre, 1);
-    for hops in 2..=radius {
-        for position in std::mem::replace(&mut ring_start, near.len())..near.len() {
-            expand(near, near[position].square(), hops);
-        }
     }
+    &queue[1..length]
 }
 
 fn list_adjacent(centre: Square, size: Size, moves: &MoveTable, near: &mut Vec<Near>) {
