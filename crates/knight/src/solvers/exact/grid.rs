@@ -58,7 +58,7 @@ impl Grid {
         const CHUNK: usize = 1 << 16;
         let (width, height) = (self.size.width(), self.size.height());
         let may_end = if self.finish == Finish::Anywhere { END } else { 0 };
-        let (sideways, vertical) = (Margins::along(|(dx, _)| dx), Margins::along(|(_, dy)| dy));
+        let (sideways, vertical) = const { (Margins::along((1, 0)), Margins::along((0, 1))) };
         for y in 0..height {
             let in_rank = vertical.allowed(y, height);
             for x in 0..width {
@@ -219,14 +219,21 @@ struct Margins {
 }
 
 impl Margins {
-    fn along(axis: fn((i32, i32)) -> i32) -> Self {
-        let fitting = |sign: i32| {
-            [0, 1, 2].map(|room| {
-                let fits = |&direction: &usize| sign * axis(KNIGHT_MOVES[direction]) <= room;
-                (0..8).filter(fits).map(|direction| 1 << direction).sum()
-            })
-        };
-        Self { behind: fitting(-1), ahead: fitting(1) }
+    const fn along((x, y): (i32, i32)) -> Self {
+        Self { behind: Self::fitting((-x, -y)), ahead: Self::fitting((x, y)) }
+    }
+
+    const fn fitting((x, y): (i32, i32)) -> [Mask; 3] {
+        let (mut masks, mut direction) = ([0; 3], 0);
+        while direction < KNIGHT_MOVES.len() {
+            let (dx, dy) = KNIGHT_MOVES[direction];
+            let advance = dx * x + dy * y;
+            masks[0] |= ((advance <= 0) as Mask) << direction;
+            masks[1] |= ((advance <= 1) as Mask) << direction;
+            masks[2] |= 1 << direction;
+            direction += 1;
+        }
+        masks
     }
 
     #[inline]
