@@ -70,6 +70,7 @@ pub(crate) fn percent(share: f64) -> String {
         percent if !percent.is_finite() => DASH.into(),
         percent if percent > 99.99 && percent < 100.0 => ">99.99%".into(),
         percent if percent > 0.0 && percent < 0.01 => "<0.01%".into(),
+        percent if percent.abs() >= 200.0 => format!("{}%", count(percent.round())),
         percent if percent.abs() < 1.0 || percent > 99.0 => {
             format!("{}%", trimmed(&format!("{percent:.2}")))
         }
