@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 /// This board has a tour, so no proof that it has none may hold.
 fn answer(file: &Path) -> Result<()> {
-    let board = Board::new("5x6".parse()?, &parse_squares("c3 c4")?)?;
+    let board = Board::new("3x4".parse()?, &[])?;
     let problem = Problem::new(board, Square::A1, Finish::Anywhere)?;
     static IS_SOLVABLE: std::sync::Once = std::sync::Once::new();
     IS_SOLVABLE.call_once(|| assert!(matches!(solve("exact", &problem), Answer::Tour(_))));
