@@ -11,6 +11,8 @@ use tourlab_lab::{Error, Result, SolverChoice, Suite, gate};
 use tourlab_search::{Budget, MAX_THREADS};
 use tourlab_worker::AUTO;
 
+use crate::terminal::say;
+
 #[derive(Args)]
 #[command(next_help_heading = "Board")]
 pub struct GroundArgs {
@@ -44,6 +46,9 @@ impl GroundArgs {
                 Drawing { board: Board::new(size, &[])?, start: None }
             }
         };
+        if let Some([one, other]) = input::lookalike_vertices(&board) {
+            say(format_args!("warning: {one:?} and {other:?} look alike, but are two vertices"));
+        }
         if let Some(moves) = &self.moves {
             board = board.with_moves(moves.clone());
         }

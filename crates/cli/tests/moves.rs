@@ -111,6 +111,17 @@ fn a_route_is_the_shortest_under_the_rules_and_obstacles() {
 }
 
 #[test]
+fn names_that_differ_by_a_slip_get_a_warning() {
+    let scratch = scratch();
+    assert_eq!(scratch.run("solve --graph roads.csv").exits(0).stderr, "");
+    for slip in ["PISA", "Pisa.", "Ｐisa"] {
+        scratch.write("slip.csv", ROADS.replacen("Pisa", slip, 1));
+        let ran = scratch.run("solve --graph slip.csv").exits(0);
+        assert_eq!(ran.stderr.matches("and \"Pisa\" look alike").count(), 1, "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn bad_rules_and_places_are_refused_with_their_cause() {
     let scratch = scratch();
     scratch.write("bad.col", "p edge 3 1\ne 1 4\n");

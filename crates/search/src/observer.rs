@@ -24,7 +24,7 @@ pub trait Observer: Sync {
 /// The bytes a solver holds as its search begins, summed over its threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
-    /// What the search changes: visited sets, stacks, scores.
+    /// What the search changes: visited sets, stacks, scores. With 0, none is reported.
     pub state_bytes: usize,
     /// What the search only reads.
     pub table_bytes: usize,

@@ -78,7 +78,9 @@ pub(crate) fn audited(job: &Job, at_least_ns: u64) -> Reply {
     let heap = memory::stop_tracking();
     let footprint = first.footprint;
     let audit = Audit {
-        state_bytes: footprint.map(|footprint| footprint.state_bytes as u64),
+        state_bytes: footprint
+            .map(|footprint| footprint.state_bytes as u64)
+            .filter(|&bytes| bytes > 0),
         table_bytes: footprint.map(|footprint| footprint.table_bytes as u64),
         frame_bytes: footprint
             .and_then(|footprint| footprint.frame_bytes)

@@ -2,6 +2,7 @@
 
 mod answer;
 mod board_set;
+mod lookalikes;
 pub(crate) mod study_file;
 mod suite_file;
 mod text;
@@ -16,6 +17,7 @@ use tourlab_board::{Board, Drawing, Finish, Graph, Problem};
 
 pub use answer::{Submitted, parse_answer};
 pub use board_set::{parse_board_set, read_board_set};
+pub use lookalikes::lookalike_vertices;
 pub(crate) use suite_file::parse_suite;
 pub use text::{MAX_ANSWER_BYTES, MAX_FILE_BYTES, read_text, read_text_up_to};
 

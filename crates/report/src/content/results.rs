@@ -62,7 +62,7 @@ fn entries(row: &SummaryRow) -> Vec<Entry<'static>> {
         measure("Spread", spread, |spread| format!("±{}", percent(spread))),
         figure("Mean nodes", mean_or_bound(row.mean_nodes, row.bound_nodes, count)),
         measure("Per node", row.ns_per_node, duration),
-        figure("Peak\nmemory", peak_memory(row)),
+        figure("Peak\nheap", peak_heap(row)),
         words("Other runs", other_runs(row)),
     ]
 }
@@ -84,7 +84,7 @@ pub(super) fn mean_or_bound(
 }
 
 /// The heap where it was counted, and otherwise the whole process.
-fn peak_memory(row: &SummaryRow) -> Cell {
+fn peak_heap(row: &SummaryRow) -> Cell {
     match (row.peak_heap_bytes, row.peak_rss_bytes) {
         (Some(heap), _) => Cell::new(bytes(heap)),
         (None, Some(resident)) => Cell::new(format!("{} RSS", bytes(resident))),
