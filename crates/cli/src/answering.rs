@@ -14,6 +14,7 @@ use tourlab_worker::check_spec;
 
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
+use crate::terminal::harmless;
 
 /// An answer that has passed its checks. Its JSON is what `--format json` prints.
 #[derive(Clone, Serialize)]
@@ -103,13 +104,13 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
         status,
         path: NamedPath::new(case.task.rules(), path.unwrap_or_default()),
         count: reply.count.filter(|_| status == Status::Count),
-        reason: why_it_stopped.or(reply.reason).or(unexplained),
+        reason: why_it_stopped.or(reply.reason).or(unexplained).as_deref().map(harmless),
         proof: reply.proof.filter(|_| status == Status::NoTour),
         nodes: reply.nodes,
         time_ns: reply.time_ns.unwrap_or_default(),
         setup_ns: reply.setup_ns,
         node_unit,
-        solver: reply.solver.unwrap_or_else(|| label.clone()),
+        solver: harmless(reply.solver.as_ref().unwrap_or(label)),
     })
 }
 

@@ -5,7 +5,9 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use tourlab_lab::{Error, Result};
-use tourlab_records::{Comparison, OutDir, OutFile, RecordError, Records, Verdict, file_stem};
+use tourlab_records::{
+    Comparison, OutDir, OutFile, RecordError, Records, RunKind, Verdict, file_stem,
+};
 use tourlab_report::terminal as tables;
 
 use crate::exit::Exit;
@@ -40,6 +42,13 @@ impl RunFolder {
         clear_up_after_killed_runs();
         let default = RemovedIfEmpty(new_folder(Path::new(REPORTS), name)?);
         Ok(Self { out: OutDir::claim(&default.0)?, default: Some(default) })
+    }
+
+    /// Claims a folder for a new run. That may replace an earlier run, but none of another kind.
+    pub fn claim_for(kind: RunKind, out: Option<&Path>, name: &str) -> Result<Self> {
+        let folder = Self::claim(out, name)?;
+        refuse_other_kind(kind, folder.out.path())?;
+        Ok(folder)
     }
 
     /// Saves and shows what was measured, however the measuring `ended`.
@@ -124,6 +133,17 @@ impl RunFolder {
         std::os::unix::fs::symlink(name, &fresh)?;
         fs::rename(fresh, latest)
     }
+}
+
+/// Fails if `folder` holds a run that is not of this `kind`.
+pub fn refuse_other_kind(kind: RunKind, folder: &Path) -> Result<()> {
+    let held = match RunKind::of(folder).filter(|&held| held != kind) {
+        None => return Ok(()),
+        Some(RunKind::Studies) => "the results of studies",
+        Some(RunKind::Tuning) => "a tuning run",
+        Some(_) => "the run of a suite",
+    };
+    Err(Error::bad_input(format!("it holds {held}; choose another --out")).within(folder.display()))
 }
 
 /// The results of a run, and its verdict if it has one. A profile has neither.

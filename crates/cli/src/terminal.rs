@@ -16,8 +16,12 @@ pub fn colour() -> bool {
 /// A line of diagnostics, in which no name can steer the terminal. If even that cannot be written,
 /// there is nobody left to tell.
 pub fn say(line: impl Display) {
-    let line = line.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", harmless(&line.to_string()));
+}
+
+/// Someone else's text, without the characters that could steer a terminal.
+pub fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
 /// Writes results. A reader that has closed its pipe has had all it wants, which is no error.

@@ -7,7 +7,7 @@ use common::{Scratch, workspace};
 /// `naive` needs the same nodes as `bitmask`, and far more than `warnsdorff`.
 fn study(figure: &str) -> String {
     format!(
-        "claim = 'A <b>claim'\n[[suite.case]]\nboard = 5\n[[figure]]\nname = '=figure'\n{figure}"
+        "claim = 'A <b>claim'\n[suite]\nruns = 1\ncase = [{{ board = 5 }}]\n[[figure]]\nname = '=figure'\n{figure}"
     )
 }
 
@@ -56,6 +56,49 @@ fn a_figure_is_what_solve_reports_and_a_capped_one_is_only_a_bound() {
 }
 
 #[test]
+fn luck_buys_no_verdict() {
+    for (figure, note) in [
+        (
+            "metric = 'time'\nvariant = 'naive'\nclaimed = 'over 1 ns'\nruns = 9",
+            "needs ten samples",
+        ),
+        (
+            "metric = 'nodes'\nvariant = 'study-plain:order=shuffled'\nclaimed = 'over 1'\nruns = 3",
+            "needs ten samples",
+        ),
+        (
+            "metric = 'nodes'\nbest_of = ['naive', 'hybrid']\nclaimed = 'over 1'",
+            "best_of needs samples",
+        ),
+    ] {
+        let (_, row) = measure(figure);
+        assert!(row["verdict"].starts_with("cannot") && row["note"].contains(note), "{row:?}");
+    }
+}
+
+#[test]
+fn getting_stuck_early_saves_nothing() {
+    let scratch = Scratch::new();
+    let figure =
+        "metric = 'nodes'\nbaseline = 'naive'\nvariant = 'warnsdorff'\nclaimed = 'under 1x'";
+    scratch.write("mine.toml", study(figure).replace("board = 5", "board = 4"));
+    scratch
+        .run("study mine.toml")
+        .exits(0)
+        .says("mine: cannot be measured")
+        .says("gave up in 1 of 1");
+}
+
+#[test]
+fn results_that_cannot_be_printed_are_still_saved() {
+    let scratch = Scratch::new();
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let ran = scratch.command("study small-frames --out run").stdout(full).output().unwrap();
+    common::Ran::from(ran).exits(1).says("cannot write the results");
+    assert_eq!(scratch.rows("run/studies.csv").len(), 2);
+}
+
+#[test]
 fn peak_memory_takes_in_the_call_stack() {
     let (scratch, row) = measure("metric = 'peak-memory'\nvariant = 'naive'\nclaimed = 'over 1 B'");
     scratch.write("five.csv", "board\n5");
@@ -83,7 +126,29 @@ fn the_report_keeps_names_as_text_and_can_be_drawn_again() {
     assert!(scratch.read("run/index.html").contains("A &lt;b&gt;claim"));
     scratch.run("report run --out copy").exits(0).says("mine: holds");
     assert_eq!(scratch.files("copy"), scratch.files("run"));
-    scratch.run("tune --count 1 --out run").refuses("not a tuning run");
+}
+
+#[test]
+fn no_run_replaces_one_of_another_kind_and_no_report_replaces_another_run() {
+    let scratch = Scratch::new();
+    let bench = "bench --case 8x8 --solver exact --runs 1 --no-profile";
+    let kinds =
+        [(bench, "a"), ("study small-frames", "b"), ("tune --board 8 --count 1 --trials 1", "c")];
+    for (line, out) in kinds {
+        scratch.run(&format!("{line} --out {out}")).exits(0);
+    }
+    scratch.run(&format!("{bench} --out d")).exits(0);
+    let before = scratch.files("");
+    for ((line, own), (_, out)) in kinds.iter().flat_map(|one| kinds.map(|other| (*one, other))) {
+        if own != out {
+            scratch.run(&format!("{line} --out {out}")).refuses("choose another --out");
+        }
+        scratch.run(&format!("report d --out {out}")).refuses("choose another --out");
+    }
+    assert_eq!(scratch.files(""), before);
+    for _ in 0..2 {
+        scratch.run("report d --out copy").exits(0);
+    }
 }
 
 #[test]
@@ -113,14 +178,14 @@ fn a_bad_study_is_refused_with_its_line_before_anything_runs() {
     for (figure, cause) in [
         (
             "metric = 'nodes'\nvariant = 'naive'\nclaimd = 1",
-            "line 8: unknown key \"claimd\"; did you mean claimed?",
+            "line 9: unknown key \"claimd\"; did you mean claimed?",
         ),
-        ("metric = 'speed'\nvariant = 'naive'\nclaimed = 1", "line 6: "),
+        ("metric = 'speed'\nvariant = 'naive'\nclaimed = 1", "line 7: "),
         (
             "metric = 'time'\nvariant = 'naive'\nclaimed = '4x'",
-            "line 8: \"4x\" is not a figure such as 17 ms",
+            "line 9: \"4x\" is not a figure such as 17 ms",
         ),
-        ("metric = 'paired-time'\nvariant = 'naive'", "line 4: paired-time needs a baseline"),
+        ("metric = 'paired-time'\nvariant = 'naive'", "line 5: paired-time needs a baseline"),
         ("metric = 'nodes'\nvariant = 'naive'", "needs a [[figure]] with a claimed value"),
         ("metric = 'nodes'\nvariant = 'niave'\nclaimed = 1", "did you mean naive?"),
     ] {

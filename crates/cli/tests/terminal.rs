@@ -90,6 +90,11 @@ fn a_name_cannot_steer_the_terminal_from_a_diagnostic() {
     let ran = scratch.run("bench --solver 'exec:exit 1 #\x1b[2J' --case 8x8 --runs 1 --no-profile");
     let ran = ran.exits(1).says("error: exec:exit 1 #");
     assert!(!(ran.stdout + &ran.stderr).contains('\x1b'));
+
+    let reply = r#"{"status":"no-tour","reason":"x\u001b[31m","time_ns":1}"#;
+    scratch.write("reply.json", format!("{reply}\n"));
+    let solver = "--solver 'exec:while read -r _; do cat reply.json; done'";
+    scratch.run(&format!("solve --board 4 {solver}")).exits(0).says("no-tour: x\u{fffd}[31m");
 }
 
 #[test]

@@ -177,7 +177,7 @@ fn files_of_others_are_never_replaced() {
     }
     let scratch = Scratch::new();
     scratch.run("bench --solver warnsdorff --runs 1 --no-profile --out run").exits(0);
-    scratch.run(&format!("{TINY} --out run")).refuses("not a tuning run");
+    scratch.run(&format!("{TINY} --out run")).refuses("it holds the run of a suite");
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn a_wrong_answer_ends_the_run() {
 #[test]
 fn bad_input_is_refused_before_any_folder_is_made() {
     let scratch = Scratch::new();
-    scratch.write("one.csv", "board\n8\n8\n");
+    scratch.write("one.csv", "board\n8\n8\n").write("king.csv", "board,moves\n8,\n8,king\n");
     for (flags, cause) in [
         ("--solver naive", "not a solver with weights to tune; choose from hybrid, atomic"),
         ("--solver hybrid:weights=1,1,1", "leave them out"),
@@ -226,6 +226,7 @@ fn bad_input_is_refused_before_any_folder_is_made() {
         ("--trials 0", "--trials"),
         ("--deadline 0s", "--deadline must be above 0"),
         ("--boards one.csv", "one.csv: its different boards with a tour number 1"),
+        ("--boards king.csv", "king.csv: board-2 is not a knight's tour"),
         ("--boards one.csv --board 8", "cannot be used with"),
         ("--board 6 --density 0", "not 2000 different solvable boards"),
     ] {

@@ -16,6 +16,7 @@
 mod adjacency;
 mod finish;
 mod longest;
+mod luby;
 mod route;
 mod solver;
 mod solvers;

@@ -3,6 +3,8 @@
 //!
 //! This crate serves the `tourlab` command, which is the way to use it.
 //!
+//! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
+//!
 //! ```
 //! let suite = tourlab_lab::Suite::load("minimal")?;
 //! assert_eq!(suite.cases[2].id, "8x8-no-e4");
@@ -42,5 +44,5 @@ pub use progress::Progress;
 pub use run_info::describe_run;
 pub use session::Session;
 pub use suite::Suite;
-pub use truth::{ask_oracle, solvable_boards};
+pub use truth::{ask_oracle, published_queens, solvable_boards};
 pub use worker::Worker;

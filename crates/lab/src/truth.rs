@@ -20,10 +20,15 @@ const ORACLE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The published count for an N-Queens task. It is used for checking and for nothing else.
 pub(crate) fn published(task: &Task) -> Option<Expect> {
     let Task::Queens(size) = task else { return None };
-    let prefix = format!("{},", size.get());
-    let row =
-        tourlab_suites::file("queens.csv")?.lines().find_map(|row| row.strip_prefix(&prefix))?;
-    row.split(',').next()?.parse().ok().map(Expect::Count)
+    published_queens(*size, false).map(Expect::Count)
+}
+
+/// The published number of all solutions, or of the `unique` ones, if the lab has it.
+pub fn published_queens(size: tourlab_queens::Size, unique: bool) -> Option<u128> {
+    let prefix = format!("{size},");
+    let mut rows = tourlab_suites::file("queens.csv")?.lines();
+    let row = rows.find_map(|row| row.strip_prefix(&prefix))?;
+    row.split(',').nth(unique.into())?.parse().ok()
 }
 
 /// Fills in whether a tour exists, for each board of the suite that does not say.

@@ -3,6 +3,8 @@
 //! A figure always says where it came from, and one that could not be measured is absent, with the
 //! cause and the fix. It is never 0.
 //!
+//! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
+//!
 //! ```
 //! use tourlab_probe::counters::Counters;
 //!

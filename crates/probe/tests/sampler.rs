@@ -154,7 +154,6 @@ fn perf_unwinds_other_threads_and_marks_stacks_that_are_too_deep() {
     assert!(samples_in(&profile, "[truncated]") > profile.samples / 5);
     assert!(folded.lines().any(|line| line.starts_with("sampler::shallow;sampler::descend")));
     assert!(profile.hot_lines.iter().all(|line| !line.file.contains("/library/")));
-    assert!(profile.innermost_lines.iter().any(|line| line.file.contains("/library/")));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The rows and files that a run leaves on disk. They are a stored format: a later release must
 //! open them whole, so a new field takes a default and an old one keeps its meaning.
 //!
+//! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
+//!
 //! ```
 //! use tourlab_records::{OutDir, Records};
 //!

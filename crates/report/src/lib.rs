@@ -1,6 +1,8 @@
 //! Records in; tables, plots, flamegraphs and a web page out. Nothing here runs a solver or touches
 //! the disk, so any report can be rebuilt from a run's files.
 //!
+//! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
+//!
 //! ```
 //! use tourlab_records::Records;
 //!

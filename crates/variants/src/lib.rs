@@ -3,6 +3,8 @@
 //!
 //! Their answers are checked like any others. One that gives up returns the path that it was on.
 //!
+//! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
+//!
 //! ```
 //! use tourlab_search::Entry;
 //!

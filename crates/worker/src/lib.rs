@@ -3,6 +3,8 @@
 //! A worker writes a [`Hello`], then answers each [`Request`] line with a [`Reply`] line. It checks
 //! no answers: that is the lab's job, and the lab trusts no worker.
 //!
+//! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
+//!
 //! ```
 //! use tourlab_worker::{Claim, Request, answer};
 //!

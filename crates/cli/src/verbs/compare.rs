@@ -3,7 +3,7 @@
 use clap::Args;
 use tourlab_lab::gate::Contest;
 use tourlab_lab::{Contender, Result, SolverChoice, ask_oracle, describe_run, interrupt, measure};
-use tourlab_records::Records;
+use tourlab_records::{Records, RunKind};
 
 use crate::args::{GateArgs, RunArgs, SuiteArgs};
 use crate::exit::Exit;
@@ -40,7 +40,7 @@ impl Compare {
         let new = Contender::new(&worker, SolverChoice::new(&self.new), &suite.cases)?;
         let roster =
             if self.old == self.new { vec![new.clone()] } else { vec![old.clone(), new.clone()] };
-        let folder = RunFolder::claim(self.run.out.as_deref(), "compare")?;
+        let folder = RunFolder::claim_for(RunKind::Suite, self.run.out.as_deref(), "compare")?;
         let bar = Bar::new();
         ask_oracle(&mut suite, &worker, &bar)?;
 

@@ -10,7 +10,7 @@ use tourlab_lab::input::parse_duration;
 use tourlab_lab::instruments::{self, ProfilePlan};
 use tourlab_lab::{Case, Contender, Error, Result, Suite, Trial, describe_run, interrupt};
 use tourlab_probe::sampler::{Event, Sampler, Settings};
-use tourlab_records::{Records, Status};
+use tourlab_records::{Records, RunKind, Status};
 use tourlab_worker::{Family, Task};
 
 use crate::args::{BoardArgs, BudgetArgs, SolverArgs};
@@ -83,7 +83,7 @@ impl Profile {
             )
             .within(out.display()));
         }
-        let folder = RunFolder::claim(self.out.as_deref(), "profile")?;
+        let folder = RunFolder::claim_for(RunKind::Suite, self.out.as_deref(), "profile")?;
 
         let mut settings = Settings::default();
         (settings.sampler, settings.event, settings.duration) =
@@ -94,11 +94,11 @@ impl Profile {
         if profile.folded.is_empty() {
             return Err(Error::failure(format!("no flamegraph: {}", profile.note)));
         }
-        print(tourlab_report::terminal::profile(&profile, colour()))?;
+        let printed = print(tourlab_report::terminal::profile(&profile, colour()));
         let mut info = describe_run(&suite, &worker, &[solver]);
         info.seeds = vec![self.solver.seed];
         folder.close(Records { info, profiles: vec![profile], ..Records::default() }, Ok(()))?;
-        Ok(Exit::Done)
+        printed.map(|()| Exit::Done)
     }
 
     fn case(&self, spec: &str) -> Result<Case> {

@@ -48,6 +48,10 @@ impl Report {
         };
         let copy = self.out.as_deref().filter(|out| !is_same_folder(out, run));
         let mut folder = RunFolder::claim(copy.or(Some(run)), "report")?;
+        if let Some(copy) = copy.filter(|copy| folder.holds_run() && !holds(copy, &records[0])) {
+            let cause = "it holds another run; choose another --out";
+            return Err(Error::bad_input(cause).within(copy.display()));
+        }
         print_any(&text)?;
         match copy {
             None => folder.update(&report),
@@ -81,6 +85,7 @@ impl Report {
 struct Redrawn {
     text: String,
     report: Vec<OutFile>,
+    /// The first says which run it is.
     records: Vec<OutFile>,
 }
 
@@ -106,6 +111,10 @@ impl Redrawn {
         let report = tuning::render(&saved).map_err(Error::failure)?;
         Ok(Self { text: tuning::summary(&saved, colour()), report, records })
     }
+}
+
+fn holds(folder: &Path, file: &OutFile) -> bool {
+    std::fs::read(folder.join(&file.path)).is_ok_and(|contents| contents == file.contents)
 }
 
 fn is_same_folder(one: &Path, other: &Path) -> bool {

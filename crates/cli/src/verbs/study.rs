@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use tourlab_lab::input::parse_duration;
 use tourlab_lab::{Error, Result, interrupt, study};
+use tourlab_records::RunKind;
 
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
@@ -59,7 +60,7 @@ impl Study {
             }
             study.check(&worker)?;
         }
-        let mut folder = RunFolder::claim(self.out.as_deref(), "studies")?;
+        let mut folder = RunFolder::claim_for(RunKind::Studies, self.out.as_deref(), "studies")?;
         let mut records = study::describe(&studies, &worker);
         let bar = Bar::new();
         let ended: Result<()> = studies.iter().try_for_each(|study| {
@@ -71,10 +72,11 @@ impl Study {
         // An earlier run in the folder is worth more than a run with nothing in it.
         if !records.studies.is_empty() {
             records.info.incomplete = ended.is_err();
-            print(tourlab_report::studies::text(&records, colour()))?;
+            let printed = print(tourlab_report::studies::text(&records, colour()));
             folder.replace_all(
                 &[records.to_files()?, tourlab_report::studies::render(&records)].concat(),
             )?;
+            printed?;
         }
         ended?;
         match records.studies.iter().flat_map(|study| &study.faults).next() {

@@ -19,7 +19,7 @@ use crate::args::one_to;
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
 use crate::progress::Bar;
-use crate::run_folder::{REPORTS, new_folder};
+use crate::run_folder::{REPORTS, new_folder, refuse_other_kind};
 use crate::terminal::{colour, print, say};
 
 /// Search for the hybrid's best weights, and test them on other boards
@@ -97,14 +97,10 @@ impl Tune {
         let mut tuner = Tuner::new(&worker, &plan, self.boards.load(seed, &worker)?)?;
         let folder = self.out.clone().map_or_else(|| new_folder(REPORTS.as_ref(), "tune"), Ok)?;
         let mut out = OutDir::claim(&folder)?;
-        let resumed = match RunKind::of(&folder) {
-            None => Ok(()),
-            Some(RunKind::Tuning) => tuner.resume(Tuning::load(&folder)?),
-            Some(_) => Err(Error::bad_input(
-                "it holds a run that is not a tuning run; choose another --out",
-            )),
-        };
-        resumed.map_err(|error| error.within(folder.display()))?;
+        refuse_other_kind(RunKind::Tuning, &folder)?;
+        if out.holds_run() {
+            tuner.resume(Tuning::load(&folder)?).map_err(|error| error.within(folder.display()))?;
+        }
         // Writing every file now shows whether any of their names is taken.
         let mut files = all_files(tuner.record())?;
         if tuner.record().held_out.is_none() {

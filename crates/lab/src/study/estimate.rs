@@ -11,7 +11,7 @@ use super::metric::{Average, Contrast};
 use crate::intervals::Interval;
 
 /// With fewer samples a bootstrap is too sure of itself, and their whole range is given instead.
-const FEWEST_TO_RESAMPLE: usize = 10;
+pub(super) const FEWEST_TO_RESAMPLE: usize = 10;
 
 /// The least and the most that a sample could be.
 #[derive(Clone, Copy, Debug, PartialEq)]

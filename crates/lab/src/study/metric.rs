@@ -53,6 +53,11 @@ impl Metric {
         matches!(self, Self::Success | Self::Failure)
     }
 
+    /// Whether the same run gives another value each time.
+    pub fn is_noisy(self) -> bool {
+        matches!(self, Self::PairedTime | Self::Time | Self::L1dMissRate | Self::TimeInFunction)
+    }
+
     pub fn more_is_better(self) -> bool {
         matches!(self, Self::Success | Self::Coverage)
     }

@@ -72,6 +72,8 @@ struct Taken {
     measured: Measured,
     variant: String,
     samples: usize,
+    /// Whether the samples are too few to decide anything.
+    may_be_luck: bool,
     notes: Vec<String>,
 }
 
@@ -225,17 +227,22 @@ impl Figure {
         }
     }
 
-    fn row_of(&self, Taken { measured, variant, samples, mut notes }: Taken) -> FigureRow {
+    fn row_of(&self, taken: Taken) -> FigureRow {
+        let Taken { measured, variant, samples, may_be_luck, mut notes } = taken;
         let no_effect = match self.contrast {
             Some(contrast) => Some(contrast.of(1.0, 1.0)),
             None => (self.metric == Metric::Correlation).then_some(0.0),
         };
-        let judge = |(_, claimed): &(_, Claimed)| {
-            claimed.judge(&measured, self.contrast, no_effect, self.tolerance)
+        let judge = |(_, claimed): &(_, Claimed)| match may_be_luck {
+            true => Finding::Unmeasurable,
+            false => claimed.judge(&measured, self.contrast, no_effect, self.tolerance),
         };
         let verdict = self.claimed.as_ref().map(judge);
         if verdict == Some(Finding::Unmeasurable) {
-            notes.push("the interval is too wide to decide the claim".to_owned());
+            notes.push(String::from(match may_be_luck {
+                true => "a verdict needs ten samples; raise runs or --max-time",
+                false => "the interval is too wide to decide the claim",
+            }));
         }
         let finite = |end: f64| Some(end).filter(|end| end.is_finite());
         FigureRow {

@@ -59,7 +59,7 @@ pub(super) fn take(
         sides: [None; 2],
     };
     let samples = rows.iter().map(|row| row.pairs).sum();
-    Ok(Taken { measured, variant: variant.label().to_owned(), samples, notes })
+    Ok(Taken { measured, variant: variant.label().to_owned(), samples, may_be_luck: false, notes })
 }
 
 /// Keeps the study's name on show while the gate goes through its stages.

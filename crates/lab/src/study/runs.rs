@@ -46,6 +46,10 @@ impl Runner<'_> {
         let (mut blocks, mut notes) = (blocks(self.figure), Vec::new());
         let mut variant = &variants[0];
         if variants.len() > 1 {
+            if blocks.len() < 2 {
+                let gap = "best_of needs samples to choose on, and others to measure on";
+                return Err(Obstacle::Gap(gap.to_owned()));
+            }
             let held_out = blocks.split_off(blocks.len() / 2);
             allowed /= 2;
             variant = self.best_of(variants, &blocks, allowed)?;
@@ -64,11 +68,21 @@ impl Runner<'_> {
         let capped =
             samples.iter().filter(|row| row.iter().any(|side| side.span.known().is_none())).count();
         if capped > 0 {
-            notes.push(format!("a run hit its limit in {capped} of {} samples", samples.len()));
+            notes.push(format!("a run gave up in {capped} of {} samples", samples.len()));
         }
         let measured = estimate(self.figure, &samples)
             .ok_or_else(|| Obstacle::Gap("the samples were too few, or did not vary".to_owned()))?;
-        Ok(Taken { measured, variant: variant.label().to_owned(), samples: samples.len(), notes })
+        let (variant, may_be_luck) = (variant.label().to_owned(), self.may_be_luck(&samples));
+        Ok(Taken { measured, variant, samples: samples.len(), may_be_luck, notes })
+    }
+
+    /// A few samples decide a claim only if they show that more would be the same.
+    fn may_be_luck(&self, samples: &[Vec<Sample>]) -> bool {
+        let is_noisy = self.figure.metric.is_noisy() && self.figure.cache_model.is_none();
+        let is_like_first =
+            |row: &Vec<Sample>| row.iter().zip(&samples[0]).all(|(a, b)| a.span == b.span);
+        samples.len() < estimate::FEWEST_TO_RESAMPLE
+            && (is_noisy || !samples.iter().all(is_like_first))
     }
 
     fn best_of<'c>(

@@ -135,8 +135,9 @@ impl<'a> Subject<'a> {
 
 /// `is_cut_short` says that the study's cap stopped the run, and not the case's own budget.
 fn span_of(metric: Metric, case: &Case, trial: &Trial, is_cut_short: bool) -> Option<Span> {
-    let hit_budget = matches!(trial.stopped, Some(Stop::Nodes | Stop::Time));
-    let work = |value| if hit_budget { Span::at_least(value) } else { Span::exactly(value) };
+    // A heuristic that got stuck has not finished either.
+    let gave_up = trial.status == Status::GaveUp;
+    let work = |value| if gave_up { Span::at_least(value) } else { Span::exactly(value) };
     let share = |least| Span { least, most: if is_cut_short { 1.0 } else { least } };
     let success = share(f64::from(trial.status.is_success()));
     Some(match metric {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 use tourlab_board::generate::Recipe;
-use tourlab_board::{Finish, Problem, Square};
+use tourlab_board::{Finish, Problem, Rules, Square};
 use tourlab_knight::Goal;
 use tourlab_records::tuning::Split;
 use tourlab_worker::Task;
@@ -62,7 +62,7 @@ impl Boards {
     pub fn read(path: &Path, seed: u64, held_out: Option<usize>, worker: &Worker) -> Result<Self> {
         let refuse = |cause: String| Error::bad_input(cause).within(path.display());
         let mut suite = Suite::of_boards(path)?;
-        if let Some(case) = suite.cases.iter().find(|case| case.task.problem().is_none()) {
+        if let Some(case) = suite.cases.iter().find(|case| *case.task.rules() != Rules::Knight) {
             return Err(refuse(format!("{} is not a knight's tour", case.id)));
         }
         ask_oracle(&mut suite, worker, &())?;

@@ -37,8 +37,6 @@ pub struct Profile {
     /// Samples by their innermost line outside the standard library. Code that the compiler
     /// merged from several lines is on none, so the sum may fall short of `samples`.
     pub hot_lines: Vec<HotLine>,
-    /// Samples by their innermost line of all.
-    pub innermost_lines: Vec<HotLine>,
     /// Why there are no lines, if there are none.
     pub missing_lines: Option<Gap>,
     /// Samples by instruction. Empty with pprof.
@@ -102,7 +100,7 @@ impl Profile {
         let is_exact = sampler == Sampler::Perf;
         let mut by_stack = BTreeMap::new();
         let mut by_address = BTreeMap::new();
-        let (mut own_lines, mut innermost_lines) = (Lines::default(), Lines::default());
+        let mut own_lines = Lines::default();
         for Trace { addresses, samples } in &recording.traces {
             let frames: Vec<Frame> = (addresses.iter())
                 .flat_map(|&address| symbols.frames(address).to_vec())
@@ -115,7 +113,6 @@ impl Profile {
             *by_stack.entry(stacks::fold(frames)).or_default() += samples;
             if is_exact && !frames.is_empty() {
                 own_lines.add(frames.iter().find(|frame| !frame.is_library), *samples);
-                innermost_lines.add(frames.first(), *samples);
                 *by_address.entry(addresses[0]).or_default() += samples;
             }
         }
@@ -132,7 +129,6 @@ impl Profile {
             blind_spot: recording.blind_spot(FAIR_PERCENT),
             stacks: hottest_first(stacks, |stack| stack.samples),
             hot_lines: hottest_first(own_lines.0.into_values(), |line| line.samples),
-            innermost_lines: hottest_first(innermost_lines.0.into_values(), |line| line.samples),
             hot_instructions: hottest_first(instructions, |instruction| instruction.samples),
             ..Self::default()
         }

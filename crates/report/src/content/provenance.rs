@@ -45,7 +45,7 @@ pub(crate) fn machine(host: &Host) -> String {
         host.cpu.clone(),
         if host.cores > 0 { plural(host.cores, "core") } else { String::new() },
         host.architecture.clone(),
-        host.virtualisation.iter().map(|name| format!("virtual machine ({name})")).collect(),
+        host.virtualisation.clone().unwrap_or_default(),
         host.emulator.iter().map(|name| format!("emulated by {name}")).collect(),
     ])
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use tourlab_lab::gate::Contest;
 use tourlab_lab::{Contender, Result, ask_oracle, describe_run, instruments, interrupt, measure};
 use tourlab_probe::callgrind::CacheModel;
-use tourlab_records::Records;
+use tourlab_records::{Records, RunKind};
 
 use self::sides::{Old, SideArgs, Sides};
 use crate::args::{GateArgs, RunArgs, SuiteArgs};
@@ -47,7 +47,7 @@ impl Bench {
         }
         interrupt::defer()?;
         let bar = Bar::new();
-        let folder = RunFolder::claim(self.run.out.as_deref(), &suite.name)?;
+        let folder = RunFolder::claim_for(RunKind::Suite, self.run.out.as_deref(), &suite.name)?;
         let Sides { new, new_label, old } = self.sides.prepare(&bar)?;
         let roster = Contender::roster(&new, &suite)?;
         ask_oracle(&mut suite, &new, &bar)?;

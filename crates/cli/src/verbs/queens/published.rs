@@ -1,23 +1,16 @@
 //! The published counts, which check an answer and never supply one.
 
-use tourlab_lab::{Error, Result};
+use tourlab_lab::{Error, Result, published_queens};
 use tourlab_queens::Size;
 
 /// Fails if `count` differs from a published count of all solutions, or of the unique ones.
 pub fn check(size: Size, unique: bool, count: u128) -> Result<()> {
-    match published(size, unique) {
+    match published_queens(size, unique) {
         Some(known) if known != count => Err(Error::failure(format!(
             "the count is wrong: it came to {count}, but there are {known}"
         ))),
         _ => Ok(()),
     }
-}
-
-fn published(size: Size, unique: bool) -> Option<u128> {
-    let prefix = format!("{size},");
-    let mut rows = tourlab_suites::file("queens.csv")?.lines();
-    let row = rows.find_map(|row| row.strip_prefix(&prefix))?;
-    row.split(',').nth(unique.into())?.parse().ok()
 }
 
 #[cfg(test)]

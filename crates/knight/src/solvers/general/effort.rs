@@ -50,11 +50,3 @@ impl Effort<'_> {
         first.iter().chain(last)
     }
 }
-
-/// Luby, Sinclair and Zuckerman's lengths for restarts: 1, 1, 2, 1, 1, 2, 4, ...
-pub fn luby() -> impl Iterator<Item = u64> {
-    let next = |&(run, length): &(u64, u64)| {
-        Some(if 1 << run.trailing_zeros() == length { (run + 1, 1) } else { (run, 2 * length) })
-    };
-    std::iter::successors(Some((1, 1)), next).map(|(_, length)| length)
-}

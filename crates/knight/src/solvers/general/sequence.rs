@@ -5,22 +5,23 @@
 //! could be neither passed through nor ended on.
 
 use super::Found;
-use super::effort::{Effort, Spent, luby};
+use super::effort::{Effort, Spent};
 use super::model::Model;
 use crate::Goal;
 use crate::longest::Longest;
+use crate::luby::luby;
 
 /// An attempt may take this many steps for each square, times the Luby sequence.
 const STEPS_A_SQUARE: u64 = 4;
 
 pub fn solve(model: &Model, ends: &[u32], goal: Goal, effort: &mut Effort) -> Result<Found, Spent> {
     let mut walk = Walk::new(model, ends, effort)?;
-    let found = luby().enumerate().find_map(|(attempt, length)| {
+    let found = (1..).find_map(|attempt| {
         let steps = match goal {
-            Goal::Find => length * STEPS_A_SQUARE * u64::from(model.order()),
+            Goal::Find => luby(attempt) * STEPS_A_SQUARE * u64::from(model.order()),
             Goal::Count => u64::MAX,
         };
-        walk.shuffles = attempt > 0 || effort.run.seed() != 0;
+        walk.shuffles = attempt > 1 || effort.run.seed() != 0;
         walk.attempt(goal, steps, effort).transpose()
     });
     walk.longest.offer(&walk.path);

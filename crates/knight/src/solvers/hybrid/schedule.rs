@@ -11,6 +11,7 @@ use tourlab_search::{Run, Tickets};
 
 use super::tables::Tables;
 use super::walk::{Attempt, Walk};
+use crate::luby::luby;
 use crate::visited::Visited;
 use crate::{Answer, Goal, Outcome};
 
@@ -97,22 +98,5 @@ impl<'a> Schedule<'a> {
 
     fn all_exhausted(&self) -> bool {
         self.subtrees.iter().all(|subtree| subtree.exhausted.load(Relaxed))
-    }
-}
-
-/// The term at `position`, counted from 1.
-fn luby(mut position: u64) -> u64 {
-    while !(position + 1).is_power_of_two() {
-        position -= (1 << position.ilog2()) - 1;
-    }
-    position.div_ceil(2)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn restarts_follow_the_luby_sequence() {
-        let terms: Vec<_> = (1..=15).map(super::luby).collect();
-        assert_eq!(terms, [1, 1, 2, 1, 1, 2, 4, 1, 1, 2, 1, 1, 2, 4, 8]);
     }
 }

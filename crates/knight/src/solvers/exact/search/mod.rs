@@ -19,6 +19,7 @@ use super::grid::Grid;
 use super::pockets::Pockets;
 use super::shake::shake;
 use super::work::{Spent, Work};
+use crate::luby::luby;
 
 /// The unit of the restart schedule.
 const CONFLICTS_PER_DIVE: u64 = 32;
@@ -112,14 +113,6 @@ impl Search<'_, '_> {
             .max_by(|&a, &b| self.activity.of(a).total_cmp(&self.activity.of(b)))
             .expect("a graph with no pockets has a move out of every cycle"))
     }
-}
-
-/// Luby, Sinclair and Zuckerman's restart schedule: 1, 1, 2, 1, 1, 2, 4, ...
-fn luby(mut round: u64) -> u64 {
-    while !(round + 1).is_power_of_two() {
-        round -= (1 << round.ilog2()) - 1;
-    }
-    round.div_ceil(2)
 }
 
 #[cfg(test)]
