@@ -46,6 +46,7 @@ fn answer(file: &Path) -> Result<()> {
     match input::parse_answer(problem.rules(), &input::read_text(file)?)? {
         Submitted::Path(path) => drop(check_tour(&problem, path)),
         Submitted::Proof(proof) => assert!(proof.check(&problem).is_err(), "{proof:?}"),
+        Submitted::Starts(_) => {}
     }
     Ok(())
 }

@@ -63,6 +63,7 @@ fn what_is_wrong_or_ambiguous_gets_its_line_and_cause() {
         ("", "it holds no edges"),
         ("1 2\n2 3\n3", "line 3: an edge needs two vertices"),
         ("1 2\n2 3 4 5", "line 2: 4 cells, but an edge has two"),
+        ("1 2 3\n2 1 4\n3 1 4\n4 2 3", "line 1: these may be each vertex's two neighbours"),
         ("a -> b\nb -> c", "line 1: an arrow is a directed edge"),
         ("My graph\na b\nb c", "line 1: \"My graph\" may be a title or an edge"),
         ("3 2\n1 2\n2 3", "line 1: \"3 2\" may count the vertices and edges"),

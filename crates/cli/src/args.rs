@@ -96,7 +96,10 @@ impl BoardArgs {
     }
 
     pub fn problem(&self) -> Result<Problem> {
-        let Drawing { board, start: drawn } = self.drawing()?;
+        self.problem_on(self.drawing()?)
+    }
+
+    pub fn problem_on(&self, Drawing { board, start: drawn }: Drawing) -> Result<Problem> {
         let start = self.start.as_deref().map(|name| board.rules().square(name)).transpose()?;
         let (start, finish) =
             (start.or(drawn).unwrap_or(board.usual_start()), self.finish(&board)?);

@@ -52,7 +52,11 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 /// Writes a file that the user named, whole or not at all.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     write_whole(path, write).map_err(|cause| {
-        let message = format!("cannot write {}: {}", path.display(), cause.kind());
+        let why = match cause.kind() {
+            ErrorKind::NotFound => "its folder does not exist".to_owned(),
+            kind => kind.to_string(),
+        };
+        let message = format!("cannot write {}: {why}", path.display());
         match cause.kind() {
             ErrorKind::NotFound
             | ErrorKind::IsADirectory

@@ -126,3 +126,10 @@ fn the_committed_version_1_run_opens() {
         (1, 10, 1)
     );
 }
+
+#[test]
+fn a_misspelt_solver_of_a_suite_gets_its_file_and_line() {
+    let scratch = Scratch::new();
+    scratch.write("s.toml", "runs = 1\nsolvers = ['exakt']\n[[case]]\nboard = 5");
+    scratch.run("bench --suite s.toml").says("did you mean exact?").refuses("s.toml: line 2: ");
+}

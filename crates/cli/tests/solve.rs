@@ -101,6 +101,17 @@ fn no_tour_is_an_answer_with_a_reason() {
 }
 
 #[test]
+fn verify_checks_the_answer_of_every_start() {
+    let scratch = Scratch::new();
+    let mut answer = scratch.run("solve --board 5 --start all --format json").exits(0).json();
+    scratch.write("all.json", answer.to_string());
+    scratch.run("verify --board 5 --start all all.json").exits(0).says("25 of 25 starts");
+    answer["starts"][2]["path"] = serde_json::json!(["c1", "c2"]);
+    scratch.write("all.json", answer.to_string());
+    scratch.run("verify --board 5 all.json").exits(1).says("invalid: from c1: step 2");
+}
+
+#[test]
 fn counts_cover_one_start_or_all() {
     let scratch = Scratch::new();
     assert_eq!(scratch.run("solve --board 5 --count").exits(0).stdout, "304\n");

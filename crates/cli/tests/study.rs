@@ -138,14 +138,14 @@ fn no_run_replaces_one_of_another_kind_and_no_report_replaces_another_run() {
         scratch.run(&format!("{line} --out {out}")).exits(0);
     }
     scratch.run(&format!("{bench} --out d")).exits(0);
-    let before = scratch.files("");
+    let before = scratch.files(".");
     for ((line, own), (_, out)) in kinds.iter().flat_map(|one| kinds.map(|other| (*one, other))) {
         if own != out {
             scratch.run(&format!("{line} --out {out}")).refuses("choose another --out");
         }
         scratch.run(&format!("report d --out {out}")).refuses("choose another --out");
     }
-    assert_eq!(scratch.files(""), before);
+    assert_eq!(scratch.files("."), before);
     for _ in 0..2 {
         scratch.run("report d --out copy").exits(0);
     }

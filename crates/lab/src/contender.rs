@@ -70,7 +70,12 @@ impl<'a> Contender<'a> {
                     choice.label
                 )));
             }
-            roster.push(Self::new(worker, choice.clone(), &suite.cases)?);
+            let place = suite.places.iter().find(|(spec, _)| *spec == choice.spec);
+            let placed = |error: Error| match place {
+                Some((_, place)) => error.within(place),
+                None => error,
+            };
+            roster.push(Self::new(worker, choice.clone(), &suite.cases).map_err(placed)?);
         }
         if roster.is_empty() {
             let is_posed =

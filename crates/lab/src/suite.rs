@@ -32,6 +32,8 @@ pub struct Suite {
     pub probe: Option<Vec<String>>,
     /// Caches to simulate, whether or not the host has counters.
     pub cache_models: Vec<CacheModel>,
+    /// Where its file names each solver's spec. Only a worker can tell that one is wrong.
+    pub(crate) places: Vec<(String, String)>,
 }
 
 impl Suite {
@@ -55,6 +57,7 @@ impl Suite {
             cases,
             probe: None,
             cache_models: Vec::new(),
+            places: Vec::new(),
         })
     }
 
@@ -72,8 +75,12 @@ impl Suite {
             )));
         }
         let text = input::read_text(path)?;
-        input::parse_suite(&name_of(path), &text, path.parent())
-            .map_err(|error| error.within(name_or_file))
+        let mut suite = input::parse_suite(&name_of(path), &text, path.parent())
+            .map_err(|error| error.within(name_or_file))?;
+        for (_, place) in &mut suite.places {
+            *place = format!("{name_or_file}: {place}");
+        }
+        Ok(suite)
     }
 
     /// The boards of a CSV file, with a second for each solve.

@@ -124,6 +124,7 @@ fn a_mistake_gets_its_file_line_and_cause() {
         ("board,start\n8,0,0\n", "line 2: 3 cells under 2 columns"),
         ("id,board\na,8\na,9\n", "line 3: line 2 already has the id \"a\""),
         ("board,blokced\n8,e4\n", "line 1: unknown column \"blokced\"; did you mean blocked?"),
+        ("board,obstacles\n8,e4\n", "line 1: unknown column \"obstacles\"; did you mean blocked?"),
         ("board,board\n8,9\n", "line 1: two columns are named board"),
         ("size\n8\n", "no header line has a column named board"),
         ("PK\x03\x04\0\0", "it is not a text file"),
@@ -139,6 +140,7 @@ fn a_mistake_gets_its_file_line_and_cause() {
         ),
         ("runs = 99999\n[[case]]\nboard = 8", "line 1: runs is 99999, and must be from 1 to 10000"),
         ("\n[[case]]\nboard = 8\nstart = \"z9\"", "line 2: the start z9 is off the 8x8 board"),
+        ("[[case]]\nboard = 5\nexpect = 304", "line 1: expect is a count, so the case needs count"),
         ("format_version = 2\nnovel = 1", "format version 2 is newer"),
         ("runs = 1", "it has 0 cases"),
     ] {
@@ -153,6 +155,7 @@ fn a_mistake_gets_its_file_line_and_cause() {
         parse_answer("a1 c2\ne3 4d").unwrap_err().to_string(),
         "line 2: \"4d\" is not a square such as e4"
     );
+    assert!(parse_answer("1,a1\n2,c2\n3,e3").unwrap_err().to_string().starts_with("line 1: "));
 }
 
 #[test]

@@ -64,8 +64,9 @@ impl Recipe {
     pub fn boards(&self, seed: u64) -> Result<Boards, BoardError> {
         let (low, high) = (*self.density.start(), *self.density.end());
         if !(0.0 <= low && low <= high && high < 1.0) {
+            let [low, high] = [low, high].map(|share| (100.0 * share) as f32);
             return Err(BoardError(format!(
-                "the density must be a rising range from 0 to under 1, and {low} to {high} is not"
+                "the density must rise from 0% to under 100%, and {low}% to {high}% does not"
             )));
         }
         self.family.check_size(self.size)?;

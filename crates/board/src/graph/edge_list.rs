@@ -2,9 +2,10 @@
 //! the rest of the file, or else the file is refused.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use super::cells::{Separator, content, unquoted};
-use super::{Draft, Graph, at_line};
+use super::{Draft, Graph, MAX_VERTICES, at_line};
 use crate::BoardError;
 use crate::error::quoted;
 
@@ -39,6 +40,15 @@ pub fn parse(text: &str) -> Result<Graph, BoardError> {
         Some((place, columns)) => (place + 1, Some(columns)),
         None => (list.lines_above_edges()?, None),
     };
+    if columns.is_none()
+        && let Some(number) = list.start_of_adjacency(skipped)
+    {
+        return Err(at_line(number)(
+            "these may be each vertex's two neighbours, or edges with weights; write one edge a \
+             line, or put the header from, to and weight above them"
+                .to_owned(),
+        ));
+    }
     let mut draft = Draft::default();
     let mut width = None;
     for (number, cells) in list.rows().skip(skipped) {
@@ -184,13 +194,28 @@ impl<'a> List<'a> {
         Ok(0)
     }
 
+    /// The line where the rows begin, if each is a vertex and two others that name it in turn.
+    fn start_of_adjacency(&self, skipped: usize) -> Option<usize> {
+        let mut lists = HashMap::new();
+        for (_, cells) in self.rows().skip(skipped) {
+            let [vertex, one, other] = <[_; 3]>::try_from(cells).ok()?;
+            if lists.len() == MAX_VERTICES || lists.insert(vertex, [one, other]).is_some() {
+                return None;
+            }
+        }
+        let is_mutual = lists.iter().all(|(vertex, list)| {
+            list.iter().all(|other| lists.get(other).is_some_and(|back| back.contains(vertex)))
+        });
+        self.rows().nth(skipped).filter(|_| is_mutual).map(|(number, _)| number)
+    }
+
     /// Whether a first row such as `10 15` counts the vertices and edges below it.
     fn are_counts(&self, place: usize, cells: &Cells) -> Result<bool, String> {
         let [order, size] = &cells[..] else { return Ok(false) };
         let (Ok(order), Ok(size)) = (order.parse::<usize>(), size.parse::<usize>()) else {
             return Ok(false);
         };
-        let (mut rows, mut named) = (0, std::collections::HashSet::new());
+        let (mut rows, mut named) = (0, HashSet::new());
         for (_, cells) in self.rows().skip(place + 1) {
             rows += 1;
             for cell in cells.iter().take(2) {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tourlab_board::check_tour;
-use tourlab_lab::Result;
+use tourlab_board::{Board, Finish, Problem, Square, check_tour};
 use tourlab_lab::input::{MAX_ANSWER_BYTES, Submitted, parse_answer, read_text_up_to};
+use tourlab_lab::{Error, Result};
 
 use crate::args::BoardArgs;
 use crate::exit::Exit;
@@ -23,25 +23,58 @@ pub struct Verify {
     board: BoardArgs,
 }
 
+/// What an answer shows, or what is wrong with it.
+type Verdict = Result<String, String>;
+
 impl Verify {
     pub fn run(&self) -> Result<Exit> {
-        let problem = self.board.problem()?;
+        let drawing = self.board.drawing()?;
         let text = read_text_up_to(&self.file, MAX_ANSWER_BYTES)?;
-        let verdict = match parse_answer(problem.rules(), &text)
-            .map_err(|error| error.within(self.file.display()))?
-        {
-            Submitted::Path(path) => match check_tour(&problem, path.iter().copied()) {
-                Ok(()) => Ok(format!("a tour of {}", problem.rules().counted(path.len()))),
-                Err(flaw) => Err(flaw.to_string()),
-            },
-            Submitted::Proof(proof) => match proof.check(&problem) {
-                Ok(()) => Ok(format!("there is no tour: {}", proof.explain(&problem))),
-                Err(flaw) => Err(format!("the proof does not hold: {flaw}")),
-            },
+        let submitted = parse_answer(drawing.board.rules(), &text)
+            .map_err(|error| error.within(self.file.display()))?;
+        let verdict = match submitted {
+            Submitted::Starts(starts) => {
+                check_each(&drawing.board, self.board.finish(&drawing.board)?, &starts)?
+            }
+            single => check(&self.board.problem_on(drawing)?, &single),
         };
         match verdict {
             Ok(what) => print(format_args!("valid: {what}")).map(|()| Exit::Done),
             Err(flaw) => print(format_args!("invalid: {flaw}")).map(|()| Exit::Failure),
         }
+    }
+}
+
+fn check(problem: &Problem, submitted: &Submitted) -> Verdict {
+    match submitted {
+        Submitted::Path(path) => match check_tour(problem, path.iter().copied()) {
+            Ok(()) => Ok(format!("a tour of {}", problem.rules().counted(path.len()))),
+            Err(flaw) => Err(flaw.to_string()),
+        },
+        Submitted::Proof(proof) => match proof.check(problem) {
+            Ok(()) => Ok(format!("there is no tour: {}", proof.explain(problem))),
+            Err(flaw) => Err(format!("the proof does not hold: {flaw}")),
+        },
+        Submitted::Starts(_) => Err("one start has answers for several".to_owned()),
+    }
+}
+
+/// Checks what `solve --start all` printed.
+fn check_each(
+    board: &Board,
+    finish: Finish,
+    starts: &[(Square, Option<Submitted>)],
+) -> Result<Verdict> {
+    let mut checked = 0;
+    for (start, submitted) in starts {
+        let Some(submitted) = submitted else { continue };
+        if let Err(flaw) = check(&Problem::new(board.clone(), *start, finish)?, submitted) {
+            return Ok(Err(format!("from {}: {flaw}", board.rules().name(*start))));
+        }
+        checked += 1;
+    }
+    match checked {
+        0 => Err(Error::bad_input("no start has a tour or a short proof to check")),
+        _ => Ok(Ok(format!("the tours or proofs that {checked} of {} starts have", starts.len()))),
     }
 }

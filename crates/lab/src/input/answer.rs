@@ -16,6 +16,8 @@ pub enum Submitted {
     Path(Vec<Square>),
     /// A proof that there is none.
     Proof(Proof),
+    /// An answer for each of these starts, where it has one that can be checked.
+    Starts(Vec<(Square, Option<Submitted>)>),
 }
 
 #[derive(Deserialize)]
@@ -23,6 +25,8 @@ struct Printed<Step> {
     status: Option<Claim>,
     path: Option<Vec<Step>>,
     proof: Option<Proof>,
+    start: Option<Step>,
+    starts: Option<Vec<Printed<Step>>>,
 }
 
 /// Reads a JSON object with a `path` or a `proof`, a JSON list of squares, or squares with white
@@ -52,7 +56,17 @@ fn from_json<Step: DeserializeOwned>(
     if text.trim_start().starts_with('[') {
         return squares(serde_json::from_str(text).map_err(bad_json)?).map(Submitted::Path);
     }
+    let from_start = |printed: Printed<Step>| {
+        let start = squares(Vec::from_iter(printed.start))?.pop();
+        let start = start.ok_or_else(|| Error::bad_input("one of the starts is not named"))?;
+        let tour = printed.path.filter(|_| printed.status == Some(Claim::Tour));
+        let tour = tour.map(&squares).transpose()?.map(Submitted::Path);
+        Ok((start, tour.or(printed.proof.map(Submitted::Proof))))
+    };
     match serde_json::from_str(text).map_err(bad_json)? {
+        Printed { starts: Some(starts), .. } => {
+            starts.into_iter().map(from_start).collect::<Result<_>>().map(Submitted::Starts)
+        }
         Printed { proof: Some(proof), .. } => Ok(Submitted::Proof(proof)),
         Printed { status: Some(Claim::NoTour), .. } => Err(Error::bad_input(
             "this no-tour carries no short proof, so only a search could check it",
@@ -91,6 +105,8 @@ fn plain_vertices(rules: &Rules, text: &str) -> Result<Vec<Square>> {
 
 fn plain_path(text: &str) -> Result<Vec<Square>> {
     let mut path = Vec::new();
+    // If no line is a path, the fault is not the last one's.
+    let mut first_doubt = None;
     for (number, line) in (1..).zip(text.lines()) {
         let line = line.replace("->", " ").replace(['→', '-', '"'], " ");
         // A line that begins with a square is part of the path, however it goes on.
@@ -99,12 +115,16 @@ fn plain_path(text: &str) -> Result<Vec<Square>> {
             path.is_empty() && first_word.is_some_and(|word| word.parse::<Square>().is_err());
         match parse_squares(&line) {
             Ok(squares) => path.extend(squares),
-            Err(_) if is_title && text.lines().nth(number).is_some() => {}
+            Err(cause) if is_title => {
+                first_doubt.get_or_insert_with(|| format!("line {number}: {cause}"));
+            }
             Err(cause) => return Err(Error::bad_input(format!("line {number}: {cause}"))),
         }
     }
     if path.is_empty() {
-        return Err(Error::bad_input("it holds no squares"));
+        return Err(Error::BadInput(
+            first_doubt.unwrap_or_else(|| "it holds no squares".to_owned()),
+        ));
     }
     Ok(path)
 }

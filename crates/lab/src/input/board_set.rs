@@ -13,6 +13,14 @@ use super::{MAX_CASES, Wording, read_text};
 use crate::{Case, Error, Expect, Result};
 
 const COLUMNS: [&str; 8] = ["id", "board", "blocked", "start", "closed", "expect", "end", "moves"];
+/// Other words for columns, which would change the boards if they were read.
+const SYNONYMS: [(&str, &str); 5] = [
+    ("obstacles", "blocked"),
+    ("holes", "blocked"),
+    ("walls", "blocked"),
+    ("finish", "end"),
+    ("piece", "moves"),
+];
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down a title or notes may push the header.
 const LINES_BEFORE_HEADER: usize = 30;
@@ -103,12 +111,14 @@ impl Header {
     fn check(&self) -> Result<(), String> {
         for (position, name) in self.names.iter().enumerate() {
             if !COLUMNS.contains(&&**name) {
-                let absent = COLUMNS.into_iter().filter(|column| self.position(column).is_none());
-                let mut lookalikes =
-                    absent.filter(|column| column.len() > 3 && name.get(..1) == column.get(..1));
-                if let Some(meant) =
-                    lookalikes.find(|&column| suggestion(name, [column]).starts_with("did"))
-                {
+                let mut absent =
+                    COLUMNS.into_iter().filter(|column| self.position(column).is_none());
+                let is_meant = |&column: &&str| {
+                    let begins_alike = column.len() > 3 && name.get(..1) == column.get(..1);
+                    SYNONYMS.contains(&(name, column))
+                        || begins_alike && suggestion(name, [column]).starts_with("did")
+                };
+                if let Some(meant) = absent.find(is_meant) {
                     return Err(format!("unknown column {name:?}; did you mean {meant}?"));
                 }
             } else if self.position(name) != Some(position) {

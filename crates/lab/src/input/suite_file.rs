@@ -27,7 +27,7 @@ pub(super) struct SuiteFile {
     #[serde(default)]
     description: String,
     #[serde(default)]
-    solvers: Vec<SolverEntry>,
+    solvers: Vec<Spanned<SolverEntry>>,
     runs: Option<Spanned<u32>>,
     max_nodes: Option<u64>,
     timeout: Option<Spanned<String>>,
@@ -145,8 +145,13 @@ pub(super) fn suite_of(
         SolverEntry::Spec(spec) => SolverChoice::new(spec),
         SolverEntry::Labelled { label, spec } => SolverChoice { label, spec },
     };
-    let solvers = file.solvers.into_iter().map(choice).collect();
-    Ok(Suite { description: file.description, solvers, probe: file.probe, ..suite })
+    for entry in file.solvers {
+        let place = source.line(entry.span().start);
+        let choice = choice(entry.into_inner());
+        suite.places.push((choice.spec.clone(), place));
+        suite.solvers.push(choice);
+    }
+    Ok(Suite { description: file.description, probe: file.probe, ..suite })
 }
 
 fn board_set(name: &str, folder: Option<&Path>) -> Result<Vec<Case>> {
@@ -227,6 +232,10 @@ impl CaseEntry {
         };
         let case = Case::new(self.id.clone().unwrap_or(name), task);
         let stated = self.expect.as_ref().map(|expect| text_of(Some(expect)).parse::<Expect>());
-        Ok(Case { expect: stated.transpose().map_err(Error::BadInput)?.or(case.expect), ..case })
+        let stated = stated.transpose().map_err(Error::BadInput)?;
+        if matches!(stated, Some(Expect::Count(_))) && !case.task.counts() {
+            return Err(Error::bad_input("expect is a count, so the case needs count = true"));
+        }
+        Ok(Case { expect: stated.or(case.expect), ..case })
     }
 }

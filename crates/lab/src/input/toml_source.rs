@@ -46,8 +46,11 @@ impl Source<'_> {
     }
 
     pub fn place(&self, offset: usize, error: Error) -> Error {
-        let line = 1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        error.within(format!("line {line}"))
+        error.within(self.line(offset))
+    }
+
+    pub fn line(&self, offset: usize) -> String {
+        format!("line {}", 1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count())
     }
 
     pub fn at<T, U>(

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tourlab_records::{HotLine, Profile};
 
 use crate::block::{Block, CodeLine};
-use crate::gather::{grouped_by, quotient};
+use crate::gather::{distinct, grouped_by, quotient};
 use crate::units::{percent, plural};
 
 pub(crate) fn title(profile: &Profile) -> String {
@@ -47,15 +47,37 @@ pub(crate) fn source(profile: &Profile) -> Vec<Block> {
     }
     let total =
         |lines: &[&HotLine]| lines.iter().fold(0, |sum, hot| hot.samples.saturating_add(sum));
-    let mut functions = grouped_by(&profile.hot_lines, |hot| (&hot.file, &hot.function));
-    functions.sort_by_key(|(_, lines)| std::cmp::Reverse(total(lines)));
-    let blocks = functions.into_iter().flat_map(|((file, function), lines)| {
+    let mut passages = passages(&profile.hot_lines);
+    passages.sort_by_key(|lines| std::cmp::Reverse(total(lines)));
+    let blocks = passages.into_iter().flat_map(|lines| {
+        let file = &lines[0].file;
+        let functions = distinct(lines.iter().map(|hot| &*hot.function)).join(" and ");
         let share_of = |line| share(profile, *heat.get(&(&**file, line))?);
         let together = share(profile, total(&lines)).map(percent).unwrap_or_default();
-        let title = format!("{together} on these lines of {function}, in {file}");
+        let title = format!("{together} on these lines of {functions}, in {file}");
         [Block::Text(title), Block::Code(listing(&lines, share_of))]
     });
     blocks.collect()
+}
+
+/// The lines of each function. A closure lies among those of its parent, and no hot line may show
+/// twice, so functions that would show each other's lines go together.
+fn passages(hot_lines: &[HotLine]) -> Vec<Vec<&HotLine>> {
+    let shows = |hot: &HotLine, other: &HotLine| {
+        let place = other.line.checked_sub(hot.excerpt_from);
+        let is_in_excerpt = place.is_some_and(|place| (place as usize) < hot.excerpt.len());
+        hot.file == other.file && (hot.line == other.line || is_in_excerpt)
+    };
+    let mut passages: Vec<Vec<&HotLine>> = Vec::new();
+    for (_, lines) in grouped_by(hot_lines, |hot| (&hot.file, &hot.function)) {
+        let touches = |passage: &mut Vec<&HotLine>| {
+            passage.iter().any(|&a| lines.iter().any(|&b| shows(a, b) || shows(b, a)))
+        };
+        let mut merged: Vec<_> = passages.extract_if(.., touches).flatten().collect();
+        merged.extend(lines);
+        passages.push(merged);
+    }
+    passages
 }
 
 fn listing(lines: &[&HotLine], share_of: impl Fn(u32) -> Option<f64>) -> Vec<CodeLine> {
@@ -91,5 +113,32 @@ pub(crate) fn instructions(profile: &Profile) -> Vec<Block> {
     match profile.hot_instructions.is_empty() {
         true => Vec::new(),
         false => vec![Block::Heading("Hot instructions".into()), Block::Code(lines.collect())],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closure_is_listed_with_its_parent() {
+        let hot = |function: &str, line, samples| HotLine {
+            file: "mine.rs".into(),
+            line,
+            function: function.into(),
+            samples,
+            excerpt_from: line - 2,
+            excerpt: vec![String::new(); 5],
+        };
+        let hot_lines = vec![hot("closure", 12, 50), hot("far", 40, 30), hot("solve", 10, 20)];
+        let blocks = source(&Profile { samples: 100, hot_lines, ..Profile::default() });
+        let titles = blocks.iter().filter_map(|block| match block {
+            Block::Text(title) => title.strip_suffix(", in mine.rs"),
+            _ => None,
+        });
+        assert_eq!(
+            Vec::from_iter(titles),
+            ["70% on these lines of closure and solve", "30% on these lines of far"]
+        );
     }
 }

@@ -71,7 +71,11 @@ fn headline(comparison: &Comparison, incomplete: bool) -> (Tone, String) {
     } else if incomplete {
         (Tone::Warning, "No verdict: the comparison was cut short.".into())
     } else if rows.is_empty() {
-        (Tone::Warning, "No verdict: the two sides have no case and solver in common.".into())
+        let advice = "To gate a new solver, compare with a revision that has it.";
+        (
+            Tone::Warning,
+            format!("No verdict: the two sides have no case and solver in common. {advice}"),
+        )
     } else if !faster.is_empty() && open > 0 {
         (Tone::Good, format!("Faster: {faster}. No regression found; {of_all} inconclusive."))
     } else if !faster.is_empty() {
