@@ -2,22 +2,21 @@
 //! a file.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs};
 
 const KINDS: [&str; 4] = [".toml", ".csv", ".col", ".hcp"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (package, out) = (env::var("CARGO_MANIFEST_DIR")?, env::var("OUT_DIR")?);
-    let (package, out) = (Path::new(&package), Path::new(&out));
-    fs::write(out.join("files.rs"), table_of(package)?)?;
-    fs::write(out.join("studies.rs"), table_of(&package.join("studies"))?)?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("files.rs"), table_of(".")?)?;
+    fs::write(out.join("studies.rs"), table_of("studies")?)?;
     println!("cargo::rerun-if-changed=.");
     Ok(())
 }
 
 /// The source of a slice that pairs the name of each file in `folder` with its text.
-fn table_of(folder: &Path) -> Result<String, Box<dyn std::error::Error>> {
+fn table_of(folder: &str) -> Result<String, Box<dyn std::error::Error>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
@@ -28,7 +27,10 @@ fn table_of(folder: &Path) -> Result<String, Box<dyn std::error::Error>> {
     names.sort();
     let mut table = String::new();
     for name in names {
-        writeln!(table, "({name:?}, include_str!({:?})),", folder.join(&name))?;
+        // The table may outlive a move of the package, so it holds no absolute path.
+        let path =
+            format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), {:?})", format!("/{folder}/{name}"));
+        writeln!(table, "({name:?}, include_str!({path})),")?;
     }
     Ok(format!("&[{table}]"))
 }

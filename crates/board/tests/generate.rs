@@ -73,7 +73,7 @@ fn an_impossible_recipe_names_the_cause() {
         (recipe(Family::Rooms, "8"), "8x8 is too small for rooms; the least is 10x4"),
         (recipe(Family::Scatter, "1"), "1x1 is too small for scatter"),
         (recipe(Family::Strips, "16000000x1"), "the limit is"),
-        (scatter().with_density(0.3..=0.1), "30% to 10% is not"),
+        (scatter().with_density(0.3..=0.1), "30% to 10% does not"),
         (scatter().with_density(0.0..=1.0), "under 1"),
         (scatter().with_density(f64::NAN..=0.5), "NaN"),
     ] {
