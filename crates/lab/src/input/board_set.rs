@@ -85,6 +85,7 @@ struct Header {
 impl Header {
     fn find(text: &str) -> Result<Self> {
         let lines = (1..).zip(text.lines()).take(LINES_BEFORE_HEADER);
+        let lines = lines.filter(|(_, text)| text.to_lowercase().contains("board"));
         let readings = lines.flat_map(|(line, text)| {
             DELIMITERS.into_iter().filter_map(move |delimiter| {
                 let names =
