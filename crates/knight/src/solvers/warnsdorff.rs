@@ -116,11 +116,18 @@ impl Grid {
     fn leave(&mut self, cell: usize, tie_breaks: u64) -> Option<usize> {
         self.onward[cell] = CLOSED_AT_FIRST;
         let mut best = u32::MAX;
-        for (slot, tie_break) in tie_breaks.to_le_bytes().into_iter().enumerate() {
-            let onward = &mut self.onward[cell.wrapping_add_signed(self.steps[slot])];
-            *onward -= 1;
-            let key = u32::from_be_bytes([0, *onward, tie_break, slot as u8]);
-            best = select(key < best, key, best);
+        // Moves come in pairs on one rank, and a pair needs only one check of its bounds.
+        for first in [0, 2, 4, 6] {
+            let gap = (KNIGHT_MOVES[first + 1].0 - KNIGHT_MOVES[first].0) as usize;
+            // As a u32, it cannot overflow below.
+            let left = cell.wrapping_add_signed(self.steps[first]) as u32 as usize;
+            let rank = &mut self.onward[left..left + gap + 1];
+            for (slot, place) in [(first, 0), (first + 1, gap)] {
+                rank[place] -= 1;
+                let tie_break = tie_breaks.to_le_bytes()[slot];
+                let key = u32::from_be_bytes([0, rank[place], tie_break, slot as u8]);
+                best = select(key < best, key, best);
+            }
         }
         let [_, onward, _, slot] = best.to_be_bytes();
         (onward < CLOSED).then_some(usize::from(slot))
