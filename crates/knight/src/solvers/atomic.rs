@@ -53,10 +53,14 @@ impl Solver for Atomic {
             return Outcome::new(Answer::GaveUp(first.longest.into_path()), first.meter.nodes());
         };
         let schedule = Schedule::new(&tables, run, prefixes);
-        if run.threads() == 1 {
+        // This thread's heap holds the tables. A walk beside them would write to cache lines that
+        // the others read, so it only waits.
+        let work = |thread: usize| Some(schedule.work(new_walk(thread.checked_sub(1)?)));
+        let helpers = if run.threads() == 1 { 0 } else { run.threads() };
+        let walks: Vec<_> = on_threads(1 + helpers, work).into_iter().flatten().collect();
+        if walks.is_empty() {
             return schedule.outcome([schedule.work(first)]);
         }
-        let walks = on_threads(run.threads(), |thread| schedule.work(new_walk(thread)));
         schedule.outcome(walks.into_iter().chain([first]))
     }
 }
