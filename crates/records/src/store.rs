@@ -30,11 +30,17 @@ pub enum RunKind {
 }
 
 impl RunKind {
+    const MARKS: [(&str, Self); 3] =
+        [(RUN_FILE, Self::Suite), (STUDIES_FILE, Self::Studies), (TUNING_FILE, Self::Tuning)];
+
     /// The kind of run that is saved in `folder`, if one is.
     pub fn of(folder: &Path) -> Option<Self> {
-        let marks =
-            [(RUN_FILE, Self::Suite), (STUDIES_FILE, Self::Studies), (TUNING_FILE, Self::Tuning)];
-        marks.into_iter().find_map(|(file, kind)| folder.join(file).exists().then_some(kind))
+        Self::MARKS.into_iter().find_map(|(file, kind)| folder.join(file).exists().then_some(kind))
+    }
+
+    /// Whether a file of this name makes its folder read as a run.
+    pub(crate) fn is_mark(name: &str) -> bool {
+        Self::MARKS.iter().any(|&(file, _)| file == name)
     }
 }
 

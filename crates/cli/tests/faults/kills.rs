@@ -88,14 +88,12 @@ fn at_any_moment_of_a_run_it_leaves_that_run_or_the_earlier() {
 #[ignore = "needs strace"]
 fn at_each_step_of_saving_it_leaves_that_run_or_the_earlier() {
     let scratch = with_earlier_run();
-    scratch.run(&format!("{BENCH} --runs 2").replace("--out run", "--out later")).exits(0);
-    scratch.run("report run --out earlier").exits(0);
     let mut outcomes = Vec::new();
     for calls in ["fdatasync", "/^unlink", "/^rename"] {
         for nth in 1.. {
-            scratch.run("report earlier --out run").exits(0);
+            scratch.run(&format!("{BENCH} --runs 1")).exits(0);
             let kill = format!("--inject={calls}:signal=KILL:when={nth}");
-            let saving = scratch.command("report later --out run");
+            let saving = scratch.command(&format!("{BENCH} --runs 2"));
             let output = under(&["strace", "--output=trace", &kill], &saving).output().unwrap();
             outcomes.push(rows_after_a_kill(&scratch));
             if output.status.success() {

@@ -2,8 +2,8 @@
 //!
 //! The new files are written in full to a staging folder, and their manifest goes there last. Up
 //! to then the earlier run is untouched. From then on the new one is whole, and only has to be moved
-//! into place, which the next process finishes if this one is killed. `run.json` leaves first and
-//! arrives last, so a mixture never reads as a run.
+//! into place, which the next process finishes if this one is killed. The file that marks a run,
+//! such as `run.json`, leaves first and arrives last, so a mixture never reads as a run.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::{MANIFEST, Manifest};
 use super::{OutFile, write_whole};
-use crate::store::RUN_FILE;
+use crate::RunKind;
 
 /// The staging folder of `folder`. It is there for as long as a run has claimed that.
 pub(super) fn of(folder: &Path) -> PathBuf {
@@ -37,10 +37,10 @@ pub(super) fn settle(folder: &Path) -> io::Result<Vec<PathBuf>> {
     if let Some(new) = Manifest::read(&staging)? {
         let old = Manifest::read(folder)?.unwrap_or_default();
         let mut arriving: Vec<_> = new.names().filter(|name| staging.join(name).exists()).collect();
-        arriving.sort_by_key(|&name| name == RUN_FILE);
+        arriving.sort_by_key(|&name| RunKind::is_mark(name));
         let retired = old.names().filter(|name| !new.lists(name));
         let mut leaving: Vec<_> = retired.chain(arriving.iter().copied()).collect();
-        leaving.sort_by_key(|&name| name != RUN_FILE);
+        leaving.sort_by_key(|&name| !RunKind::is_mark(name));
 
         for name in leaving {
             set_aside.extend(clear(folder, name, &old)?);
