@@ -11,7 +11,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, setpgid};
 
 use crate::{Error, Result, interrupt};
 
@@ -40,6 +40,10 @@ impl Warden {
         shell.args(["-c", WATCH, "tourlab-warden", &format!("{MARK}={mark}")]).process_group(0);
         let shell =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        // Under qemu, `spawn` may return before the shell has made its group, which nothing could
+        // then join. This call fails only if the shell is already past that point.
+        let leader = Some(Pid::from_child(&shell));
+        let _ = setpgid(leader, leader);
         Ok(Self { shell, mark })
     }
 
@@ -101,4 +105,20 @@ pub(crate) fn output_of(command: &mut Command) -> Result<Output> {
         log.rewind().and_then(|()| log.read_to_end(&mut bytes)).map(|_| bytes)
     };
     Ok(Output { status, stdout: read(stdout)?, stderr: read(stderr)? })
+}
+
+#[cfg(test)]
+mod tests {
+    use rustix::process::getpgid;
+
+    use super::*;
+
+    #[test]
+    fn the_group_can_be_joined_as_soon_as_the_warden_has_started() {
+        for _ in 0..50 {
+            let warden = Warden::start().unwrap();
+            let leader = Pid::from_child(&warden.shell);
+            assert_eq!(getpgid(Some(leader)), Ok(leader));
+        }
+    }
 }
