@@ -6,12 +6,16 @@ use crate::common::{Ran, Scratch, under};
 use crate::{BENCH, with_earlier_run};
 
 /// Runs a command that may write no file longer than `blocks` of 512 bytes.
+///
+/// Under qemu the limit ends a program before `main`, since qemu serves `/proc/self/maps` by
+/// writing a file. On a real ARM64 machine, `--ignored` runs the tests that use this.
 fn limited(scratch: &Scratch, blocks: u32, line: &str) -> Ran {
     let script = format!("ulimit -f {blocks}; exec \"$@\"");
     under(&["sh", "-c", &script, "sh"], &scratch.command(line)).output().unwrap().into()
 }
 
 #[test]
+#[cfg_attr(target_arch = "aarch64", ignore = "needs a file size limit, which qemu trips over")]
 fn a_run_that_cannot_be_saved_is_shown_and_leaves_the_earlier_one_as_it_was() {
     let scratch = with_earlier_run();
     let before = (scratch.list("run"), scratch.files("run"));
@@ -25,6 +29,7 @@ fn a_run_that_cannot_be_saved_is_shown_and_leaves_the_earlier_one_as_it_was() {
 }
 
 #[test]
+#[cfg_attr(target_arch = "aarch64", ignore = "needs a file size limit, which qemu trips over")]
 fn a_first_run_that_cannot_be_saved_leaves_nothing() {
     let scratch = Scratch::new();
     limited(&scratch, 4, &BENCH.replace("--out run", "--runs 1")).exits(1).says("cannot write");
@@ -32,6 +37,7 @@ fn a_first_run_that_cannot_be_saved_leaves_nothing() {
 }
 
 #[test]
+#[cfg_attr(target_arch = "aarch64", ignore = "needs a file size limit, which qemu trips over")]
 fn a_named_file_is_written_whole_or_not_at_all() {
     let scratch = Scratch::new();
     scratch.write("tour.svg", "earlier");
