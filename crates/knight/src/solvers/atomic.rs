@@ -53,11 +53,14 @@ impl Solver for Atomic {
             return Outcome::new(Answer::GaveUp(first.longest.into_path()), first.meter.nodes());
         };
         let schedule = Schedule::new(&tables, run, prefixes);
-        // This thread's heap holds the tables. A walk beside them would write to cache lines that
-        // the others read, so it only waits.
-        let work = |thread: usize| Some(schedule.work(new_walk(thread.checked_sub(1)?)));
-        let helpers = if run.threads() == 1 { 0 } else { run.threads() };
-        let walks: Vec<_> = on_threads(1 + helpers, work).into_iter().flatten().collect();
+        let mut walks = Vec::new();
+        if run.threads() > 1 {
+            // This thread's heap holds the tables. A walk beside them would write to cache lines
+            // that the others read, so it only waits.
+            let work = |thread| (thread > 0).then(|| schedule.work(new_walk(thread - 1)));
+            walks.extend(on_threads(1 + run.threads(), work).into_iter().flatten());
+        }
+        // Either one thread was asked for, or the system refused every new one.
         if walks.is_empty() {
             return schedule.outcome([schedule.work(first)]);
         }
