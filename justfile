@@ -6,12 +6,12 @@ tourlab := "cargo run --release --quiet --"
 default:
     @just --list --unsorted
 
-# Run a suite and gate it against the merge base, or against REF: just bench [REF] [FLAGS...]
+# Gate every solver against the merge base, or against REF: just bench [REF] [FLAGS...]
 bench *args:
     #!/usr/bin/env sh
     case "${1--}" in
-        -*) exec cargo run --release -- bench --against-base "$@" ;;
-        *) exec cargo run --release -- bench --against "$@" ;;
+        -*) exec scripts/harness --default-suite gate --against-base "$@" ;;
+        *) exec scripts/harness --default-suite gate --against "$@" ;;
     esac
 
 # Profile a solver and show its hottest lines: just flame SOLVER [FLAGS...]

@@ -16,15 +16,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The gate builds the base commit too.
-          fetch-depth: 0
-      - name: Install valgrind for runners without a PMU, and LLD to vary the layout
-        run: sudo apt-get update && sudo apt-get install --yes valgrind lld
+          # The gate builds the commit's first parent too.
+          fetch-depth: 2
+      - name: Install valgrind, for runners without a PMU
+        run: sudo apt-get update && sudo apt-get install --yes valgrind
+      # The commit is a merge of the pull request onto the newest base, so its first parent is that
+      # base. The event's base.sha can be older, and would lay others' changes at this one's door.
       - name: Compare the pull request with its base
-        env:
-          RUSTFLAGS: -Clink-arg=-fuse-ld=lld
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: cargo run --release --locked -- bench --against "$BASE" --out reports/gate
+        run: cargo run --release --locked -- bench --suite gate --against 'HEAD^1' --out reports/gate
       - name: Show the verdict
         if: always()
         run: if [ -f reports/gate/summary.md ]; then cat reports/gate/summary.md >> "$GITHUB_STEP_SUMMARY"; fi

@@ -1,23 +1,12 @@
 //! Notes which source this program is built from. That is only known now: by the time it runs,
 //! the checkout may have moved on, or be gone.
 
+#[path = "src/source_state.rs"]
+mod source_state;
+
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::time::UNIX_EPOCH;
 use std::{env, fs};
-
-/// The parts of the checkout that go into the program.
-const SOURCE: [&str; 6] =
-    ["Cargo.toml", "Cargo.lock", ".cargo", "crates", "bench-suites", "datasets"];
-
-fn git(root: &Path, arguments: &[&str]) -> Option<String> {
-    let output = Command::new("git")
-        .env("GIT_OPTIONAL_LOCKS", "0")
-        .current_dir(root)
-        .args(arguments)
-        .output()
-        .ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-}
 
 /// `cargo package` leaves a note of the commit, whose `dirty` is there only if it is true.
 fn note_packaged_commit(package: &Path) {
@@ -39,6 +28,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         manifest.filter(|_| is_release).unwrap_or_default(),
     )?;
     println!("cargo::rerun-if-changed=build.rs");
+    // Each process that is measured must show this ID, and not every linker writes one unasked.
+    println!("cargo::rustc-link-arg-bins=-Wl,--build-id");
 
     if !matches!(&*env::var("DEBUG")?, "false" | "0" | "none") {
         println!("cargo::rustc-env=TOURLAB_LINE_TABLES=true");
@@ -49,21 +40,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Ok(());
     };
     println!("cargo::rustc-env=TOURLAB_SOURCE_ROOT={}", root.display());
-    let mut watched = SOURCE.map(String::from).to_vec();
-    if let Some(commit) = git(root, &["rev-parse", "HEAD"]).filter(|_| root.join(".git").exists()) {
-        let changes = git(root, &[&["status", "--porcelain", "--"], &SOURCE[..]].concat());
+    if let Some(commit) = source_state::commit(root) {
         println!("cargo::rustc-env=TOURLAB_COMMIT={commit}");
-        println!(
-            "cargo::rustc-env=TOURLAB_DIRTY={}",
-            changes.is_none_or(|changes| !changes.is_empty())
-        );
-        watched.extend(
-            ["HEAD", "logs/HEAD"]
-                .iter()
-                .filter_map(|file| git(root, &["rev-parse", "--git-path", file])),
-        );
+        println!("cargo::rustc-env=TOURLAB_DIRTY={}", source_state::is_dirty(root));
+        println!("cargo::rustc-env=TOURLAB_BUILT_AT_NS={}", UNIX_EPOCH.elapsed()?.as_nanos());
     }
-    for path in watched.iter().map(|path| root.join(path)).filter(|path| path.exists()) {
+    // The commit is not watched, since a commit alone changes nothing in the program.
+    for path in source_state::SOURCE.iter().map(|path| root.join(path)).filter(|path| path.exists())
+    {
         println!("cargo::rerun-if-changed={}", path.display());
     }
     Ok(())

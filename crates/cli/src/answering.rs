@@ -6,7 +6,8 @@ use serde::{Serialize, Serializer};
 use tourlab_board::proof::Proof;
 use tourlab_board::{Rules, Square};
 use tourlab_lab::{
-    Case, Contender, Error, Result, Session, SolverChoice, interrupt, judge, solvable_boards,
+    Case, Contender, Error, Expect, Result, Session, SolverChoice, interrupt, judge,
+    solvable_boards,
 };
 use tourlab_records::{Status, Stop};
 use tourlab_report::units;
@@ -14,7 +15,9 @@ use tourlab_worker::check_spec;
 
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
-use crate::terminal::harmless;
+use crate::terminal::{harmless, say};
+
+const UNCHECKED_COUNT: &str = "the count is unchecked, since no answer is known to hold it to";
 
 /// An answer that has passed its checks. Its JSON is what `--format json` prints.
 #[derive(Clone, Serialize)]
@@ -74,6 +77,9 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
         request.solver = Some(choice.spec.clone());
         judge(case, case.budget, tourlab_worker::answer(&request), u64::MAX)
     };
+    if let Some(doubt) = trial.doubt() {
+        say(format_args!("warning: {} {doubt}", choice.label));
+    }
     let (status, label, detail) = (trial.status, &choice.label, trial.detail);
     let Some(reply) = trial.reply else {
         return Err(match status {
@@ -92,6 +98,10 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
             "{label} is wrong: it claims no-tour, but a tour exists"
         )));
     }
+    let is_unchecked = choice.command().is_some()
+        && status == Status::Count
+        && !matches!(case.expect, Some(Expect::Count(_)));
+    let unchecked = is_unchecked.then(|| UNCHECKED_COUNT.to_owned());
     let why_it_stopped = trial.stopped.map(|stop| match stop {
         Stop::Nodes => "it ran out of nodes".to_owned(),
         Stop::Time => "it ran out of time".to_owned(),
@@ -104,7 +114,12 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
         status,
         path: NamedPath::new(case.task.rules(), path.unwrap_or_default()),
         count: reply.count.filter(|_| status == Status::Count),
-        reason: why_it_stopped.or(reply.reason).or(unexplained).as_deref().map(harmless),
+        reason: why_it_stopped
+            .or(unchecked)
+            .or(reply.reason)
+            .or(unexplained)
+            .as_deref()
+            .map(harmless),
         proof: reply.proof.filter(|_| status == Status::NoTour),
         nodes: reply.nodes,
         time_ns: reply.time_ns.unwrap_or_default(),

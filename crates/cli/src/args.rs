@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use tourlab_board::{Board, Drawing, Finish, Moves, Problem, Size};
-use tourlab_lab::input::{self, MAX_RUNS, parse_duration, parse_percent};
+use tourlab_lab::input::{self, MAX_RUNS, parse_duration, parse_percent, parse_rise};
 use tourlab_lab::{Error, Result, SolverChoice, Suite, gate};
 use tourlab_search::{Budget, MAX_THREADS};
 use tourlab_worker::AUTO;
@@ -170,15 +170,21 @@ impl BudgetArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Suite")]
 pub struct SuiteArgs {
-    /// A built-in suite or a TOML file; `tourlab solvers` lists the built-in ones [default: minimal]
-    #[arg(long, value_name = "NAME|FILE")]
-    suite: Option<String>,
+    /// A built-in suite or a TOML file; `tourlab solvers` lists the built-in ones; may be repeated [default: minimal]
+    #[arg(long = "suite", value_name = "NAME|FILE")]
+    suites: Vec<String>,
+    /// The suite to run if neither --suite nor --boards is given; `just bench` sets it
+    #[arg(long, value_name = "NAME|FILE", default_value = "minimal", hide = true)]
+    default_suite: String,
     /// A CSV board set to run; with --suite, in place of the suite's cases
     #[arg(long, value_name = "SET.csv")]
     boards: Option<PathBuf>,
     /// Only the cases whose ids match; may be repeated
     #[arg(long = "case", value_name = "GLOB")]
     cases: Vec<String>,
+    /// Leave out the cases whose ids match; may be repeated
+    #[arg(long = "skip", value_name = "GLOB")]
+    skipped: Vec<String>,
     /// Runs of each solver on each case, with seeds from 0
     #[arg(long, value_name = "N", value_parser = one_to::<u32>(MAX_RUNS.into()), allow_hyphen_values = true)]
     runs: Option<u32>,
@@ -189,15 +195,29 @@ pub struct SuiteArgs {
 impl SuiteArgs {
     /// The suite as the flags amend it. Any `solvers` replace its own.
     pub fn load(&self, solvers: &[String]) -> Result<Suite> {
-        let mut suite = match (&self.suite, &self.boards) {
-            (None, Some(boards)) => Suite::of_boards(boards)?,
-            (name, None) => Suite::load(name.as_deref().unwrap_or("minimal"))?,
-            (Some(name), Some(boards)) => Suite::load(name)?.with_boards(boards)?,
-        };
-        suite.narrow(&self.cases)?;
-        suite.runs = self.runs.unwrap_or(suite.runs);
+        let mut suites = Vec::new();
+        for name in &self.suites {
+            let suite = Suite::load(name)?;
+            suites.push(match &self.boards {
+                Some(boards) => suite.with_boards(boards)?,
+                None => suite,
+            });
+        }
+        if suites.is_empty() {
+            suites.push(match &self.boards {
+                Some(boards) => Suite::of_boards(boards)?,
+                None => Suite::load(&self.default_suite)?,
+            });
+        }
         if !solvers.is_empty() {
-            suite.solvers = solvers.iter().map(SolverChoice::new).collect();
+            for suite in &mut suites {
+                suite.choose_solvers(solvers.iter().map(SolverChoice::new).collect());
+            }
+        }
+        let mut suite = Suite::merge(suites)?;
+        suite.narrow(&self.cases, &self.skipped)?;
+        if let Some(runs) = self.runs {
+            suite.set_runs(runs);
         }
         for case in &mut suite.cases {
             case.budget.max_nodes = self.budget.max_nodes.or(case.budget.max_nodes);
@@ -214,7 +234,10 @@ pub struct GateArgs {
     /// The least change in time that counts as faster or slower
     #[arg(long, value_name = "PERCENT", default_value = "0.5%", value_parser = parse_percent, allow_hyphen_values = true)]
     threshold: f64,
-    /// Stop sampling undecided cases after this long [default: 2s a comparison, from 8s to 20s]
+    /// The least rise in peak heap that fails, if it is also over 16 KiB
+    #[arg(long, value_name = "PERCENT", default_value = "25%", value_parser = parse_rise, allow_hyphen_values = true)]
+    heap_threshold: f64,
+    /// Stop sampling undecided cases after this long [default: 8s to 20s, and 30s more for those that lean to slower]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     max_time: Option<Duration>,
 }
@@ -222,7 +245,9 @@ pub struct GateArgs {
 impl GateArgs {
     pub fn settings(&self) -> gate::Settings {
         let mut settings = gate::Settings::default();
-        (settings.threshold, settings.max_time) = (self.threshold / 100.0, self.max_time);
+        settings.thresholds =
+            gate::Thresholds { time: self.threshold / 100.0, heap: self.heap_threshold };
+        settings.max_time = self.max_time;
         settings
     }
 }

@@ -6,8 +6,10 @@ mod exit;
 mod own_worker;
 mod progress;
 mod run_folder;
+mod source_state;
 mod terminal;
 mod verbs;
+mod verdict;
 
 use std::process::ExitCode;
 

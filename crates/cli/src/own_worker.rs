@@ -1,11 +1,15 @@
 //! This program as its own worker, so that an installed tourlab needs nothing beside it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{fs, io};
 
 use tourlab_lab::build::profile_flags;
 use tourlab_lab::{Result, Worker};
 use tourlab_probe::Gap;
 use tourlab_records::{BuildInfo, Profile};
+
+use crate::source_state;
 
 /// A packaged crate is built without the workspace's profile, and so without line tables.
 const LACKS_LINE_TABLES: bool = option_env!("TOURLAB_LINE_TABLES").is_none();
@@ -15,7 +19,7 @@ const TO_GET_LINE_TABLES: &str =
     "run `CARGO_PROFILE_RELEASE_DEBUG=line-tables-only cargo install --locked --force tourlab-cli`";
 
 pub fn own_worker() -> Result<Worker> {
-    let build = BuildInfo {
+    let mut build = BuildInfo {
         commit: option_env!("TOURLAB_COMMIT").map(String::from),
         dirty: option_env!("TOURLAB_DIRTY").map(|dirty| dirty == "true"),
         flags: profile_flags(include_str!(concat!(env!("OUT_DIR"), "/workspace.toml"))),
@@ -23,7 +27,40 @@ pub fn own_worker() -> Result<Worker> {
     };
     let source_root =
         option_env!("TOURLAB_SOURCE_ROOT").map_or_else(|| PathBuf::from("."), PathBuf::from);
-    Worker::greet(&std::env::current_exe()?, &["worker"], build, Some(source_root))
+    if let Some(commit) = later_commit(&source_root) {
+        (build.commit, build.dirty) = (Some(commit), Some(source_state::is_dirty(&source_root)));
+    }
+    let mut worker =
+        Worker::greet(&std::env::current_exe()?, &["worker"], build, Some(source_root))?;
+    worker.lacks_object(
+        "this program cannot link itself again, but --working-tree builds one that can",
+    );
+    Ok(worker)
+}
+
+/// The checkout's commit, if that has moved on while the source stayed as this program was built
+/// from it. That is so after committing an edit, for which Cargo rebuilds nothing.
+fn later_commit(root: &Path) -> Option<String> {
+    let built_at =
+        UNIX_EPOCH + Duration::from_nanos(option_env!("TOURLAB_BUILT_AT_NS")?.parse().ok()?);
+    let commit = source_state::commit(root)?;
+    let is_untouched = |part: &&str| {
+        !root.join(part).exists() || last_change(&root.join(part)).is_ok_and(|at| at <= built_at)
+    };
+    let has_moved = Some(&*commit) != option_env!("TOURLAB_COMMIT");
+    (has_moved && source_state::SOURCE.iter().all(is_untouched)).then_some(commit)
+}
+
+/// The newest time of a file, or of a folder and all within it. Cargo goes by the same.
+fn last_change(path: &Path) -> io::Result<SystemTime> {
+    let metadata = path.symlink_metadata()?;
+    let mut newest = metadata.modified()?;
+    if metadata.is_dir() {
+        for entry in fs::read_dir(path)? {
+            newest = newest.max(last_change(&entry?.path())?);
+        }
+    }
+    Ok(newest)
 }
 
 /// What the way this program was built keeps it from doing.
@@ -32,14 +69,9 @@ pub fn build_gap() -> Option<Gap> {
 }
 
 /// What the reader of a finished run should know of the program that made it.
-pub fn caveats(profiles: &[Profile]) -> impl Iterator<Item = String> {
+pub fn caveat(profiles: &[Profile]) -> Option<String> {
     let lacks_lines =
         |profile: &Profile| !profile.folded.is_empty() && profile.hot_lines.is_empty();
     let gap = build_gap().filter(|_| profiles.iter().any(lacks_lines));
-    // The kernel marks the path of a running program whose file has gone.
-    let was_replaced = std::env::current_exe().is_ok_and(|program| !program.exists());
-    let replaced =
-        "tourlab was rebuilt or removed while it ran, so later rows may be of another build.";
-    let gap = gap.map(|gap| format!("Note that {gap}."));
-    gap.into_iter().chain(was_replaced.then(|| replaced.to_owned()))
+    gap.map(|gap| format!("Note that {gap}."))
 }

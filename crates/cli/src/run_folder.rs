@@ -1,23 +1,18 @@
-//! Where a run lands, and how it is closed: records, report, tables and exit status.
+//! Where a run lands, and how it is closed: records, report and tables.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
 use tourlab_lab::{Error, Result};
-use tourlab_records::{
-    Comparison, OutDir, OutFile, RecordError, Records, RunKind, Verdict, file_stem,
-};
+use tourlab_records::{OutDir, OutFile, RecordError, Records, RunKind, file_stem};
 use tourlab_report::terminal as tables;
 
-use crate::exit::Exit;
 use crate::own_worker;
 use crate::terminal::{colour, print, say};
 
 /// Runs land under this folder unless `--out` names another.
 pub const REPORTS: &str = "reports";
-/// More regressions than this would push the verdict off the screen.
-const MOST_NAMED: usize = 12;
 
 pub struct RunFolder {
     out: OutDir,
@@ -62,7 +57,7 @@ impl RunFolder {
             return ended.map(|()| records);
         }
         records.info.incomplete = ended.is_err();
-        records.info.notes.extend(own_worker::caveats(&records.profiles));
+        records.info.notes.extend(own_worker::caveat(&records.profiles));
         tourlab_lab::summarise(&mut records);
         let mut files = records.to_files()?;
         // The records are worth keeping even if no report can be drawn from them.
@@ -146,11 +141,11 @@ pub fn refuse_other_kind(kind: RunKind, folder: &Path) -> Result<()> {
     Err(Error::bad_input(format!("it holds {held}; choose another --out")).within(folder.display()))
 }
 
-/// The results of a run, and its verdict if it has one. A profile has neither.
+/// The results of a run, and the figures of its comparison if it has one. A profile has neither.
 pub fn tables_of(records: &Records) -> String {
     let summary = (!records.summary.is_empty()).then(|| tables::summary(records, colour()));
-    let verdict = records.comparison.as_ref().map(|_| tables::comparison(records, colour()));
-    Vec::from_iter(summary.into_iter().chain(verdict)).join("\n\n")
+    let compared = records.comparison.as_ref().map(|_| tables::comparison(records, colour()));
+    Vec::from_iter(summary.into_iter().chain(compared)).join("\n\n")
 }
 
 /// Prints `text`, but no blank line for want of it.
@@ -182,38 +177,5 @@ pub fn new_folder(parent: &Path, name: &str) -> Result<PathBuf> {
             }
         }
         path = parent.join(format!("{stem}-{twins}"));
-    }
-}
-
-/// The exit status of a finished run, with its reasons on standard error.
-pub fn verdict(records: &Records, strict: bool) -> Exit {
-    let none = Comparison::default();
-    let comparison = records.comparison.as_ref().unwrap_or(&none);
-    let faulty = records.results.iter().find(|row| row.status.is_fault());
-    let faulty = faulty
-        .map(|row| format!("{} on {} is {}: {}", row.solver, row.case, row.status, row.detail));
-    let open = comparison.rows.iter().filter(|row| row.verdict == Verdict::Inconclusive).count();
-    let is_empty = records.comparison.is_some() && comparison.rows.is_empty();
-    if is_empty {
-        say("warning: no solver and case could be compared");
-    }
-    if open > 0 {
-        let rows = comparison.rows.len();
-        say(format_args!(
-            "warning: {open} of {rows} comparisons are inconclusive; try a quieter machine, --case or a longer --max-time"
-        ));
-    }
-    let (named, rest) =
-        comparison.regressions.split_at(comparison.regressions.len().min(MOST_NAMED));
-    named.iter().for_each(|regression| say(format_args!("regression: {regression}")));
-    if !rest.is_empty() {
-        say(format_args!("and {} more regressions, in comparison.json", rest.len()));
-    }
-    match faulty.or(comparison.faults.first().cloned()) {
-        Some(fault) => Exit::after(&Error::Failure(fault)),
-        None if !comparison.regressions.is_empty() || strict && (open > 0 || is_empty) => {
-            Exit::Regression
-        }
-        None => Exit::Done,
     }
 }

@@ -1,10 +1,12 @@
 //! Running every solver on every case, and keeping a row for each run.
 
+use std::time::{Duration, Instant};
+
 use tourlab_records::{MemoryRow, Records, ResultRow, Status, TourRecord};
 use tourlab_worker::Measure;
 
 use crate::cores::Cores;
-use crate::{Case, Contender, Progress, Result, Session, Suite, Trial, summary, truth};
+use crate::{Case, Contender, Expect, Progress, Result, Session, Suite, Trial, summary, truth};
 
 /// A quicker solve is timed in a batch of about this long.
 const BATCH_NS: u64 = 2_000_000;
@@ -19,19 +21,19 @@ pub fn measure<'a>(
 ) -> Result<()> {
     let cores = Cores::quietest_first();
     let serving =
-        |case: &Case| roster.iter().filter(|solver| solver.serves(&case.task)).collect::<Vec<_>>();
-    let cells: usize = suite.cases.iter().map(|case| serving(case).len()).sum();
-    progress.stage("timing", cells * suite.runs as usize);
+        |case: &Case| roster.iter().filter(|solver| solver.runs(case)).collect::<Vec<_>>();
+    let runs = suite.cases.iter().map(|case| serving(case).len() * suite.runs_of(case) as usize);
+    progress.stage("timing", runs.sum());
 
     // Solvers take turns run by run, and so do the thread counts of one family, so that a change in
     // the machine's mood falls on all alike.
     let numbered: Vec<_> = suite.cases.iter().enumerate().collect();
     for family in numbered.chunk_by(|(_, a), (_, b)| a.family == b.family) {
         let cells_of = |case: &'a Case| {
-            serving(case).into_iter().map(|solver| Cell::new(case, solver, &cores)).collect()
+            serving(case).into_iter().map(|solver| Cell::new(suite, case, solver, &cores)).collect()
         };
         let mut cells: Vec<Vec<_>> = family.iter().map(|&(_, case)| cells_of(case)).collect();
-        let ending: Result<()> = suite.seeds().try_for_each(|seed| {
+        let ending: Result<()> = (0..u64::from(suite.runs_of(family[0].1))).try_for_each(|seed| {
             cells.iter_mut().flatten().try_for_each(|cell| {
                 cell.run(seed)?;
                 progress.step(&format!("{} on {}", cell.solver, cell.case.id));
@@ -50,7 +52,22 @@ pub fn measure<'a>(
 /// Holds a case's trials against each other, and returns its answer as far as it is now known.
 fn settle(case: &Case, cells: &mut [Cell], notes: &mut Vec<String>) -> Option<String> {
     let mut trials: Vec<_> = cells.iter_mut().flat_map(Cell::labelled_trials).collect();
-    let shown = truth::cross_check(case, &mut trials)?;
+    let shown = truth::cross_check(case, &mut trials);
+    let has_count = |trial: &Trial| trial.count().is_some();
+    let is_vouched = matches!(case.expect, Some(Expect::Count(_)))
+        || trials.iter().any(|(_, trial)| has_count(trial) && !trial.is_exec());
+    if !is_vouched && trials.iter().any(|(_, trial)| has_count(trial)) {
+        notes.push(format!(
+            "The count of {} is unchecked: it has no expect, and no built-in solver counted it.",
+            case.id
+        ));
+    }
+    for cell in cells {
+        if let Some(doubt) = cell.trials.iter().find_map(Trial::doubt) {
+            notes.push(format!("{} on {} {doubt}.", cell.solver, case.id));
+        }
+    }
+    let shown = shown?;
     if let Some(stated) = case.expect.filter(|&stated| stated != shown) {
         notes.push(format!("{} expects {stated}, but a checked answer shows {shown}.", case.id));
     }
@@ -69,21 +86,27 @@ struct Cell<'a> {
     session: Session<'a>,
     trials: Vec<Trial>,
     path_lengths: Vec<Option<usize>>,
+    /// How much longer its runs may go on, where more of them would only repeat the first.
+    time_left: Option<Duration>,
 }
 
 impl<'a> Cell<'a> {
-    fn new(case: &'a Case, solver: &'a Contender, cores: &'a Cores) -> Self {
+    fn new(suite: &Suite, case: &'a Case, solver: &'a Contender, cores: &'a Cores) -> Self {
         Self {
             case,
             solver: solver.label(),
             session: Session::new(solver, cores.take(case.threads)),
             trials: Vec::new(),
             path_lengths: Vec::new(),
+            time_left: suite.repeat_for.filter(|_| solver.is_fixed_on(case)),
         }
     }
 
     fn run(&mut self, seed: u64) -> Result<()> {
-        let case = self.case;
+        if seed > 0 && self.time_left == Some(Duration::ZERO) {
+            return Ok(());
+        }
+        let (case, began) = (self.case, Instant::now());
         let mut trial = match self.trials.iter().position(|trial| trial.hung) {
             Some(run) => {
                 Trial::without_answer(Status::Error, format!("not run, since it hung on run {run}"))
@@ -94,6 +117,7 @@ impl<'a> Cell<'a> {
                 Measure::Audited { at_least_ns: BATCH_NS },
             )?,
         };
+        self.time_left = self.time_left.map(|left| left.saturating_sub(began.elapsed()));
         self.path_lengths.push(Some(trial.path().len()).filter(|&length| length > 0));
         let keeps_path = self.trials.is_empty() && case.is_drawn();
         if let Some(reply) = trial.reply.as_mut().filter(|_| !keeps_path) {
@@ -169,8 +193,9 @@ impl<'a> Cell<'a> {
             stopped: trial.stopped,
             path_length: self.path_lengths[run as usize],
             count: trial.count().map(|count| count.to_string()),
-            peak_heap_bytes: reply.audit.and_then(|audit| audit.peak_heap_bytes),
+            peak_heap_bytes: trial.peak_heap_bytes(),
             peak_rss_bytes: trial.peak_rss_bytes,
+            elapsed_ns: trial.elapsed.map(|elapsed| elapsed.ns as u64),
             ..row
         }
     }

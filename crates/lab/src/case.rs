@@ -9,6 +9,8 @@ use tourlab_records::{BoardRecord, CaseInfo};
 use tourlab_search::Budget;
 use tourlab_worker::{Request, Task};
 
+use crate::lineup::Lineup;
+
 /// Larger tours would swell the records, and are too fine to draw in a report.
 const LARGEST_TOUR_KEPT: usize = 4096;
 const MOST_EDGES_KEPT: usize = 16_384;
@@ -29,13 +31,25 @@ pub struct Case {
     pub budget: Budget,
     /// The right answer, if it is known.
     pub expect: Option<Expect>,
+    /// How often it is run, unless as often as the suite says.
+    pub(crate) runs: Option<u32>,
+    pub(crate) lineup: Lineup,
 }
 
 impl Case {
     /// A case on one thread without limits. A published count becomes its known answer.
     pub fn new(id: impl Into<String>, task: Task) -> Self {
         let (id, expect) = (id.into(), crate::truth::published(&task));
-        Self { family: id.clone(), id, task, threads: 1, budget: Budget::default(), expect }
+        Self {
+            family: id.clone(),
+            id,
+            task,
+            threads: 1,
+            budget: Budget::default(),
+            expect,
+            runs: None,
+            lineup: Lineup::default(),
+        }
     }
 
     /// The id of a tour that is given none: `8x8`, `8x8-camel`, or the name of its graph's file.
@@ -53,7 +67,7 @@ impl Case {
     }
 
     pub(crate) fn request_within(&self, seed: u64, budget: Budget) -> Request {
-        Request::new(&self.task, seed, self.threads, budget)
+        self.task.request(seed, self.threads, budget)
     }
 
     /// The case's own node budget, or `most` if that is less.

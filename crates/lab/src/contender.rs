@@ -1,31 +1,9 @@
 //! A solver spec, bound to the program that runs it.
 
-use tourlab_search::Budget;
+use tourlab_search::{Budget, suggestion};
 use tourlab_worker::{AUTO, Family, SolverCard, Task};
 
-use crate::{Case, Error, Result, Session, Suite, Worker};
-
-/// A solver as a user names it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SolverChoice {
-    /// Its name in records.
-    pub label: String,
-    /// `NAME`, `NAME:key=value` or `exec:COMMAND`.
-    pub spec: String,
-}
-
-impl SolverChoice {
-    /// A solver that goes by its spec.
-    pub fn new(spec: impl Into<String>) -> Self {
-        let spec = spec.into();
-        Self { label: spec.clone(), spec }
-    }
-
-    /// The command of an `exec:` solver.
-    pub fn command(&self) -> Option<&str> {
-        self.spec.strip_prefix("exec:")
-    }
-}
+use crate::{Case, Error, Result, Session, SolverChoice, Suite, Worker};
 
 /// A solver, and the worker that holds it. An `exec:` solver makes no use of its worker.
 #[derive(Clone, Debug)]
@@ -33,64 +11,84 @@ pub struct Contender<'a> {
     /// The solver.
     pub choice: SolverChoice,
     pub(crate) worker: &'a Worker,
+    /// Whether it runs the cases that list no solvers of their own.
+    is_of_suite: bool,
 }
 
 impl<'a> Contender<'a> {
     /// Fails unless the solver exists for at least one of `cases`, with options that it takes.
     pub fn new(worker: &'a Worker, choice: SolverChoice, cases: &[Case]) -> Result<Self> {
-        let contender = Self { choice, worker };
-        if let Some(command) = contender.choice.command() {
-            let is_empty = command.trim().is_empty();
-            return if is_empty {
-                Err(Error::bad_input("exec: needs a command after the colon"))
-            } else {
-                Ok(contender)
-            };
+        Self::unchecked(worker, choice).checked_on(cases)
+    }
+
+    pub(crate) fn unchecked(worker: &'a Worker, choice: SolverChoice) -> Self {
+        Self { choice, worker, is_of_suite: true }
+    }
+
+    /// The same solver in another worker. Fails as [`Contender::new`] does.
+    pub(crate) fn in_worker(&self, worker: &'a Worker, cases: &[Case]) -> Result<Self> {
+        Self { worker, ..self.clone() }.checked_on(cases)
+    }
+
+    fn checked_on(self, cases: &[Case]) -> Result<Self> {
+        if let Some(command) = self.choice.command() {
+            if command.trim().is_empty() {
+                return Err(Error::bad_input("exec: needs a command after the colon"));
+            }
+            return Ok(self);
         }
         // Only the worker knows its solvers' options, so ask it for a solve of no nodes.
-        let Some(case) = cases.iter().find(|case| contender.serves(&case.task)).or(cases.first())
-        else {
-            return Ok(contender);
-        };
-        let trial = Session::new(&contender, &[])
+        let own = cases.iter().find(|case| self.runs(case));
+        let served = || cases.iter().find(|case| self.serves(&case.task));
+        let Some(case) = own.or_else(served).or(cases.first()) else { return Ok(self) };
+        let trial = Session::new(&self, &[])
             .run(case, case.request_within(0, Budget { max_nodes: Some(0), ..case.budget }))?;
         match trial.refused_spec() {
             Some(cause) => Err(Error::bad_input(cause)),
-            None => Ok(contender),
+            None => Ok(self),
         }
     }
 
-    /// The suite's solvers, or if it names none, all that the worker has for its cases.
+    /// The suite's solvers, or if it names none, all that the worker has for its cases. Those that
+    /// only some cases list come after them.
     pub fn roster(worker: &'a Worker, suite: &Suite) -> Result<Vec<Self>> {
-        let mut roster: Vec<Self> = Vec::new();
-        for choice in &suite.solvers {
-            if roster.iter().any(|earlier| earlier.label() == choice.label) {
-                return Err(Error::bad_input(format!(
-                    "the solver {:?} is named twice",
-                    choice.label
-                )));
+        check_skipped_names(worker, suite)?;
+        let mut roster = match suite.solvers.is_empty() {
+            true => Self::registered(worker, suite),
+            false => Vec::new(),
+        };
+        let listed = suite.cases.iter().filter_map(|case| case.lineup.only.as_ref()).flatten();
+        for (number, choice) in suite.solvers.iter().chain(listed).enumerate() {
+            let is_of_suite = number < suite.solvers.len();
+            match roster.iter().find(|earlier| earlier.label() == choice.label) {
+                Some(earlier) if earlier.choice == *choice && !is_of_suite => continue,
+                Some(_) => {
+                    let label = &choice.label;
+                    return Err(Error::bad_input(format!("the solver {label:?} is named twice")));
+                }
+                None => {}
             }
-            let place = suite.places.iter().find(|(spec, _)| *spec == choice.spec);
-            let placed = |error: Error| match place {
-                Some((_, place)) => error.within(place),
-                None => error,
-            };
-            roster.push(Self::new(worker, choice.clone(), &suite.cases).map_err(placed)?);
+            let solver = Self { choice: choice.clone(), worker, is_of_suite };
+            let checked = solver.checked_on(&suite.cases);
+            roster.push(checked.map_err(|error| suite.place(&choice.spec, error))?);
         }
-        if roster.is_empty() {
-            let is_posed =
-                |family: &Family| suite.cases.iter().any(|case| case.task.family() == *family);
-            for card in Family::ALL
-                .into_iter()
-                .filter(is_posed)
-                .flat_map(|family| worker.hello.cards(family))
-            {
-                if roster.iter().all(|earlier| earlier.label() != card.name) {
-                    roster.push(Self { choice: SolverChoice::new(&card.name), worker });
+        Ok(roster)
+    }
+
+    /// The worker's solvers that run any of the suite's cases, in the order of their registries.
+    pub(crate) fn registered(worker: &'a Worker, suite: &Suite) -> Vec<Self> {
+        let mut solvers: Vec<Self> = Vec::new();
+        for family in Family::ALL {
+            for card in worker.hello.cards(family.name()) {
+                let solver = Self::unchecked(worker, SolverChoice::new(&card.name));
+                let mut cases = suite.cases.iter().filter(|case| case.task.family() == family);
+                let is_new = solvers.iter().all(|earlier| earlier.label() != card.name);
+                if is_new && cases.any(|case| solver.runs(case)) {
+                    solvers.push(solver);
                 }
             }
         }
-        Ok(roster)
+        solvers
     }
 
     /// Its name in records.
@@ -98,9 +96,19 @@ impl<'a> Contender<'a> {
         &self.choice.label
     }
 
-    /// Whether it is a solver for this kind of problem. It may still refuse the task itself.
+    /// Whether `case` is meant for it. It may still refuse the task itself.
+    pub fn runs(&self, case: &Case) -> bool {
+        self.serves(&case.task) && case.lineup.admits(&self.choice, self.is_of_suite)
+    }
+
+    /// Whether it is a solver for this kind of problem.
     pub(crate) fn serves(&self, task: &Task) -> bool {
         self.is_exec() || self.choice.spec == AUTO || self.card(task).is_some()
+    }
+
+    /// Whether it has said beforehand that it cannot take `task`.
+    pub fn refuses(&self, task: &Task) -> bool {
+        self.card(task).is_some_and(|card| task.refusal_by(card).is_some())
     }
 
     pub(crate) fn is_exec(&self) -> bool {
@@ -118,7 +126,18 @@ impl<'a> Contender<'a> {
     }
 
     fn card(&self, task: &Task) -> Option<&SolverCard> {
-        let name = self.choice.spec.split(':').next().unwrap_or_default().trim();
-        self.worker.hello.card(task.family(), name)
+        self.worker.hello.card(task.family().name(), self.choice.name())
     }
+}
+
+/// A misspelt name would leave in a solver that the case is hopeless for.
+fn check_skipped_names(worker: &Worker, suite: &Suite) -> Result<()> {
+    for name in suite.cases.iter().flat_map(|case| &case.lineup.skip) {
+        if !worker.has_solver(name) && !suite.labels.contains(name) {
+            let hint = suggestion(name, worker.hello.solvers.iter().map(|card| &*card.name));
+            let cause = format!("there is no solver {name:?} to skip; {hint}");
+            return Err(suite.place(name, Error::BadInput(cause)));
+        }
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use tourlab_records::{Status, Stop};
 use tourlab_search::Budget;
 use tourlab_worker::{Claim, Reply};
 
+use crate::outsider::Elapsed;
 use crate::process::excerpt;
 use crate::{Case, Expect};
 
@@ -24,6 +25,8 @@ pub struct Trial {
     /// Why it gave up, if it did.
     pub stopped: Option<Stop>,
     pub(crate) peak_rss_bytes: Option<u64>,
+    /// How long an `exec:` solver took to reply, by the lab's clock.
+    pub(crate) elapsed: Option<Elapsed>,
     pub(crate) hung: bool,
     /// Whether the solver itself said `error`, and did not crash or lie.
     pub(crate) declined: bool,
@@ -32,16 +35,6 @@ pub struct Trial {
 impl Trial {
     pub(crate) fn without_answer(status: Status, detail: impl Into<String>) -> Self {
         Self { status, detail: detail.into(), ..Self::default() }
-    }
-
-    /// An answer well past its timeout becomes `gave-up`, as a solver that obeyed it would have.
-    pub(crate) fn held_to(self, budget: Budget) -> Self {
-        let latest_ns = budget.timeout.map(|timeout| timeout.as_nanos() as f64 * 1.1 + 1e6);
-        if self.status.is_success() && latest_ns.is_some() && self.time_ns() > latest_ns {
-            let detail = format!("its answer, {}, came after the timeout", self.status);
-            return Self { status: Status::GaveUp, stopped: Some(Stop::Time), detail, ..self };
-        }
-        self
     }
 
     /// What a worker had against the spec that it was given.
@@ -55,6 +48,10 @@ impl Trial {
 
     pub(crate) fn time_ns(&self) -> Option<f64> {
         self.reply.as_ref()?.mean_time_ns()
+    }
+
+    pub(crate) fn peak_heap_bytes(&self) -> Option<u64> {
+        self.reply.as_ref()?.audit?.peak_heap_bytes
     }
 
     pub(crate) fn count(&self) -> Option<u128> {

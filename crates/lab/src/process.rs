@@ -15,7 +15,7 @@ use rustix::thread::CpuSet;
 
 use self::warden::Warden;
 pub(crate) use self::warden::output_of;
-use crate::interrupt;
+use crate::{Error, interrupt};
 
 const MOST_STDERR_PER_REPLY: usize = 16 << 20;
 const STDERR_KEPT: usize = 4096;
@@ -28,7 +28,8 @@ pub(crate) enum Fault {
     Hung(Duration),
     /// Any other misbehaviour, in words.
     Broke(String),
-    Interrupted,
+    /// No fault of the child: the lab itself cannot go on, or was interrupted.
+    Lab(Error),
 }
 
 impl From<io::Error> for Fault {
@@ -103,7 +104,7 @@ impl Process {
             if chatter > MOST_STDERR_PER_REPLY {
                 return Err(Fault::Broke("flooded its standard error".to_owned()));
             }
-            interrupt::check().map_err(|_| Fault::Interrupted)?;
+            interrupt::check().map_err(Fault::Lab)?;
             if let Some(patience) = patience.filter(|&patience| began.elapsed() > patience) {
                 return Err(Fault::Hung(patience));
             }
@@ -123,6 +124,11 @@ impl Process {
                 return Err(Fault::Broke(self.cause_of_death()));
             }
         }
+    }
+
+    /// The file that the kernel is running it from, even if that has since been replaced.
+    pub fn running_file(&self) -> std::path::PathBuf {
+        format!("/proc/{}/exe", self.child.id()).into()
     }
 
     /// What it wrote after the last line that was asked for.

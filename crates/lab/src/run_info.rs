@@ -51,6 +51,7 @@ pub fn describe_run(suite: &Suite, worker: &Worker, roster: &[Contender]) -> Run
         seeds: suite.seeds().collect(),
         solvers: roster.iter().map(|solver| solver.label().to_owned()).collect(),
         cases: suite.cases.iter().map(Case::info).collect(),
+        featured: suite.featured_ids(),
         notes,
         ..RunInfo::default()
     }

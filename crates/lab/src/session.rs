@@ -8,17 +8,17 @@ use tourlab_records::Status;
 use tourlab_worker::{Batch, Measure, Pause, Reply, Request};
 
 use crate::fresh_copy::FreshCopy;
+use crate::outsider::{ALLOWED_FOR_START, Elapsed};
 use crate::process::{Fault, Process, excerpt};
-use crate::{Case, Contender, Error, Result, Trial, judge};
+use crate::{Case, Contender, Result, Trial, judge};
 
 /// How long past its timeout a solver may take to reply: time to read, check and print.
 const GRACE: Duration = Duration::from_secs(2);
-/// The first reply of an `exec:` solver also pays for its interpreter, imports or compiler.
-const GRACE_AT_START: Duration = Duration::from_secs(8);
 /// Callgrind is slow, and its runs have no timeout of their own.
 const PATIENCE_WITH_WRAPPER: Duration = Duration::from_secs(300);
 const LONGEST_WORKER_REPLY: usize = 1 << 30;
-/// Trading lines with a quick `exec:` solver takes far longer than its solves, so batches are cut.
+/// Trading lines with a quick `exec:` solver takes far longer than its solves, so a batch ends
+/// after this long by the lab's clock, however little time the solver claims.
 const LONGEST_EXEC_BATCH_NS: u64 = 20_000_000;
 
 /// A solver's process, started when first needed and again after a fault.
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
     }
 
     /// Puts `request` to the solver and judges the reply as an answer to `case`. The only error is
-    /// an interruption: all that the solver does wrong is in the trial.
+    /// the lab's own, such as an interruption: all that the solver does wrong is in the trial.
     pub fn run(&mut self, case: &Case, mut request: Request) -> Result<Trial> {
         if !self.contender.is_exec() {
             return self.ask(case, &request);
@@ -84,7 +84,7 @@ impl<'a> Session<'a> {
             Some(Measure::Batch { solves, .. }) => {
                 self.exec_batch(case, &request, |batch| batch.solves >= solves)
             }
-            _ => self.ask(case, &request),
+            _ => Ok(self.ask_outsider(case, &request)?.held_to(request.budget())),
         }
     }
 
@@ -106,22 +106,24 @@ impl<'a> Session<'a> {
         request: &Request,
         is_enough: impl Fn(Batch) -> bool,
     ) -> Result<Trial> {
-        let mut batch = Batch { solves: 0, nodes: 0, time_ns: 0 };
-        let mut first: Option<Trial> = None;
-        let mut deadline_ns = u64::MAX;
-        while batch.solves == 0 || !is_enough(batch) && clock::now_ns() < deadline_ns {
-            let trial = self.ask(case, request)?;
-            let Some(reply) = &trial.reply else { return Ok(trial) };
-            if first.as_ref().is_some_and(|first| first.status != trial.status) {
+        let mut trial = self.ask_outsider(case, request)?;
+        let (Some(first), Some(elapsed)) = (&trial.reply, trial.elapsed) else { return Ok(trial) };
+        let mut batch = Batch {
+            solves: 1,
+            nodes: first.nodes.unwrap_or(0),
+            time_ns: first.time_ns.unwrap_or(0),
+        };
+        let deadline_ns = clock::now_ns() + LONGEST_EXEC_BATCH_NS.saturating_sub(elapsed.ns as u64);
+        while !is_enough(batch) && clock::now_ns() < deadline_ns {
+            let next = self.ask(case, request)?;
+            let Some(reply) = &next.reply else { return Ok(next) };
+            if next.status != trial.status {
                 break;
             }
             batch.solves += 1;
             batch.nodes = batch.nodes.saturating_add(reply.nodes.unwrap_or(0));
             batch.time_ns += reply.time_ns.unwrap_or(0);
-            deadline_ns = deadline_ns.min(clock::now_ns() + LONGEST_EXEC_BATCH_NS);
-            first.get_or_insert(trial);
         }
-        let mut trial = first.unwrap_or_default();
         if let Some(reply) = &mut trial.reply {
             let mean_ns = batch.time_ns / batch.solves;
             // The first solve's share of set-up stands for all of them.
@@ -131,6 +133,23 @@ impl<'a> Session<'a> {
             (reply.time_ns, reply.batch) = (Some(mean_ns), Some(batch));
         }
         Ok(trial)
+    }
+
+    /// A reply that takes much longer than it claims may have paid for the program's start, or
+    /// been held up by the machine. Neither happens twice running, so the program is asked again.
+    fn ask_outsider(&mut self, case: &Case, request: &Request) -> Result<Trial> {
+        let was_running = self.process.is_some();
+        let mut first = self.ask(case, request)?;
+        if !first.is_contradicted(request.budget()) {
+            return Ok(first);
+        }
+        let second = self.ask(case, request)?;
+        if was_running || second.status != Status::Error {
+            return Ok(second);
+        }
+        // It answers once and ends, so there is no telling its start from its solve.
+        first.elapsed = first.elapsed.map(Elapsed::including_start);
+        Ok(first)
     }
 
     /// Takes one turn at a paced request: begins it, or lets it go on from its last pause.
@@ -152,7 +171,7 @@ impl<'a> Session<'a> {
     fn trade(&mut self, case: &Case, request: &Request) -> Result<Turn> {
         let trial = match self.exchange(case, request) {
             Ok(turn) => return Ok(turn),
-            Err(Fault::Interrupted) => return Err(Error::Interrupted),
+            Err(Fault::Lab(error)) => return Err(error),
             Err(Fault::Broke(cause)) => Trial::without_answer(Status::Error, cause),
             Err(Fault::Hung(patience)) => {
                 let cause = format!("hung: no reply within {:.1} s", patience.as_secs_f64());
@@ -182,6 +201,7 @@ impl<'a> Session<'a> {
             None => self.process.insert(self.start()?),
         };
 
+        let bytes_sent = line.len();
         let line = process.exchange(&line, patience, longest)?;
         let elapsed_ns = clock::now_ns() - began_ns;
         if let Some(Pause { step_ns }) = serde_json::from_slice(&line).ok().filter(|_| !is_exec) {
@@ -191,7 +211,11 @@ impl<'a> Session<'a> {
         let reply = Reply::from_line(&line, case.task.rules())
             .map_err(|cause| Fault::Broke(format!("printed junk ({cause}): {}", excerpt(&line))))?;
         match process.unasked_output() {
-            [] => Ok(Turn::Done(Box::new(judge(case, request.budget(), reply, elapsed_ns)))),
+            [] => {
+                let mut trial = judge(case, request.budget(), reply, elapsed_ns);
+                trial.elapsed = is_exec.then(|| Elapsed::new(elapsed_ns, bytes_sent + line.len()));
+                Ok(Turn::Done(Box::new(trial)))
+            }
             extra => Err(Fault::Broke(format!(
                 "flooded its output with more than one reply: {}",
                 excerpt(extra)
@@ -225,7 +249,7 @@ impl<'a> Session<'a> {
             }
             _ => Duration::ZERO,
         };
-        let grace = if self.process.is_none() { GRACE_AT_START } else { GRACE };
+        let grace = if self.process.is_none() { ALLOWED_FOR_START } else { GRACE };
         // An audit solves once more than it times.
         request.budget().timeout?.checked_mul(2)?.checked_add(grace + sampling)
     }

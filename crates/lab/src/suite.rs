@@ -1,6 +1,6 @@
 //! A set of cases, and how to run them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -32,6 +32,14 @@ pub struct Suite {
     pub probe: Option<Vec<String>>,
     /// Caches to simulate, whether or not the host has counters.
     pub cache_models: Vec<CacheModel>,
+    /// Globs of the cases that a report shows in full, however many others there are.
+    pub(crate) featured: Vec<String>,
+    /// A solver that ignores its seed repeats a case only until it has spent this long on it.
+    pub(crate) repeat_for: Option<Duration>,
+    /// Solvers that need a processor feature which this host lacks.
+    pub(crate) unmet_needs: Vec<SolverChoice>,
+    /// The labels that its file gives to solvers.
+    pub(crate) labels: Vec<String>,
     /// Where its file names each solver's spec. Only a worker can tell that one is wrong.
     pub(crate) places: Vec<(String, String)>,
 }
@@ -57,30 +65,89 @@ impl Suite {
             cases,
             probe: None,
             cache_models: Vec::new(),
+            featured: Vec::new(),
+            repeat_for: None,
+            unmet_needs: Vec::new(),
+            labels: Vec::new(),
             places: Vec::new(),
         })
     }
 
     /// A built-in suite, or else the TOML file at that path.
     pub fn load(name_or_file: &str) -> Result<Self> {
-        if let Some(text) = tourlab_suites::file(&format!("{name_or_file}.toml")) {
-            return input::parse_suite(name_or_file, text, None)
-                .map_err(|error| error.within(name_or_file));
-        }
         let path = Path::new(name_or_file);
-        if !path.exists() && path.extension().is_none() {
+        let parsed = if let Some(text) = tourlab_suites::file(&format!("{name_or_file}.toml")) {
+            input::parse_suite(name_or_file, text, None)
+        } else if !path.exists() && path.extension().is_none() {
             let hint = suggestion(name_or_file, tourlab_suites::names());
             return Err(Error::bad_input(format!(
                 "no suite or file is named {name_or_file:?}; {hint}"
             )));
-        }
-        let text = input::read_text(path)?;
-        let mut suite = input::parse_suite(&name_of(path), &text, path.parent())
-            .map_err(|error| error.within(name_or_file))?;
+        } else {
+            input::parse_suite(&name_of(path), &input::read_text(path)?, path.parent())
+        };
+        let mut suite = parsed.map_err(|error| error.within(name_or_file))?;
         for (_, place) in &mut suite.places {
             *place = format!("{name_or_file}: {place}");
         }
         Ok(suite)
+    }
+
+    /// One suite with the cases of all, each keeping its own solvers and runs. A case that two
+    /// have alike is run once. If they differ, the later one gets its suite's name before its id.
+    pub fn merge(mut suites: Vec<Self>) -> Result<Self> {
+        if suites.len() == 1 {
+            return Ok(suites.remove(0));
+        }
+        let mut cases: Vec<Case> = Vec::new();
+        let mut place_of: HashMap<String, usize> = HashMap::new();
+        let (mut probe, mut featured) = (Vec::new(), Vec::new());
+        for suite in &suites {
+            let probed = suite.probed_cases();
+            for original in &suite.cases {
+                let mut case = suite.standing_alone(original);
+                let twin = place_of.get(&case.id).map(|&place| &cases[place]);
+                let is_repeat = twin == Some(&case);
+                if twin.is_some() && !is_repeat {
+                    case.id = format!("{}/{}", suite.name, case.id);
+                    case.family = format!("{}/{}", suite.name, case.family);
+                }
+                probe.extend(probed.contains(&original).then(|| case.id.clone()));
+                featured.extend(matches_any(&suite.featured, original).then(|| case.id.clone()));
+                if !is_repeat {
+                    place_of.insert(case.id.clone(), cases.len());
+                    cases.push(case);
+                }
+            }
+        }
+
+        let names: Vec<_> = suites.iter().map(|suite| &*suite.name).collect();
+        let mut merged =
+            Self { probe: Some(probe), featured, ..Self::new(names.join("+"), cases)? };
+        merged.repeat_for = suites.iter().filter_map(|suite| suite.repeat_for).max();
+        if suites.iter().all(|suite| suite.solvers == suites[0].solvers) {
+            merged.solvers.clone_from(&suites[0].solvers);
+        }
+        for suite in suites {
+            for model in suite.cache_models {
+                if !merged.cache_models.contains(&model) {
+                    merged.cache_models.push(model);
+                }
+            }
+            merged.unmet_needs.extend(suite.unmet_needs);
+            merged.labels.extend(suite.labels);
+            merged.places.extend(suite.places);
+        }
+        Ok(merged)
+    }
+
+    /// `case` with all that it takes from this suite written into it.
+    fn standing_alone(&self, case: &Case) -> Case {
+        let mut case = Case { runs: Some(self.runs_of(case)), ..case.clone() };
+        if !self.solvers.is_empty() {
+            case.lineup.only.get_or_insert_with(|| self.solvers.clone());
+        }
+        case
     }
 
     /// The boards of a CSV file, with a second for each solve.
@@ -100,29 +167,76 @@ impl Suite {
         Ok(Self { name: boards.name, description: boards.description, cases, probe: None, ..self })
     }
 
-    /// Keeps the cases whose ids match any of `globs`, or all if there are none.
-    pub fn narrow(&mut self, globs: &[String]) -> Result<()> {
-        let matching = |glob: &String| {
-            self.cases.iter().any(|case| matches_any(std::slice::from_ref(glob), case))
-        };
-        if let Some(idle) = globs.iter().find(|glob| !matching(glob)) {
-            let hint = suggestion(idle, self.cases.iter().take(10).map(|case| &*case.id));
-            return Err(Error::bad_input(format!(
-                "no case of {} matches {idle:?}; {hint}",
-                self.name
-            )));
+    /// Keeps the cases whose ids match any of `kept`, or all if there are none, and then drops
+    /// those that match any of `skipped`.
+    pub fn narrow(&mut self, kept: &[String], skipped: &[String]) -> Result<()> {
+        for glob in kept.iter().chain(skipped) {
+            if !self.cases.iter().any(|case| matches_any(std::slice::from_ref(glob), case)) {
+                let hint = suggestion(glob, self.cases.iter().take(10).map(|case| &*case.id));
+                let name = &self.name;
+                return Err(Error::bad_input(format!(
+                    "no case of {name} matches {glob:?}; {hint}"
+                )));
+            }
         }
-        if !globs.is_empty() {
-            self.cases.retain(|case| matches_any(globs, case));
+        if !kept.is_empty() {
+            self.cases.retain(|case| matches_any(kept, case));
             // Whoever singles out cases wants to see inside them.
             self.probe = None;
+        }
+        self.cases.retain(|case| !matches_any(skipped, case));
+        if self.cases.is_empty() {
+            return Err(Error::bad_input("--skip leaves no case to run"));
         }
         Ok(())
     }
 
-    /// The seed of each run.
+    /// Has these solvers run in place of the suite's, on the cases that are meant for them.
+    pub fn choose_solvers(&mut self, solvers: Vec<SolverChoice>) {
+        for case in &mut self.cases {
+            case.lineup.keep(&solvers);
+        }
+        self.unmet_needs.retain(|unmet| solvers.iter().any(|it| it.spec == unmet.name()));
+        self.solvers = solvers;
+    }
+
+    /// Takes the solvers that `is_gone` names off the lists of its cases.
+    pub fn forget_solvers(&mut self, is_gone: impl Fn(&str) -> bool) {
+        for case in &mut self.cases {
+            case.lineup.skip.retain(|name| !is_gone(name));
+            if let Some(listed) = &mut case.lineup.only {
+                listed.retain(|choice| !is_gone(choice.name()));
+            }
+        }
+    }
+
+    /// Has every solver run every case this often, whatever the suite says.
+    pub fn set_runs(&mut self, runs: u32) {
+        (self.runs, self.repeat_for) = (runs, None);
+        self.cases.iter_mut().for_each(|case| case.runs = None);
+    }
+
+    /// How often `case` is run.
+    pub fn runs_of(&self, case: &Case) -> u32 {
+        case.runs.unwrap_or(self.runs)
+    }
+
+    /// The same error, after the line that names `spec` if there is one.
+    pub(crate) fn place(&self, spec: &str, error: Error) -> Error {
+        match self.places.iter().find(|(named, _)| named == spec) {
+            Some((_, place)) => error.within(place),
+            None => error,
+        }
+    }
+
+    pub(crate) fn featured_ids(&self) -> Vec<String> {
+        let featured = self.cases.iter().filter(|case| matches_any(&self.featured, case));
+        featured.map(|case| case.id.clone()).collect()
+    }
+
+    /// The seed of each run of the case that has most.
     pub fn seeds(&self) -> impl Iterator<Item = u64> + Clone + use<> {
-        0..u64::from(self.runs)
+        0..u64::from(self.cases.iter().map(|case| self.runs_of(case)).max().unwrap_or(self.runs))
     }
 
     pub(crate) fn probed_cases(&self) -> Vec<&Case> {

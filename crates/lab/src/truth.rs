@@ -33,7 +33,7 @@ pub fn published_queens(size: tourlab_queens::Size, unique: bool) -> Option<u128
 
 /// Fills in whether a tour exists, for each board of the suite that does not say.
 pub fn ask_oracle(suite: &mut Suite, worker: &Worker, progress: &dyn Progress) -> Result<()> {
-    let oracle = Contender { choice: SolverChoice::new(ORACLE), worker };
+    let oracle = Contender::unchecked(worker, SolverChoice::new(ORACLE));
     let is_open = |case: &&mut Case| {
         case.expect.is_none() && !case.task.counts() && oracle.serves(&case.task)
     };
@@ -89,25 +89,17 @@ pub fn solvable_boards(
 }
 
 /// Holds the trials of one case against each other, and returns what they show its answer to be.
-///
-/// A checked tour refutes every `no-tour`. Counts that nothing else vouches for must agree with
-/// the first, which is the baseline's.
+/// A checked tour refutes every `no-tour`, and counts must agree.
 pub(crate) fn cross_check(case: &Case, trials: &mut [(&str, &mut Trial)]) -> Option<Expect> {
     let finder =
         trials.iter().find(|(_, trial)| trial.status == Status::Tour).map(|&(solver, _)| solver);
-    let counted = trials.iter().find_map(|(solver, trial)| Some((*solver, trial.count()?)));
-    for (_, trial) in trials.iter_mut() {
-        let flaw = match (finder, counted, trial.count()) {
-            (Some(finder), ..) if trial.status == Status::NoTour => {
-                format!("it claims no-tour, but {finder} found a tour")
-            }
-            (_, Some((other, theirs)), Some(count)) if count != theirs => {
-                format!("it counts {count}, but {other} counts {theirs}")
-            }
-            _ => continue,
-        };
-        **trial = Trial::without_answer(Status::Wrong, flaw);
+    if let Some(finder) = finder {
+        for (_, trial) in trials.iter_mut().filter(|(_, trial)| trial.status == Status::NoTour) {
+            let flaw = format!("it claims no-tour, but {finder} found a tour");
+            **trial = Trial::without_answer(Status::Wrong, flaw);
+        }
     }
+    cross_check_counts(trials);
     let has_proof = |trial: &Trial| {
         trial.status == Status::NoTour
             && trial.reply.as_ref().is_some_and(|reply| reply.proof.is_some())
@@ -118,5 +110,29 @@ pub(crate) fn cross_check(case: &Case, trials: &mut [(&str, &mut Trial)]) -> Opt
         }
         _ if trials.iter().any(|(_, trial)| has_proof(trial)) => Some(Expect::NoTour),
         known => known,
+    }
+}
+
+/// Counts that differ, where no known answer has settled it. The built-in solvers are tested against
+/// published counts, so if they agree they outrank an `exec:` program. Otherwise nothing says who
+/// is right, and nobody is called wrong.
+fn cross_check_counts(trials: &mut [(&str, &mut Trial)]) {
+    let has_built_in = trials.iter().any(|(_, trial)| trial.count().is_some() && !trial.is_exec());
+    let mut vouched = Vec::new();
+    for (solver, trial) in trials.iter().filter(|(_, trial)| !(has_built_in && trial.is_exec())) {
+        vouched.extend(trial.count().map(|count| (*solver, count)));
+    }
+    let Some(&(solver, count)) = vouched.first() else { return };
+    let dissent = vouched.iter().find(|&&(_, other)| other != count);
+    for (_, trial) in trials.iter_mut() {
+        let Some(own) = trial.count() else { continue };
+        if let Some((other, theirs)) = dissent {
+            let both =
+                format!("they disagree: {solver} counts {count}, and {other} counts {theirs}");
+            **trial = Trial::without_answer(Status::Disputed, both);
+        } else if own != count {
+            let flaw = format!("it counts {own}, but {solver} counts {count}");
+            **trial = Trial::without_answer(Status::Wrong, flaw);
+        }
     }
 }

@@ -1,12 +1,18 @@
 //! A worker program, and what is known of it.
 
 use std::ffi::OsString;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use object::elf::{ELF_NOTE_GNU, FileHeader64, NT_GNU_BUILD_ID};
+use object::read::elf::{FileHeader, ProgramHeader};
+use object::{Endianness, ReadCache};
 use tourlab_records::BuildInfo;
 use tourlab_worker::{Hello, PROTOCOL};
 
+use crate::build::Linkable;
 use crate::fresh_copy::FreshCopy;
 use crate::process::{Fault, Process};
 use crate::{Error, Result};
@@ -27,6 +33,10 @@ pub struct Worker {
     pub build: BuildInfo,
     /// Where its source is, for showing hot lines.
     pub(crate) source_root: Option<PathBuf>,
+    /// Its object file, or why it has none.
+    pub(crate) linkable: Result<Linkable, String>,
+    /// While this is open, no other run removes the worker from the cache.
+    pub(crate) hold_in_cache: Option<Arc<File>>,
 }
 
 impl Worker {
@@ -43,7 +53,7 @@ impl Worker {
             |cause| Error::failure(format!("the worker {} {cause}", program.display()));
         let hello = match start(&argv(program, &arguments), &[]) {
             Ok((_, hello)) => hello,
-            Err(Fault::Interrupted) => return Err(Error::Interrupted),
+            Err(Fault::Lab(error)) => return Err(error),
             Err(Fault::Hung(_)) => return Err(cannot_start("never greeted".to_owned())),
             Err(Fault::Broke(cause)) => return Err(cannot_start(cause)),
         };
@@ -51,15 +61,42 @@ impl Worker {
         let unstated: Vec<_> =
             build.flags.into_iter().filter(|flag| !hello.flags.contains(flag)).collect();
         build.flags = [hello.flags.clone(), unstated].concat();
-        Ok(Self { program: program.to_owned(), arguments, hello, build, source_root })
+        build.id = build_id(program);
+        Ok(Self {
+            program: program.to_owned(),
+            arguments,
+            hello,
+            build,
+            source_root,
+            linkable: Linkable::beside(program),
+            hold_in_cache: None,
+        })
+    }
+
+    /// Gives the reason why it has no object file, in place of the usual one.
+    pub fn lacks_object(&mut self, why: &str) {
+        self.linkable = Err(why.to_owned());
+    }
+
+    /// Whether it holds a solver of this name, for any problem.
+    pub fn has_solver(&self, name: &str) -> bool {
+        self.hello.solvers.iter().chain(&self.hello.variants).any(|card| card.name == name)
     }
 
     /// Whether the two are the same program, byte for byte.
-    pub fn is_identical_to(&self, other: &Self) -> Result<bool> {
-        Ok(std::fs::read(&self.program)? == std::fs::read(&other.program)?)
+    pub(crate) fn is_same_file_as(&self, other: &Self) -> bool {
+        if self.build.id != other.build.id {
+            return false;
+        }
+        self.program == other.program
+            || matches!(
+                (fs::read(&self.program), fs::read(&other.program)),
+                (Ok(own), Ok(others)) if own == others
+            )
     }
 
     /// A fresh process of this worker, or of a `copy` of it, under `wrapper` and past its greeting.
+    /// It must show that it is this build, by its greeting and by the ID of the file that it runs.
     pub(crate) fn start(
         &self,
         copy: Option<&FreshCopy>,
@@ -67,9 +104,35 @@ impl Worker {
         cores: &[usize],
     ) -> Result<Process, Fault> {
         let program = copy.map_or_else(|| self.program.clone(), FreshCopy::path);
-        start(&[wrapper, &argv(&program, &self.arguments)].concat(), cores)
-            .map(|(process, _)| process)
+        let (process, hello) = start(&[wrapper, &argv(&program, &self.arguments)].concat(), cores)?;
+        // Under valgrind or an emulator, the kernel runs that and not the worker.
+        let is_direct = wrapper.is_empty() && emulator().is_none();
+        let running = if is_direct { process.running_file() } else { program };
+        if hello != self.hello || build_id(&running) != self.build.id {
+            let program = self.program.display();
+            return Err(Fault::Lab(Error::failure(format!(
+                "a process of {program} proved to be another build; was it rebuilt during the run?"
+            ))));
+        }
+        Ok(process)
     }
+}
+
+/// The ID that the linker wrote into a program. It is found through the segments, since a
+/// [`FreshCopy`] has no table of sections.
+fn build_id(program: &Path) -> Option<String> {
+    let file = ReadCache::new(File::open(program).ok()?);
+    let header = FileHeader64::<Endianness>::parse(&file).ok()?;
+    let endian = header.endian().ok()?;
+    for segment in header.program_headers(endian, &file).ok()? {
+        let Ok(Some(notes)) = segment.notes(endian, &file) else { continue };
+        for note in notes.flatten() {
+            if note.name() == ELF_NOTE_GNU && note.n_type(endian) == NT_GNU_BUILD_ID {
+                return Some(note.desc().iter().map(|byte| format!("{byte:02x}")).collect());
+            }
+        }
+    }
+    None
 }
 
 /// The command that workers run under, if any.

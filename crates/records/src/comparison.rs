@@ -30,7 +30,7 @@ words! {
         Sample = "sample",
         /// Equal node budgets where neither side reaches an answer: speed per node alone.
         Budget = "budget",
-        /// Nothing was timed, because the two workers are the same program.
+        /// Nothing was timed, because the solver is the same machine code on both sides.
         Identical = "identical",
         /// Nothing could be timed. The note says why.
         #[default]
@@ -74,6 +74,33 @@ pub struct ComparisonRow {
     pub new_success_rate: Option<f64>,
     /// What changed (the search, the code, or only its place in memory), or why nothing was timed.
     pub note: String,
+    /// The old side's time for one solve, or for its budget: the median over the pairs.
+    pub old_time_ns: Option<f64>,
+    /// The new side's: the old one times `ratio`, so that the machine's drift stays out of it. In
+    /// a row without a ratio, both are means over the runs that the side solved.
+    pub new_time_ns: Option<f64>,
+    /// The ratio of peak heaps.
+    pub heap_ratio: Option<f64>,
+    /// The threshold for time, as a fraction, if this row has one of its own.
+    pub threshold: Option<f64>,
+    /// Whether its time, its heap or its success fails the gate.
+    pub regressed: bool,
+}
+
+words! {
+    /// How the luck of where code lies in memory was allowed for.
+    #[derive(Default)]
+    Layouts {
+        /// Each pair ran two programs that were linked afresh, in orders never used before.
+        Shuffled = "shuffled",
+        /// Each side had one layout, so every interval is wider by `layout_allowance`.
+        Fixed = "fixed",
+        /// Both sides ran the same code at the same place, which favours neither.
+        Shared = "shared",
+        /// Nothing was timed, or the run does not say.
+        #[default]
+        Unstated = "unstated",
+    }
 }
 
 /// `comparison.json`, and the rows of `comparison.csv`.
@@ -94,6 +121,12 @@ pub struct Comparison {
     pub band: f64,
     /// The chance that all the intervals hold together.
     pub confidence: f64,
+    /// The least rise in peak heap that fails, as a fraction.
+    pub heap_threshold: Option<f64>,
+    /// How the luck of the layout was allowed for.
+    pub layouts: Layouts,
+    /// With fixed layouts, the fraction by which each interval was widened each way.
+    pub layout_allowance: f64,
     /// The verdict on each solver.
     pub solvers: Vec<SolverVerdict>,
     /// Each wrong answer or error of the new side, as a sentence. Any gives exit status 1.
@@ -102,6 +135,12 @@ pub struct Comparison {
     pub old_faults: Vec<String>,
     /// Each regression, as a sentence that names its solver. Any gives exit status 3.
     pub regressions: Vec<String>,
+    /// The solvers whose code changed, or may have, and that no case ran.
+    pub not_run: Vec<String>,
+    /// All that the verdict does not cover, and each weaker method that was used, as sentences.
+    pub untested: Vec<String>,
+    /// What would settle the rows that are still open, as a sentence for each cause.
+    pub advice: Vec<String>,
     /// One row for each case and solver.
     #[serde(skip)]
     pub rows: Vec<ComparisonRow>,
@@ -139,7 +178,7 @@ pub struct SolverVerdict {
     pub solver: String,
     /// Which sides have it. Only a solver on both has figures.
     pub presence: Presence,
-    /// The geometric mean of its cases' time ratios.
+    /// The geometric mean of the time ratios of its cases that were timed.
     pub ratio: Option<f64>,
     /// The lower end of that mean's interval.
     pub low: Option<f64>,
@@ -155,6 +194,12 @@ pub struct SolverVerdict {
     pub nodes_ratio: Option<f64>,
     /// The quick rule for heuristics. It is given when the search itself changed.
     pub acceptance: Option<Acceptance>,
+    /// The greatest heap ratio among its cases.
+    pub heap_ratio: Option<f64>,
+    /// Whether it is the same machine code on both sides, so that it was not timed.
+    pub identical: bool,
+    /// Whether any regression is its own.
+    pub regressed: bool,
 }
 
 words! {
@@ -168,6 +213,10 @@ words! {
         Level = "level",
         /// It could not improve, and did not worsen.
         AtBest = "already at its best",
+        /// No run was solved by both sides, or a side does not report the figure.
+        NotMeasured = "not measured",
+        /// The two sides count different things.
+        NotComparable = "not comparable",
     }
 }
 

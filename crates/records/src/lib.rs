@@ -27,7 +27,8 @@ mod tally;
 pub mod tuning;
 
 pub use comparison::{
-    Acceptance, Basis, Comparison, ComparisonRow, Presence, Side, SolverVerdict, Trend, Verdict,
+    Acceptance, Basis, Comparison, ComparisonRow, Layouts, Presence, Side, SolverVerdict, Trend,
+    Verdict,
 };
 pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
 pub use error::RecordError;

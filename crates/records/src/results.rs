@@ -19,6 +19,8 @@ words! {
         GaveUp = "gave-up",
         /// The answer failed its check.
         Wrong = "wrong",
+        /// Its count differs from another solver's, and nothing says which is right.
+        Disputed = "disputed",
         /// The solver crashed, hung or did not keep to the protocol.
         #[default]
         Error = "error",
@@ -35,7 +37,7 @@ impl Status {
 
     /// Whether the solver misbehaved.
     pub fn is_fault(self) -> bool {
-        matches!(self, Self::Wrong | Self::Error)
+        matches!(self, Self::Wrong | Self::Disputed | Self::Error)
     }
 }
 
@@ -91,6 +93,8 @@ pub struct ResultRow {
     pub peak_rss_bytes: Option<u64>,
     /// The cause of a fault, or the reason for `no-tour`.
     pub detail: String,
+    /// For an `exec:` solver, how long one reply took by the lab's clock.
+    pub elapsed_ns: Option<u64>,
 }
 
 /// A row of `summary.csv`: one solver on one case.
@@ -133,7 +137,7 @@ pub struct SummaryRow {
     pub bound_nodes: Option<f64>,
     /// How many runs got stuck within their budget.
     pub stuck: usize,
-    /// How many runs were `wrong` or `error`.
+    /// How many runs were `wrong`, `disputed` or `error`.
     pub faults: usize,
     /// How many runs were `unsupported`.
     pub unsupported: usize,

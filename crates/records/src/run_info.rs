@@ -46,6 +46,9 @@ pub struct RunInfo {
     pub solvers: Vec<String>,
     /// The cases, in the suite's order.
     pub cases: Vec<CaseInfo>,
+    /// The cases that a report shows in full, however many others there are.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub featured: Vec<String>,
     /// What the reader should know, each a sentence.
     pub notes: Vec<String>,
 }
@@ -62,6 +65,9 @@ pub struct BuildInfo {
     pub compiler: String,
     /// The target, profile settings and compiler flags, such as `opt-level=3`.
     pub flags: Vec<String>,
+    /// The build ID in the program's file, which every process that ran was seen to have.
+    #[serde(rename = "build_id", skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
 }
 
 /// The machine that a run was made on.

@@ -16,9 +16,10 @@ pub(crate) fn summary(run: &Run) -> String {
     let mut blocks = vec![Block::Heading(provenance::title(&records.info))];
     blocks.extend(provenance::warnings(&records.info));
     if let Some(compared) = &records.comparison {
-        blocks.extend(verdict::blocks(compared, &records.info));
+        blocks.extend(verdict::blocks(records, compared));
         blocks.extend(comparison::by_solver(compared));
         blocks.extend(fold("Each case", comparison::by_case(compared)));
+        blocks.extend(verdict::limits(compared));
         blocks.extend(results::faults(records));
         blocks.extend(fold("Time, success and nodes", results::overview(run)));
     } else {

@@ -22,13 +22,22 @@ pub fn summary(records: &Records, colour: bool) -> String {
     draw(&blocks, colour)
 }
 
-/// The verdict of a comparison and the figures behind it. Empty if the run compared nothing.
+/// The figures behind a verdict, the changed solvers first. Empty if the run compared nothing.
 pub fn comparison(records: &Records, colour: bool) -> String {
     let Some(comparison) = &records.comparison else { return String::new() };
-    let mut blocks = provenance::warnings(&records.info);
-    blocks.extend(verdict::blocks(comparison, &records.info));
+    let mut blocks = verdict::sides(comparison);
     blocks.extend(content::comparison::by_solver(comparison));
     blocks.extend(content::comparison::by_case(comparison));
+    blocks.extend(verdict::limits(comparison));
+    draw(&blocks, colour)
+}
+
+/// The reasons for the verdict of a comparison, and then the verdict as the last line.
+pub fn verdict(records: &Records, colour: bool) -> String {
+    let Some(comparison) = &records.comparison else { return String::new() };
+    let mut blocks = provenance::warnings(&records.info);
+    blocks.extend(verdict::reasons(comparison));
+    blocks.push(verdict::banner(records, comparison));
     draw(&blocks, colour)
 }
 

@@ -20,17 +20,19 @@ pub struct Meter<'a> {
     fuel: u64,
     drawn: u64,
     slice: u64,
-    /// Whether the observer has fixed the slice, and wants a pause after each.
-    is_paced: bool,
+    /// The nodes drawn at which the observer wants its next pause. Pauses leave the slices as they
+    /// are, so that a search that is paused to be timed still pays for its looks at the clock.
+    next_pause: u64,
+    /// The nodes drawn at which the present slice ends.
+    next_look: u64,
     last_look_ns: Option<u64>,
 }
 
 impl<'a> Meter<'a> {
     pub(crate) fn new(run: &'a Run<'a>) -> Self {
         let slice = if run.needs_polling() { FIRST_SLICE } else { UNPOLLED_SLICE };
-        let pace = run.observer().nodes_between_pauses();
-        let slice = pace.map_or(slice, u64::from);
-        Self { run, fuel: 0, drawn: 0, slice, is_paced: pace.is_some(), last_look_ns: None }
+        let next_pause = run.observer().nodes_between_pauses().map_or(u64::MAX, u64::from);
+        Self { run, fuel: 0, drawn: 0, slice, next_pause, next_look: slice, last_look_ns: None }
     }
 
     /// Asks to place one node. On `false` the node is not counted and the search must end.
@@ -76,24 +78,30 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn refuel(&mut self) -> bool {
-        if self.drawn > 0 && self.is_paced {
-            self.run.observer().pause();
+        if self.drawn >= self.next_pause {
+            let observer = self.run.observer();
+            observer.pause();
+            let between = observer.nodes_between_pauses().map_or(u64::MAX, u64::from);
+            self.next_pause = self.drawn.saturating_add(between);
         }
         // The first slice is free of the clock, so that a solve of a microsecond pays nothing.
-        if self.drawn > 0 && self.run.needs_polling() {
-            let now_ns = self.run.observer().now_ns();
-            if self.run.should_stop_at(now_ns) {
-                return false;
+        if self.drawn >= self.next_look {
+            if self.run.needs_polling() {
+                let now_ns = self.run.observer().now_ns();
+                if self.run.should_stop_at(now_ns) {
+                    return false;
+                }
+                self.resize_slice(now_ns);
             }
-            self.resize_slice(now_ns);
+            self.next_look = self.drawn + self.slice;
         }
-        self.fuel = self.run.draw_nodes(self.slice);
+        self.fuel = self.run.draw_nodes(self.next_look.min(self.next_pause) - self.drawn);
         self.drawn += self.fuel;
         self.fuel > 0
     }
 
     fn resize_slice(&mut self, now_ns: u64) {
-        if let Some(then_ns) = self.last_look_ns.replace(now_ns).filter(|_| !self.is_paced) {
+        if let Some(then_ns) = self.last_look_ns.replace(now_ns) {
             let fitting = self.slice * SLICE_NS / now_ns.saturating_sub(then_ns).max(1);
             self.slice = fitting.clamp(1, LONGEST_SLICE.min(self.slice * 2));
         }
@@ -102,6 +110,7 @@ impl<'a> Meter<'a> {
 
 #[cfg(test)]
 mod tests {
+    use std::num::NonZeroU64;
     use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
     use std::time::Duration;
 
@@ -111,12 +120,22 @@ mod tests {
     struct FakeClock {
         now_ns: AtomicU64,
         reads: AtomicU64,
+        between_pauses: Option<NonZeroU64>,
+        pauses: AtomicU64,
     }
 
     impl Observer for FakeClock {
         fn now_ns(&self) -> u64 {
             self.reads.fetch_add(1, Relaxed);
             self.now_ns.load(Relaxed)
+        }
+
+        fn nodes_between_pauses(&self) -> Option<NonZeroU64> {
+            self.between_pauses
+        }
+
+        fn pause(&self) {
+            self.pauses.fetch_add(1, Relaxed);
         }
     }
 
@@ -136,6 +155,24 @@ mod tests {
             assert!((TIMEOUT_NS..TIMEOUT_NS + 1_000_000).contains(&(meter.nodes() * node_ns)));
             assert!(clock.reads.load(Relaxed) * CLOCK_READ_NS < TIMEOUT_NS / 100);
         }
+    }
+
+    #[test]
+    fn pauses_come_at_their_nodes_and_leave_the_looks_at_the_clock_as_they_are() {
+        let reads_and_pauses = |between: u64| {
+            let clock =
+                FakeClock { between_pauses: NonZeroU64::new(between), ..Default::default() };
+            let budget = Budget { max_nodes: Some(100_500), timeout: Some(Duration::from_secs(9)) };
+            let run = Run::observed(Settings::default().with_budget(budget), &clock);
+            let mut meter = run.meter();
+            while meter.tick() {
+                clock.now_ns.store(meter.nodes() * 300, Relaxed);
+            }
+            (clock.reads.load(Relaxed), clock.pauses.load(Relaxed))
+        };
+        let (reads, pauses) = reads_and_pauses(0);
+        assert!(reads > 100 && pauses == 0);
+        assert_eq!(reads_and_pauses(10_000), (reads, 10));
     }
 
     #[test]

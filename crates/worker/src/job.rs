@@ -4,7 +4,7 @@ use tourlab_board::Problem;
 use tourlab_knight::{Answer, Goal, Reason};
 use tourlab_search::{Entry, Limit, Observer, Run, Settings, SolverInfo, SpecError};
 
-use crate::{AUTO, Claim, Family, Reply, Request, SolverCard, Task};
+use crate::{AUTO, Claim, Family, Reply, Request, Task, greeting};
 
 /// Checks that `spec` names a solver of `family` in this program, with options that it takes.
 pub fn check_spec(family: Family, spec: &str) -> Result<(), SpecError> {
@@ -65,7 +65,7 @@ pub(crate) struct Solved {
 impl Job {
     pub fn new(request: &Request) -> Result<Self, Box<Reply>> {
         let fail = |status, cause: String| Box::new(Reply::refusal(status, cause));
-        let task = request.task().map_err(|cause| fail(Claim::Error, cause.to_string()))?;
+        let task = Task::of(request).map_err(|cause| fail(Claim::Error, cause.to_string()))?;
         let spec =
             request.solver.as_deref().filter(|&spec| spec != AUTO).unwrap_or(best_solver(&task));
         let resolved = match &task {
@@ -76,7 +76,7 @@ impl Job {
             }),
         };
         let (info, work) = resolved.map_err(|cause| fail(Claim::Error, cause.to_string()))?;
-        if let Some(cause) = SolverCard::new(task.family(), info).refusal(&task) {
+        if let Some(cause) = task.refusal_by(&greeting::card(task.family(), info)) {
             return Err(fail(Claim::Unsupported, cause));
         }
         let repeatable = !info.threaded || request.threads() == 1;

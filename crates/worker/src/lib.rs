@@ -14,11 +14,9 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 
-mod hello;
+mod greeting;
 mod instruments;
 mod job;
-mod reply;
-mod request;
 mod scatter;
 mod stopwatch;
 mod task;
@@ -27,15 +25,15 @@ mod timing;
 use std::io::{self, BufRead, Write};
 use std::sync::{Mutex, PoisonError};
 
-use serde::Serialize;
-
-pub use hello::{Hello, PROTOCOL, SolverCard};
 pub use job::check_spec;
-pub use reply::{Audit, Batch, Claim, Pause, Reply};
-pub use request::{Measure, Pace, Request};
 pub use task::{Family, Task};
 /// A program that serves as a worker installs this, or its memory audits come back empty.
 pub use tourlab_probe::memory::CountingAllocator as Allocator;
+pub use tourlab_protocol::{
+    Audit, Batch, Claim, Hello, Measure, PROTOCOL, Pace, Pause, Reply, Request, SolverCard,
+};
+
+use tourlab_board::Rules;
 
 use job::Job;
 use stopwatch::Stopwatch;
@@ -80,24 +78,18 @@ pub fn serve(input: impl BufRead + Send, output: impl Write + Send) -> io::Resul
         lines.next().transpose()
     };
     // If the lab has gone, the reply will be the next to find out.
-    let wait = |pause: Pause| drop(line_of(&pause).and_then(trade));
+    let wait = |pause: Pause| drop(pause.to_line().and_then(trade));
 
-    let mut message = line_of(&Hello::of_this_build())?;
+    let mut message = greeting::hello().to_line()?;
     while let Some(line) = trade(message)? {
-        message = match serde_json::from_str(&line) {
+        message = match Request::from_line(&line) {
             Ok(request) => answer_with_pauses(&request, &wait).into_line(&request.naming())?,
             // A newer lab may ask for what this worker has never heard of.
-            Err(cause) => line_of(&Reply::refusal(
-                Claim::Unsupported,
-                format!("cannot read the request: {cause}"),
-            ))?,
+            Err(cause) => {
+                Reply::refusal(Claim::Unsupported, format!("cannot read the request: {cause}"))
+                    .into_line(&Rules::Knight)?
+            }
         };
     }
     Ok(())
-}
-
-fn line_of(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
-    Ok(line)
 }

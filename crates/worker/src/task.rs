@@ -2,7 +2,8 @@
 
 use tourlab_board::{Problem, Rules};
 use tourlab_knight::Goal;
-use tourlab_search::SolverInfo;
+use tourlab_protocol::{Posed, Request, SolverCard};
+use tourlab_search::{Budget, SolverInfo};
 
 /// A kind of problem, with a registry of solvers of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +47,40 @@ pub enum Task {
 }
 
 impl Task {
+    pub(crate) fn of(request: &Request) -> Result<Self, Box<dyn std::error::Error>> {
+        Ok(match request.posed()? {
+            Posed::Tour(problem) => Self::Tour(problem, Goal::Find),
+            Posed::TourCount(problem) => Self::Tour(problem, Goal::Count),
+            Posed::Queens(n) => Self::Queens(tourlab_queens::Size::new(n)?),
+        })
+    }
+
+    /// A request for it that names neither a solver nor a measure.
+    pub fn request(&self, seed: u64, threads: usize, budget: Budget) -> Request {
+        let posed = match self {
+            Self::Tour(problem, Goal::Find) => Posed::Tour(problem.clone()),
+            Self::Tour(problem, Goal::Count) => Posed::TourCount(problem.clone()),
+            Self::Queens(size) => Posed::Queens(size.get()),
+        };
+        Request::new(&posed, seed, threads, budget)
+    }
+
+    /// Why the solver of this card cannot take it, if it cannot.
+    pub fn refusal_by(&self, card: &SolverCard) -> Option<String> {
+        let (name, limit) = (&card.name, card.max_size);
+        match self {
+            _ if !self.is_standard() && !card.any_rules => {
+                Some(format!("{name} takes only the knight's moves on a board"))
+            }
+            _ if self.counts() && !card.counts => Some(format!("{name} cannot count tours")),
+            Self::Tour(problem, _) if problem.size().area() > limit => {
+                Some(format!("{name} takes boards of up to {limit} squares"))
+            }
+            Self::Queens(_) if self.size() > limit => Some(format!("{name} takes n up to {limit}")),
+            _ => None,
+        }
+    }
+
     /// Which solvers it is for.
     pub fn family(&self) -> Family {
         match self {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tourlab_board::{Board, Finish, Problem, Square, parse_squares};
 use tourlab_knight::Goal;
 use tourlab_search::Budget;
-use tourlab_worker::{Allocator, Request, Task, serve};
+use tourlab_worker::{Allocator, Task, serve};
 
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
@@ -32,8 +32,7 @@ fn a_request_is_the_line_that_exec_solvers_are_promised() {
     let board = Board::new("8".parse().unwrap(), &parse_squares("e4").unwrap()).unwrap();
     let line = |finish, goal| {
         let task = Task::Tour(Problem::new(board.clone(), Square::A1, finish).unwrap(), goal);
-        serde_json::to_string(&Request::new(&task, 0, 1, Budget::time(Duration::from_secs(1))))
-            .unwrap()
+        serde_json::to_string(&task.request(0, 1, Budget::time(Duration::from_secs(1)))).unwrap()
     };
     let promised = r#"{"problem":"tour","width":8,"height":8,"blocked":["e4"],"start":"a1","closed":false,"seed":0,"max_nodes":null,"timeout_ms":1000,"#;
     assert!(line(Finish::Anywhere, Goal::Find).starts_with(promised));

@@ -4,9 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tourlab_lab::gate::Calibration;
+use tourlab_lab::build::{BuildSettings, Builder, Checkout};
+use tourlab_lab::gate::{Calibration, Contest};
 use tourlab_lab::input::parse_percent;
-use tourlab_lab::{Error, Result, interrupt};
+use tourlab_lab::{Contender, Error, Result, Worker, describe_run, interrupt};
+use tourlab_records::Layouts;
 
 use crate::args::{GateArgs, SuiteArgs, one_to};
 use crate::exit::Exit;
@@ -15,14 +17,17 @@ use crate::progress::Bar;
 use crate::run_folder::REPORTS;
 use crate::terminal::{emit, say};
 
+const ONE_LAYOUT: &str = "Both sides were one program in one layout, so these rates leave out the \
+                          luck of the layout. --working-tree and --against take it in.";
+
 /// Find what the gate can resolve on this machine, by running it on slowdowns of a known size
 #[derive(Args)]
 #[command(
-    after_help = "Trials are saved as they finish. The same command goes on from where it stopped.
+    after_help = "Trials are saved as they finish. The same command goes on from where it stopped, as long as the builds, the host and the settings are the same.
 
 Examples:
   tourlab calibrate --case 8x8 --solver bitmask
-  tourlab calibrate --inflate 0 --trials 100"
+  tourlab calibrate --inflate 0 --trials 100 --against HEAD~1   (a commit that changed no speed)"
 )]
 pub struct Calibrate {
     /// A solver to run; may be repeated [default: the suite's, or all]
@@ -37,6 +42,12 @@ pub struct Calibrate {
     /// The folder for calibration.csv [default: reports/calibration]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Build both sides from the working tree and shuffle their layouts, as `just bench` does
+    #[arg(long)]
+    working_tree: bool,
+    /// Likewise, but build the old side from this revision, whose code must be equivalent
+    #[arg(long, value_name = "GIT_REF")]
+    against: Option<String>,
     #[command(flatten)]
     suite: SuiteArgs,
     #[command(flatten)]
@@ -50,11 +61,22 @@ impl Calibrate {
         let folder = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join("calibration"));
         fs::create_dir_all(&folder)
             .map_err(|cause| Error::bad_input(cause).within(folder.display()))?;
-        let worker = own_worker()?;
+        let bar = Bar::new();
+        let (old, new) = self.workers(&bar)?;
+        let roster = Contender::roster(&new, &suite)?;
+        let contest = Contest::of_workers(&suite, &roster, ("old", &old), ("new", &new))?;
+        let host = describe_run(&suite, &new, &roster).host;
 
         let file = folder.join("calibration.csv");
-        let mut calibration = Calibration::open(&suite, &worker, self.gate.settings(), &file)?;
-        let ended = calibration.run(&self.inflate, self.trials, &Bar::new());
+        let mut calibration =
+            Calibration::open(&suite, contest, self.gate.settings(), &host, &file)?;
+        if let others @ 1.. = calibration.other_trials() {
+            bar.say(&format!(
+                "the file holds {others} trials of other builds, hosts or settings, which do not count"
+            ));
+        }
+        let ended = calibration.run(&self.inflate, self.trials, &bar);
+        bar.clear();
         emit(|out| {
             writeln!(out, "{}\n", calibration.workload())?;
             writeln!(
@@ -74,9 +96,29 @@ impl Calibrate {
                     )?;
                 }
             }
-            Ok(())
+            match calibration.layouts() {
+                Layouts::Shared => writeln!(out, "\n{ONE_LAYOUT}"),
+                Layouts::Fixed => {
+                    writeln!(out, "\nLayouts could not be shuffled, so intervals are wider.")
+                }
+                Layouts::Shuffled | Layouts::Unstated => Ok(()),
+            }
         })?;
         say(format_args!("trials: {}", file.display()));
         ended.map(|()| Exit::Done)
+    }
+
+    /// The old side and the new.
+    fn workers(&self, bar: &Bar) -> Result<(Worker, Worker)> {
+        if !self.working_tree && self.against.is_none() {
+            return own_worker().map(|worker| (worker.clone(), worker));
+        }
+        let checkout = Checkout::discover()?.required()?;
+        let (builder, settings) = (Builder::new(&checkout)?, BuildSettings::default());
+        let old = match &self.against {
+            Some(name) => builder.worker(&checkout.revision(name)?.required()?, &settings, bar)?,
+            None => builder.worker(builder.working_tree(), &settings, bar)?,
+        };
+        Ok((old, builder.worker(builder.working_tree(), &settings, bar)?))
     }
 }

@@ -1,6 +1,7 @@
 //! `tourlab compare`.
 
 use clap::Args;
+use tourlab_lab::build::{BuildSettings, Builder, Checkout};
 use tourlab_lab::gate::Contest;
 use tourlab_lab::{Contender, Result, SolverChoice, ask_oracle, describe_run, interrupt, measure};
 use tourlab_records::{Records, RunKind};
@@ -9,7 +10,8 @@ use crate::args::{GateArgs, RunArgs, SuiteArgs};
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
 use crate::progress::Bar;
-use crate::run_folder::{RunFolder, verdict};
+use crate::run_folder::RunFolder;
+use crate::verdict::conclude;
 
 /// Put two solver specs through the merge gate
 #[derive(Args)]
@@ -23,6 +25,9 @@ pub struct Compare {
     /// The challenger
     #[arg(value_name = "NEW_SPEC")]
     new: String,
+    /// Build the solvers from the working tree, so that their layouts can be shuffled
+    #[arg(long)]
+    working_tree: bool,
     #[command(flatten)]
     suite: SuiteArgs,
     #[command(flatten)]
@@ -33,15 +38,21 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(&self) -> Result<Exit> {
-        let mut suite = self.suite.load(&[])?;
+        let mut suite = self.suite.load(&[self.old.clone(), self.new.clone()])?;
         interrupt::defer()?;
-        let worker = own_worker()?;
+        let bar = Bar::new();
+        let worker = if self.working_tree {
+            let checkout = Checkout::discover()?.required()?;
+            let builder = Builder::new(&checkout)?;
+            builder.worker(builder.working_tree(), &BuildSettings::default(), &bar)?
+        } else {
+            own_worker()?
+        };
         let old = Contender::new(&worker, SolverChoice::new(&self.old), &suite.cases)?;
         let new = Contender::new(&worker, SolverChoice::new(&self.new), &suite.cases)?;
         let roster =
             if self.old == self.new { vec![new.clone()] } else { vec![old.clone(), new.clone()] };
         let folder = RunFolder::claim_for(RunKind::Suite, self.run.out.as_deref(), "compare")?;
-        let bar = Bar::new();
         ask_oracle(&mut suite, &worker, &bar)?;
 
         let mut records =
@@ -51,6 +62,6 @@ impl Compare {
             Contest::of_solvers(old, new).run_into(&suite, &settings, &mut records, &bar)
         });
         bar.clear();
-        Ok(verdict(&folder.close(records, ended)?, self.run.strict))
+        conclude(&folder.close(records, ended)?, self.run.strict)
     }
 }

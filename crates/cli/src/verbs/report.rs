@@ -93,7 +93,11 @@ impl Redrawn {
     fn suite(run: &Path) -> Result<Self> {
         let records = Records::load(run)?;
         let report = tourlab_report::render(&records).map_err(Error::failure)?;
-        Ok(Self { text: tables_of(&records), report, records: records.to_files()? })
+        let mut text = tables_of(&records);
+        if records.comparison.is_some() {
+            text = format!("{text}\n{}", tables::verdict(&records, colour()));
+        }
+        Ok(Self { text, report, records: records.to_files()? })
     }
 
     fn studies(run: &Path) -> Result<Self> {

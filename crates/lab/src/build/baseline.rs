@@ -1,14 +1,13 @@
 //! Workers kept under a name, to compare with later.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tourlab_records::{BuildInfo, FORMAT_VERSION, Version, file_stem, write_whole};
 use tourlab_search::suggestion;
 
-use super::builder::copy_whole;
-use super::layouts;
+use super::linkable::COMPANIONS;
 use super::snapshot::digest;
 use crate::{Error, Result, Worker};
 
@@ -44,8 +43,7 @@ impl Baselines {
         };
         // The JSON changes last, so the name always stands for one whole worker or the other.
         fs::create_dir_all(&self.folder)
-            .and_then(|()| layouts::copy(&worker.program, &self.folder.join(&saved.program)))
-            .and_then(|()| copy_whole(&worker.program, &self.folder.join(&saved.program)))
+            .and_then(|()| copy_worker(&worker.program, &self.folder.join(&saved.program)))
             .and_then(|()| {
                 write_whole(&self.file(name), |out| Ok(serde_json::to_writer_pretty(out, &saved)?))
             })
@@ -58,7 +56,7 @@ impl Baselines {
         if let Some(earlier) = earlier
             .filter(|earlier| earlier.program != saved.program && !earlier.program.contains('/'))
         {
-            let _ = layouts::remove_with(&self.folder.join(earlier.program));
+            remove_worker(&self.folder.join(earlier.program));
         }
         Ok(())
     }
@@ -96,4 +94,28 @@ impl Baselines {
         }
         Ok(saved)
     }
+}
+
+/// Copies a program and the files beside it, each so that it is there whole or not at all.
+fn copy_worker(from: &Path, to: &Path) -> io::Result<()> {
+    for ending in COMPANIONS.into_iter().chain([""]) {
+        let (from, to) = (from.with_added_extension(ending), to.with_added_extension(ending));
+        if from.exists() {
+            let partial = to.with_added_extension(format!("partial-{}", std::process::id()));
+            fs::copy(from, &partial)
+                .and_then(|_| fs::rename(&partial, to))
+                .inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        }
+    }
+    Ok(())
+}
+
+/// What cannot be removed only takes up room, since no baseline points to it any more.
+fn remove_worker(program: &Path) {
+    for ending in COMPANIONS.into_iter().chain([""]) {
+        let _ = fs::remove_file(program.with_added_extension(ending));
+    }
+    // A baseline may come with layouts that were linked beforehand. Nothing shows which build
+    // those are of, so they are never run.
+    let _ = fs::remove_dir_all(program.with_added_extension("layouts"));
 }

@@ -1,51 +1,44 @@
 //! Building a revision's worker, or finding it already built.
 
-use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::{Duration, SystemTime};
-use std::{env, io};
+use std::process::{Command, Output};
+use std::sync::Arc;
+use std::{env, fs, io};
 
 use tourlab_records::BuildInfo;
 
+use super::cache::Cache;
+use super::environment::Environment;
+use super::linkable::Linkable;
 use super::snapshot::digest;
-use super::{BuildSettings, Checkout, Revision, layouts};
+use super::{BuildSettings, Checkout, Revision};
 use crate::process::output_of;
-use crate::{Error, Progress, Result, Worker, interrupt};
+use crate::{Error, Progress, Result, Worker};
 
 const WORKER: &str = "tourlab-worker";
 /// With every function on a cache line of its own, layouts differ less, and fewer pairs are needed.
 const ALIGNMENT: &str = "-Cllvm-args=-align-all-functions=6";
-const WORKERS_KEPT: usize = 8;
 const COMPILER_LINES_SHOWN: usize = 30;
 
 /// Builds workers for one checkout, in a folder of the user's cache.
 pub struct Builder<'a> {
     checkout: &'a Checkout,
-    folder: PathBuf,
+    working_tree: Revision,
+    cache: Cache,
+    environment: Environment,
 }
 
 impl<'a> Builder<'a> {
-    /// The folder is under `TOURLAB_CACHE`, or else the user's cache. It lies outside the checkout
-    /// because Cargo would apply the working tree's `.cargo/config.toml` to every folder within.
+    /// Reads the working tree once, so that edits made during the run do not enter it.
     pub fn new(checkout: &'a Checkout) -> Result<Self> {
-        let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let user_cache = var("XDG_CACHE_HOME").or_else(|| Some(var("HOME")?.join(".cache")));
-        let cache = var("TOURLAB_CACHE").or(user_cache.map(|cache| cache.join("tourlab")));
-        let cache = cache.ok_or_else(|| {
-            Error::bad_input("set TOURLAB_CACHE to a folder where workers may be built")
-        })?;
-        let folder =
-            std::path::absolute(cache)?.join(digest([checkout.root.as_os_str().as_bytes()]));
-        fs::create_dir_all(folder.join("workers")).map_err(|cause| {
-            Error::failure(format!(
-                "{}: {cause}; set TOURLAB_CACHE to another folder",
-                folder.display()
-            ))
-        })?;
-        Ok(Self { checkout, folder })
+        let (working_tree, cache) = (checkout.working_tree()?, Cache::open()?);
+        let environment = Environment::of(&checkout.root, &working_tree, cache.root())?;
+        Ok(Self { checkout, working_tree, cache, environment })
+    }
+
+    /// The files as they were when this was made.
+    pub fn working_tree(&self) -> &Revision {
+        &self.working_tree
     }
 
     /// The worker of `revision`, built with its own release profile and then `settings`.
@@ -58,25 +51,19 @@ impl<'a> Builder<'a> {
         let mut settings = settings.clone();
         settings.rustc_flags.push(ALIGNMENT.to_owned());
         let flags = settings.flags(revision.files.text("Cargo.toml").unwrap_or_default());
-        let key = [revision.files.fingerprint(), flags.join(" "), self.environment()?];
-        let program = self.folder.join("workers").join(digest(key.iter().map(String::as_bytes)));
+        let source = revision.files.fingerprint();
+        let key = [&source, &flags.join(" "), &self.environment.fingerprint];
+        let key = digest(key.map(String::as_bytes));
+        let folder = self.cache.worker_folder(&key);
 
-        // Two runs at once take turns in the one source folder.
-        let lock = File::create(self.folder.join("lock"))?;
-        let is_taken = || matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
-        if is_taken() {
-            progress.stage("waiting for another run's build", 0);
-        }
-        while is_taken() {
-            interrupt::check()?;
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        if !program.exists() {
+        let turn = self.cache.take_turn(progress)?;
+        if !folder.exists() {
             progress.stage(&format!("building the worker of {}", revision.label), 0);
-            self.build(revision, &settings, &program)?;
-            self.forget_unused_workers()?;
+            fs::rename(self.build(revision, &settings, &key)?, &folder)?;
         }
-        File::open(&program)?.set_modified(SystemTime::now())?;
+        let hold = self.cache.hold(&key)?;
+        self.cache.forget_unused_workers()?;
+        drop(turn);
 
         let build = BuildInfo {
             commit: revision.commit.clone(),
@@ -85,105 +72,89 @@ impl<'a> Builder<'a> {
             ..BuildInfo::default()
         };
         // The checkout's files show a revision's hot lines rightly only if it is the working tree.
-        let is_at_hand = self.checkout.working_tree()?.has_same_source(revision);
-        Worker::greet(&program, &[], build, is_at_hand.then(|| self.checkout.root.clone()))
-    }
-
-    /// All that shapes a build from outside its source.
-    fn environment(&self) -> Result<String> {
-        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-        let version = output_of(rustc.arg("-vV").current_dir(&self.checkout.root))?;
-        let shapes_code =
-            |name: &str| name.ends_with("RUSTFLAGS") || name.starts_with("CARGO_PROFILE_RELEASE");
-        let mut variables: Vec<_> =
-            env::vars_os().filter(|(name, _)| shapes_code(&name.to_string_lossy())).collect();
-        variables.sort();
-        let cargo_home = env::var_os("CARGO_HOME")
-            .map(PathBuf::from)
-            .or(env::home_dir().map(|home| home.join(".cargo")));
-        let user_config = cargo_home.and_then(|home| fs::read(home.join("config.toml")).ok());
-        Ok(format!("{:?} {variables:?} {user_config:?}", version.stdout))
-    }
-
-    fn build(&self, revision: &Revision, settings: &BuildSettings, program: &Path) -> Result<()> {
-        let (source, target) = (self.folder.join("source"), self.folder.join("target"));
-        revision.files.lay_out(&source)?;
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-        cargo.args([
-            "build",
-            "--release",
-            "--quiet",
-            "--message-format=json-render-diagnostics",
-            "--package",
-            WORKER,
-        ]);
-        cargo.args(settings.cargo_arguments()).current_dir(&source).env("CARGO_TARGET_DIR", target);
-        let wrapper = self.wrapper(&settings.rustc_flags, &source)?;
-        cargo.env("RUSTC_WORKSPACE_WRAPPER", &wrapper);
-        let output = output_of(&mut cargo)?;
-
-        let executable = |line: &[u8]| {
-            Some(
-                serde_json::from_slice::<serde_json::Value>(line).ok()?["executable"]
-                    .as_str()?
-                    .to_owned(),
-            )
-        };
-        match output.stdout.split(|&byte| byte == b'\n').rev().find_map(executable) {
-            Some(built) if output.status.success() => {
-                if let Ok(link_command) = fs::read_to_string(wrapper.with_extension("link")) {
-                    layouts::link(&link_command, program)?;
-                }
-                Ok(copy_whole(built.as_ref(), program)?)
-            }
-            _ => {
-                let errors = String::from_utf8_lossy(&output.stderr);
-                let first = errors.lines().position(|line| line.starts_with("error")).unwrap_or(0);
-                let errors: Vec<_> =
-                    errors.lines().skip(first).take(COMPILER_LINES_SHOWN).collect();
-                Err(Error::failure(format!(
-                    "the worker of {} does not build:\n{}",
-                    revision.label,
-                    errors.join("\n")
-                )))
-            }
+        let is_at_hand = source == self.working_tree.files.fingerprint();
+        let source_root = is_at_hand.then(|| self.checkout.root.clone());
+        let mut worker = Worker::greet(&folder.join(WORKER), &[], build, source_root)?;
+        if worker.build.id.as_ref() != Some(&key) {
+            return Err(Error::failure(format!(
+                "{} does not carry the ID of the build that was asked for; delete that folder, and \
+                 leave --build-id out of the linker's flags",
+                folder.display()
+            )));
         }
+        worker.hold_in_cache = Some(Arc::new(hold));
+        Ok(worker)
     }
 
-    /// A script that adds `flags` for the workspace's own crates. Unlike `RUSTFLAGS`, it leaves
-    /// the flags of the user and of the revision in force, and the dependencies built.
-    fn wrapper(&self, flags: &[String], source: &Path) -> io::Result<PathBuf> {
-        let relative_paths = format!("--remap-path-prefix={}=.", source.display());
-        let quoted = flags
-            .iter()
-            .chain([&relative_paths])
-            .map(|flag| format!("'{}'", flag.replace('\'', r"'\''")));
-        let flags = quoted.collect::<Vec<_>>().join(" ");
-        // For a program, rustc also keeps its objects and notes how it linked them.
-        let script = format!(
-            "#!/bin/sh\nexec \"$@\" {flags} ${{CARGO_BIN_NAME:+-Csave-temps \"--print=link-args=$0.link\"}}\n"
-        );
-        // Cargo notices a change in the wrapper's name, and not in its text.
-        let path = self.folder.join(format!("rustc-{}", digest([script.as_bytes()])));
-        fs::write(&path, script)?;
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
-        Ok(path)
-    }
+    /// Returns a folder that holds the program and its object file.
+    ///
+    /// The linker stamps the program with `key` as its build ID. Since that flag is new to Cargo,
+    /// it always links afresh, and so the link command that rustc prints is that of this build.
+    fn build(&self, revision: &Revision, settings: &BuildSettings, key: &str) -> Result<PathBuf> {
+        let folder = self.cache.build_folder();
+        let (source, staging) = (folder.join("source"), folder.join("staging"));
+        let target = self.cache.target_folder(&self.environment.processor)?;
+        revision.files.lay_out(&source)?;
+        self.environment.write_config(&folder)?;
+        if staging.exists() {
+            fs::remove_dir_all(&staging)?;
+        }
+        fs::create_dir(&staging)?;
 
-    /// Keeps those that were used last.
-    fn forget_unused_workers(&self) -> io::Result<()> {
-        let entries = fs::read_dir(self.folder.join("workers"))?.flatten();
-        let mut workers: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
-        workers.sort_by_key(|worker| worker.metadata().and_then(|file| file.modified()).ok());
-        workers.iter().rev().skip(WORKERS_KEPT).try_for_each(|worker| layouts::remove_with(worker))
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+        cargo.current_dir(&source);
+        cargo.env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
+        let mut flags = settings.rustc_flags.clone();
+        flags.push(format!("--remap-path-prefix={}=.", source.display()));
+        self.environment.wrap_rustc(&mut cargo, &flags, revision, &target)?;
+        cargo.args(["rustc", "--release", "--quiet", "--message-format=json-render-diagnostics"]);
+        cargo.args(["--package", WORKER, "--bin", WORKER]).args(settings.cargo_arguments());
+        let printed = staging.join("link-command");
+        cargo.args(["--", "-Csave-temps", &format!("-Clink-arg=-Wl,--build-id=0x{key}")]);
+        cargo.arg(format!("--print=link-args={}", printed.display()));
+
+        let built = executable_of(&output_of(&mut cargo)?).map_err(|errors| {
+            Error::failure(format!("the worker of {} does not build:\n{errors}", revision.label))
+        })?;
+        let program = staging.join(WORKER);
+        fs::copy(&built, &program)?;
+        Linkable::prepare(&program, &fs::read_to_string(&printed).unwrap_or_default(), &target)?;
+        remove_leftovers(&built)?;
+        Ok(staging)
     }
 }
 
-/// Copies a program so that it is there whole or not at all.
-pub(super) fn copy_whole(from: &Path, to: &Path) -> io::Result<()> {
-    let partial = to.with_added_extension(format!("partial-{}", std::process::id()));
-    fs::copy(from, &partial)
-        .and_then(|_| fs::rename(&partial, to))
-        .inspect_err(|_| drop(fs::remove_file(&partial)))
+/// The program that Cargo built, or else the first of the compiler's errors.
+fn executable_of(cargo: &Output) -> Result<PathBuf, String> {
+    #[derive(serde::Deserialize)]
+    struct Artifact {
+        executable: PathBuf,
+    }
+
+    let mut messages = cargo.stdout.split(|&byte| byte == b'\n').rev();
+    match messages.find_map(|line| serde_json::from_slice::<Artifact>(line).ok()) {
+        Some(artifact) if cargo.status.success() => Ok(artifact.executable),
+        _ => {
+            let errors = String::from_utf8_lossy(&cargo.stderr);
+            let first = errors.lines().position(|line| line.starts_with("error")).unwrap_or(0);
+            let shown: Vec<_> = errors.lines().skip(first).take(COMPILER_LINES_SHOWN).collect();
+            Err(shown.join("\n"))
+        }
+    }
+}
+
+/// Each build leaves a program and its temporary files under a new name, some 50 MB that no later
+/// build uses. The worker's library, whose files begin with `lib`, stays.
+fn remove_leftovers(built: &Path) -> io::Result<()> {
+    let stem = format!("{}-", WORKER.replace('-', "_"));
+    for entry in fs::read_dir(built.with_file_name("deps"))? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        } else if name.starts_with(&stem) && !name.ends_with(".d") {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
 }

@@ -5,8 +5,11 @@
 
 mod baseline;
 mod builder;
+mod cache;
 mod checkout;
-pub(crate) mod layouts;
+mod code;
+mod environment;
+mod linkable;
 mod settings;
 mod snapshot;
 
@@ -14,8 +17,11 @@ use tourlab_records::BuildInfo;
 
 pub use baseline::Baselines;
 pub use builder::Builder;
-pub use checkout::{Checkout, Revision};
+pub use checkout::{Checkout, Found, Revision};
+pub(crate) use code::CodeChange;
+pub(crate) use linkable::Linkable;
 pub use settings::{BuildSettings, profile_flags};
+pub(crate) use snapshot::digest;
 
 /// Each way in which two workers were built differently, as a phrase.
 pub(crate) fn differences(old: &BuildInfo, new: &BuildInfo) -> Vec<String> {

@@ -64,14 +64,9 @@ impl Snapshot {
         }
     }
 
-    /// Equal for snapshots that differ in documents and reports alone.
+    /// Equal only for equal files. A document counts too, since a program may include one.
     pub fn fingerprint(&self) -> String {
-        let is_prose = |path: &Path| {
-            path.starts_with("docs")
-                || path.starts_with("reports")
-                || path.extension() == Some("md".as_ref())
-        };
-        digest(self.0.iter().filter(|(path, _)| !is_prose(path)).flat_map(|(path, entry)| {
+        digest(self.0.iter().flat_map(|(path, entry)| {
             let contents = match entry {
                 Entry::File(contents) => contents,
                 Entry::Link(target) => target.as_os_str().as_bytes(),
@@ -117,7 +112,7 @@ impl Snapshot {
 }
 
 /// A short name for a list of byte strings.
-pub(super) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
+pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.len() as u64).to_le_bytes());

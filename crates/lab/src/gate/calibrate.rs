@@ -4,24 +4,25 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use tourlab_records::{Verdict, to_csv, write_whole};
+use tourlab_records::{FORMAT_VERSION, Host, Layouts, Verdict, Version, to_csv, write_whole};
 
 use super::{Contest, Settings};
-use crate::{Error, Progress, Result, Suite, Worker};
+use crate::build::digest;
+use crate::{Error, Progress, Result, Suite};
 
 /// One whole comparison, in which one solver did `inflation_percent` more work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CalibrationTrial {
-    /// The cases and solvers, so that only like trials are resumed and pooled.
+    /// The cases and solvers, in words.
     pub workload: String,
     /// The extra work; 0 for equal work.
     pub inflation_percent: f64,
     /// The solver that did it.
     pub solver: String,
-    /// Whether the gate called that solver slower on any case.
+    /// Whether the gate found a regression in that solver.
     pub detected: bool,
-    /// The regressions that the gate found in solvers that did equal work.
+    /// The solvers that did equal work, and in which the gate found a regression.
     pub false_alarms: String,
     /// How many of the comparison's rows were inconclusive.
     pub inconclusive: usize,
@@ -29,6 +30,16 @@ pub struct CalibrationTrial {
     pub rows: usize,
     /// How long it took.
     pub seconds: f64,
+    /// The version of the file.
+    #[serde(default)]
+    pub format_version: Version,
+    /// A digest of both builds, the host, the suite and the settings. Only trials with the same one
+    /// are resumed and pooled, so a trial without one is kept and never counted.
+    #[serde(default)]
+    pub conditions: String,
+    /// How the luck of the layout was allowed for.
+    #[serde(default)]
+    pub layouts: Layouts,
 }
 
 /// What the trials at one inflation add up to.
@@ -55,25 +66,27 @@ pub struct Calibration<'a> {
     contest: Contest<'a>,
     settings: Settings,
     workload: String,
+    conditions: String,
     file: PathBuf,
     trials: Vec<CalibrationTrial>,
 }
 
 impl<'a> Calibration<'a> {
-    /// `worker` plays both sides. The trials already in `file` are kept.
+    /// The sides of `contest` must do equal work. The trials already in `file` are kept.
     pub fn open(
         suite: &'a Suite,
-        worker: &'a Worker,
+        contest: Contest<'a>,
         settings: Settings,
+        host: &Host,
         file: &Path,
     ) -> Result<Self> {
-        let contest = Contest::of_workers(suite, ("equal", worker), ("equal", worker))?;
+        let contest = contest.without_shortcut();
         if contest.pairings.is_empty() {
             return Err(Error::bad_input(
                 "calibration needs a built-in solver, since only those can be inflated",
             ));
         }
-        let solvers: Vec<_> = contest.pairings.iter().map(|pairing| pairing.new.label()).collect();
+        let solvers: Vec<_> = contest.pairings.iter().map(|pairing| pairing.label()).collect();
         let cases = if let [only] = &*suite.cases {
             only.id.clone()
         } else {
@@ -83,16 +96,28 @@ impl<'a> Calibration<'a> {
             "suite {}, {cases}, {}, threshold {}%",
             suite.name,
             solvers.join(" "),
-            settings.threshold * 100.0
+            settings.thresholds.time * 100.0
         );
         let trials = if file.exists() { read_trials(file)? } else { Vec::new() };
         let settings = Settings { counters: false, profiles: false, ..settings };
-        Ok(Self { suite, contest, settings, workload, file: file.to_owned(), trials })
+        let conditions = conditions(suite, &contest, &settings, host)?;
+        Ok(Self { suite, contest, settings, workload, conditions, file: file.to_owned(), trials })
     }
 
     /// What is being run, in words.
     pub fn workload(&self) -> &str {
         &self.workload
+    }
+
+    /// How many trials in the file were made under other conditions, and so do not count.
+    pub fn other_trials(&self) -> usize {
+        self.trials.iter().filter(|trial| trial.conditions != self.conditions).count()
+    }
+
+    /// How the luck of the layout was allowed for in the last trial that counts.
+    pub fn layouts(&self) -> Layouts {
+        let last = self.trials.iter().rfind(|trial| trial.conditions == self.conditions);
+        last.map(|trial| trial.layouts).unwrap_or_default()
     }
 
     /// Runs trials until there are `wanted` at each inflation. The solvers are slowed in turn.
@@ -121,7 +146,7 @@ impl<'a> Calibration<'a> {
     /// The totals of the trials so far at one inflation.
     pub fn rates(&self, inflation_percent: f64) -> Rates {
         let is_like = |trial: &&CalibrationTrial| {
-            trial.workload == self.workload && trial.inflation_percent == inflation_percent
+            trial.conditions == self.conditions && trial.inflation_percent == inflation_percent
         };
         let trials: Vec<_> = self.trials.iter().filter(is_like).collect();
         let sum = |part: fn(&CalibrationTrial) -> usize| {
@@ -149,10 +174,10 @@ impl<'a> Calibration<'a> {
             return Err(Error::failure(fault));
         }
         let solver =
-            if inflation_percent > 0.0 { self.contest.pairings[slowed].new.label() } else { "" };
-        let is_due = |regression: &&str| regression.starts_with(&format!("{solver} on "));
+            if inflation_percent > 0.0 { self.contest.pairings[slowed].label() } else { "" };
+        let regressed = comparison.solvers.iter().filter(|entry| entry.regressed);
         let (due, false_alarms): (Vec<_>, Vec<_>) =
-            comparison.regressions.iter().map(String::as_str).partition(is_due);
+            regressed.map(|entry| &*entry.solver).partition(|&name| name == solver);
         Ok(CalibrationTrial {
             workload: self.workload.clone(),
             inflation_percent,
@@ -166,6 +191,9 @@ impl<'a> Calibration<'a> {
                 .count(),
             rows: comparison.rows.len(),
             seconds: began.elapsed().as_secs_f64(),
+            format_version: Version::default(),
+            conditions: self.conditions.clone(),
+            layouts: comparison.layouts,
         })
     }
 
@@ -176,10 +204,42 @@ impl<'a> Calibration<'a> {
     }
 }
 
+/// All that the gate's error rates depend on. The lab's own program is part of that.
+fn conditions(
+    suite: &Suite,
+    contest: &Contest,
+    settings: &Settings,
+    host: &Host,
+) -> Result<String> {
+    let solvers: Vec<_> = contest.pairings.iter().map(|it| &it.solvers.new.choice).collect();
+    let mut facts = vec![format!("{host:?} {settings:?} {solvers:?}").into_bytes()];
+    for case in &suite.cases {
+        facts.push(format!("{case:?} {}", suite.runs_of(case)).into_bytes());
+    }
+    let lab = std::env::current_exe()?;
+    for program in [&lab, &contest.workers.old.program, &contest.workers.new.program] {
+        facts.push(std::fs::read(program)?);
+    }
+    Ok(digest(facts.iter().map(Vec::as_slice)))
+}
+
 fn read_trials(file: &Path) -> Result<Vec<CalibrationTrial>> {
-    let trials =
-        csv::Reader::from_path(file).and_then(|reader| reader.into_deserialize().collect());
-    trials.map_err(|cause| {
+    #[derive(Deserialize)]
+    struct Versioned {
+        #[serde(default)]
+        format_version: Version,
+    }
+
+    if read_rows::<Versioned>(file)?.iter().any(|row| row.format_version.0 > FORMAT_VERSION) {
+        let cause = Error::bad_input("a newer tourlab wrote it; upgrade tourlab");
+        return Err(cause.within(file.display()));
+    }
+    read_rows(file)
+}
+
+fn read_rows<Row: serde::de::DeserializeOwned>(file: &Path) -> Result<Vec<Row>> {
+    let rows = csv::Reader::from_path(file).and_then(|reader| reader.into_deserialize().collect());
+    rows.map_err(|cause| {
         Error::bad_input(format!("{}: it holds no calibration trials: {cause}", file.display()))
     })
 }

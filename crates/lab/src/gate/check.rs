@@ -1,42 +1,42 @@
-//! Running both sides in full, once for each seed: their answers, their nodes and a first time.
+//! Running both sides in full, once for each seed: their answers, nodes, heaps and a first time.
 
-use tourlab_records::{ComparisonRow, Status, Stop, Verdict};
+use statrs::statistics::Statistics;
+use tourlab_records::{Status, Stop};
 use tourlab_search::Budget;
-use tourlab_worker::{Measure, Request};
+use tourlab_worker::Measure;
 
-use super::{Pairing, stats};
-use crate::{Case, Result, Session, Trial, truth};
-
-pub(super) const OLD: usize = 0;
-pub(super) const NEW: usize = 1;
+use super::sides::{Side, Sides};
+use crate::{Case, Contender, Result, Session, Trial, truth};
 
 /// These times only size the samples, so a short batch will do.
 const BATCH_NS: u64 = 500_000;
 /// Enough for two different searches to part ways.
 const TELLING_NODES: u64 = 50_000;
-/// A single noisy run proves an order only by a wide margin.
-const CLEAR_MARGIN: f64 = 2.0;
 
 /// One side's run, without its bulk.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Run {
     pub status: Status,
     pub stopped: Option<Stop>,
     pub nodes: Option<u64>,
     pub time_ns: f64,
     pub setup_ns: f64,
+    /// What one more solve would cost the lab. For an `exec:` solver that is more than its time.
+    pub cost_ns: f64,
+    pub heap_bytes: Option<u64>,
 }
 
 impl Run {
     fn of(trial: &Trial) -> Self {
-        let setup_ns = trial.reply.as_ref().and_then(|reply| reply.setup_ns).unwrap_or(0) as f64;
         let time_ns = trial.time_ns().unwrap_or(0.0);
         Self {
             status: trial.status,
             stopped: trial.stopped,
             nodes: trial.nodes(),
             time_ns,
-            setup_ns,
+            setup_ns: trial.reply.as_ref().and_then(|reply| reply.setup_ns).unwrap_or(0) as f64,
+            cost_ns: trial.elapsed.map_or(time_ns, |elapsed| elapsed.ns),
+            heap_bytes: trial.peak_heap_bytes(),
         }
     }
 
@@ -53,15 +53,11 @@ impl Run {
     }
 }
 
-fn are_alike(old: &Trial, new: &Trial) -> bool {
-    (old.status, old.nodes(), old.path()) == (new.status, new.nodes(), new.path())
-}
-
 /// Both sides' runs on one case.
 #[derive(Default)]
 pub(super) struct Checked {
-    /// `[old, new]` by seed. If neither side heeds the seed, seed 0 stands for all.
-    pub runs: Vec<[Run; 2]>,
+    /// By seed. If neither side heeds the seed, seed 0 stands for all.
+    pub runs: Vec<Sides<Run>>,
     /// Whether neither side heeds the seed, so that no luck is in their answers.
     pub is_fixed: bool,
     /// Whether the sides were seen to place other nodes, where they should place the same.
@@ -71,149 +67,180 @@ pub(super) struct Checked {
     /// Whether the two count different things as nodes.
     pub units_differ: bool,
     /// The first wrong answer or error of each side.
-    pub faults: [Option<String>; 2],
+    pub faults: Sides<Option<String>>,
+    /// Why a side's own times cannot be believed, if they cannot.
+    pub doubt: Option<String>,
+    /// Whether the old side hung, which it would do again on every seed.
+    old_side_hung: bool,
 }
 
 impl Checked {
-    pub fn run(
-        case: &Case,
-        pairing: &Pairing,
-        seeds: impl Iterator<Item = u64>,
-        cores: &[usize],
-    ) -> Result<Self> {
-        let mut sessions = [&pairing.old, &pairing.new].map(|solver| Session::new(solver, cores));
-        let is_fixed = pairing.old.is_fixed_on(case) && pairing.new.is_fixed_on(case);
-        let is_threaded = pairing.old.is_threaded_on(case) || pairing.new.is_threaded_on(case);
-        let mut checked = Self { is_fixed, is_threaded, ..Self::default() };
-        for seed in seeds {
-            let mut trials: [Trial; 2] = Default::default();
-            for side in if seed % 2 == 0 { [OLD, NEW] } else { [NEW, OLD] } {
-                trials[side] = sessions[side].measure(
-                    case,
-                    case.request(seed),
-                    Measure::Audited { at_least_ns: BATCH_NS },
-                )?;
-            }
-            let [old, new] = &mut trials;
-            truth::cross_check(case, &mut [("the old side", old), ("the new side", new)]);
-            checked.add(&trials);
-            // Whether a run beats the clock is luck, even for a solver that has no other.
-            let [old, new] = checked.runs[seed as usize];
-            checked.is_fixed &= old.timed_out() == new.timed_out();
-            if checked.is_fixed || checked.faults[NEW].is_some() || trials[OLD].hung {
-                break;
-            }
-        }
-        let is_opaque = is_threaded || checked.runs.iter().flatten().any(Run::timed_out);
-        if is_opaque && !checked.search_differs && checked.faults.iter().all(Option::is_none) {
-            checked.search_differs = !checked.begin_alike(case, &mut sessions)?;
-        }
-        Ok(checked)
+    /// Whether another seed could show anything new.
+    pub fn can_go_on(&self) -> bool {
+        !self.is_fixed && self.faults.new.is_none() && !self.old_side_hung
     }
 
-    /// A clock or other threads hide whether two searches are the same. Their beginnings on one
-    /// thread, within a few nodes, show it.
-    fn begin_alike(&self, case: &Case, sessions: &mut [Session; 2]) -> Result<bool> {
-        let in_time =
-            self.runs.iter().flatten().filter(|run| run.timed_out()).filter_map(|run| run.nodes);
-        let nodes = in_time.map(|nodes| nodes / 2).fold(TELLING_NODES, u64::min).max(1);
-        let request = Request::new(
-            &case.task,
-            0,
-            1,
-            Budget { max_nodes: case.nodes_at_most(nodes), ..case.budget },
-        );
-        let [old, new] = sessions;
-        Ok(are_alike(&old.run(case, request.clone())?, &new.run(case, request)?))
+    pub fn has_fault(&self) -> bool {
+        self.faults.either(Option::is_some)
     }
 
-    fn add(&mut self, trials: &[Trial; 2]) {
-        let [old, new] = [OLD, NEW].map(|side| Run::of(&trials[side]));
-        let unit = |trial: &Trial| Some(trial.reply.as_ref()?.unit().to_owned());
-        self.units_differ |=
-            unit(&trials[OLD]).zip(unit(&trials[NEW])).is_some_and(|(old, new)| old != new);
-        let comparable = !self.is_threaded && !old.timed_out() && !new.timed_out();
-        self.search_differs |=
-            comparable && !are_alike(&trials[OLD], &trials[NEW]) || self.units_differ;
-        for side in [OLD, NEW] {
-            self.note_fault(side, &trials[side]);
-        }
-        self.runs.push([old, new]);
-    }
-
-    pub fn note_fault(&mut self, side: usize, trial: &Trial) {
+    pub fn note_fault(&mut self, side: Side, trial: &Trial) {
         if trial.status.is_fault() {
             self.faults[side].get_or_insert_with(|| format!("{}: {}", trial.status, trial.detail));
         }
     }
 
     pub fn is_unsupported(&self) -> bool {
-        self.runs.iter().flatten().all(|run| run.status == Status::Unsupported)
+        self.runs.iter().all(|runs| runs.both(|run| run.status == Status::Unsupported))
     }
 
-    pub fn success_rates(&self) -> [f64; 2] {
-        [OLD, NEW].map(|side| {
-            self.runs.iter().filter(|runs| runs[side].succeeded()).count() as f64
-                / self.runs.len() as f64
+    pub fn success_rates(&self) -> Sides<f64> {
+        Sides::from_fn(|side| {
+            let successes = self.runs.iter().filter(|runs| runs[side].succeeded());
+            successes.count() as f64 / self.runs.len() as f64
         })
     }
 
     /// The seeds that both sides solve, with their runs.
-    pub fn solved(&self) -> impl Iterator<Item = (u64, &[Run; 2])> {
-        (0..).zip(&self.runs).filter(|(_, runs)| runs.iter().all(Run::succeeded))
+    pub fn solved(&self) -> impl Iterator<Item = (u64, &Sides<Run>)> {
+        (0..).zip(&self.runs).filter(|(_, runs)| runs.both(Run::succeeded))
     }
 
-    /// `[old, new]` nodes on each seed that both sides solve.
-    pub fn solved_nodes(&self) -> Vec<[f64; 2]> {
-        let nodes =
-            |(_, [old, new]): (u64, &[Run; 2])| Some([old.nodes? as f64, new.nodes? as f64]);
-        self.solved().filter_map(nodes).collect()
+    /// The nodes on each seed that both sides solve.
+    pub fn solved_nodes(&self) -> Vec<Sides<f64>> {
+        let mut nodes = Vec::new();
+        for (_, runs) in self.solved() {
+            nodes.extend(runs.map(|run| run.nodes.map(|nodes| nodes as f64)).transpose());
+        }
+        nodes
     }
 
     pub fn nodes_ratio(&self) -> Option<f64> {
         let nodes = self.solved_nodes();
-        let [old, new] = [OLD, NEW].map(|side| nodes.iter().map(|pair| pair[side]).sum::<f64>());
-        (old > 0.0 && !self.units_differ).then(|| new / old)
+        let totals = Sides::from_fn(|side| nodes.iter().map(|nodes| nodes[side]).sum::<f64>());
+        (totals.old > 0.0 && !self.units_differ).then(|| totals.ratio())
     }
 
-    /// A changed heuristic is quicker on some seeds and slower on others by luck alone. This is
-    /// the factor by which that luck could move the ratio.
-    pub fn seed_luck(&self, alpha: f64) -> f64 {
-        if self.search_differs {
-            stats::luck_of_the_seeds(&self.solved_nodes(), alpha)
-        } else {
-            1.0
+    pub fn mean_solved_time_ns(&self, side: Side) -> Option<f64> {
+        let solved = self.runs.iter().map(|runs| runs[side]).filter(Run::succeeded);
+        Some(solved.map(|run| run.time_ns).mean()).filter(|mean| mean.is_finite())
+    }
+
+    fn add(&mut self, trials: &Sides<Trial>) {
+        let runs = trials.map(Run::of);
+        let units = trials.map(|trial| Some(trial.reply.as_ref()?.unit().to_owned())).transpose();
+        self.units_differ |= units.is_some_and(|units| units.old != units.new);
+        let should_be_alike = !self.is_threaded && !runs.either(Run::timed_out);
+        self.search_differs |= should_be_alike && !are_alike(trials) || self.units_differ;
+        // Whether a run beats the clock is luck, even for a solver that has no other.
+        self.is_fixed &= runs.old.timed_out() == runs.new.timed_out();
+        self.old_side_hung |= trials.old.hung;
+        for (side, name) in [(Side::Old, "old"), (Side::New, "new")] {
+            self.note_fault(side, &trials[side]);
+            if let Some(doubt) = trials[side].doubt() {
+                self.doubt.get_or_insert(format!("the {name} side {doubt}"));
+            }
+        }
+        self.runs.push(runs);
+    }
+}
+
+fn are_alike(Sides { old, new }: &Sides<Trial>) -> bool {
+    (old.status, old.nodes(), old.path()) == (new.status, new.nodes(), new.path())
+}
+
+/// A process of each side, for one case.
+pub(super) struct Checker<'a> {
+    case: &'a Case,
+    solvers: &'a Sides<Contender<'a>>,
+    sessions: Sides<Session<'a>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(case: &'a Case, solvers: &'a Sides<Contender<'a>>, cores: &'a [usize]) -> Self {
+        Self { case, solvers, sessions: Sides::from_fn(|side| Session::new(&solvers[side], cores)) }
+    }
+
+    /// Adds the next seeds to `checked` until it has `seeds`, or no more can tell anything.
+    pub fn run(&mut self, checked: &mut Checked, seeds: usize) -> Result<()> {
+        let is_first = checked.runs.is_empty();
+        if is_first {
+            checked.is_fixed = self.solvers.both(|solver| solver.is_fixed_on(self.case));
+            checked.is_threaded = self.solvers.either(|solver| solver.is_threaded_on(self.case));
+        }
+        while checked.runs.is_empty() || checked.runs.len() < seeds && checked.can_go_on() {
+            let trials = self.solve(checked.runs.len())?;
+            checked.add(&trials);
+        }
+        let is_opaque =
+            checked.is_threaded || checked.runs.iter().any(|runs| runs.either(Run::timed_out));
+        if is_first && is_opaque && !checked.search_differs && !checked.has_fault() {
+            checked.search_differs = !self.begin_alike(checked)?;
+        }
+        Ok(())
+    }
+
+    fn solve(&mut self, seed: usize) -> Result<Sides<Trial>> {
+        let mut trials = Sides::<Trial>::default();
+        for side in Side::order_of(seed) {
+            let (request, audit) =
+                (self.case.request(seed as u64), Measure::Audited { at_least_ns: BATCH_NS });
+            trials[side] = self.sessions[side].measure(self.case, request, audit)?;
+        }
+        let named = &mut [("the old side", &mut trials.old), ("the new side", &mut trials.new)];
+        truth::cross_check(self.case, named);
+        Ok(trials)
+    }
+
+    /// A clock or other threads hide whether two searches are the same. Their beginnings on one
+    /// thread, within a few nodes, show it.
+    fn begin_alike(&mut self, checked: &Checked) -> Result<bool> {
+        let mut nodes = TELLING_NODES;
+        for run in checked.runs.iter().flat_map(|runs| [runs.old, runs.new]) {
+            // Half of what fitted into the timeout will fit again.
+            if let Some(placed) = run.nodes.filter(|_| run.timed_out()) {
+                nodes = nodes.min(placed / 2).max(1);
+            }
+        }
+        let budget = Budget { max_nodes: self.case.nodes_at_most(nodes), ..self.case.budget };
+        let request = self.case.task.request(0, 1, budget);
+        let old = self.sessions.old.run(self.case, request.clone())?;
+        let new = self.sessions.new.run(self.case, request)?;
+        Ok(are_alike(&Sides { old, new }))
+    }
+}
+
+/// Made-up runs at 10 ns a node, for the tests of the gate.
+#[cfg(test)]
+mod made_up {
+    use super::*;
+
+    impl Run {
+        pub fn solved_in(nodes: u64) -> Self {
+            let time_ns = nodes as f64 * 10.0;
+            let status = Status::Tour;
+            Self { status, nodes: Some(nodes), time_ns, cost_ns: time_ns, ..Self::default() }
+        }
+
+        pub fn out_of_nodes(nodes: u64) -> Self {
+            Self { status: Status::GaveUp, stopped: Some(Stop::Nodes), ..Self::solved_in(nodes) }
         }
     }
 
-    /// Completes the row of a cell that was not timed.
-    pub fn describe_untimed(&self, row: ComparisonRow) -> ComparisonRow {
-        let ratios = self.runs.iter().map(|[old, new]| new.time_ns / old.time_ns);
-        let (least, most) = (ratios.clone().fold(f64::MAX, f64::min), ratios.fold(0.0, f64::max));
-        let only_finisher = |side: usize| {
-            self.runs.iter().all(|runs| runs[side].succeeded() && runs[1 - side].hit_budget())
-        };
-        let noted = |note: &str| ComparisonRow { note: note.to_owned(), ..row.clone() };
-        match &self.faults {
-            [_, Some(fault)] => noted(&format!("the new side is {fault}")),
-            [Some(fault), _] => noted(&format!("the old side is {fault}")),
-            // The side that hit its budget gives a bound, and so the ratio is only bounded too.
-            _ if only_finisher(NEW) && most < 1.0 / CLEAR_MARGIN => ComparisonRow {
-                high: Some(most),
-                verdict: Verdict::Faster,
-                ..noted(
-                    "only the new side finishes within the budget, so the ratio is only bounded",
-                )
-            },
-            _ if only_finisher(OLD) && least > CLEAR_MARGIN => ComparisonRow {
-                low: Some(least),
-                verdict: Verdict::Slower,
-                ..noted(
-                    "only the old side finishes within the budget, so the ratio is only bounded",
-                )
-            },
-            _ if self.solved().next().is_some() => noted("a side reports a time of 0"),
-            _ => noted("no seed is solved by both sides, and their searches differ"),
+    impl Checked {
+        /// Two different searches.
+        pub fn of(runs: impl IntoIterator<Item = Sides<Run>>) -> Self {
+            Self { runs: runs.into_iter().collect(), search_differs: true, ..Self::default() }
+        }
+
+        /// The same from `[old, new]` nodes, where 0 stands for giving up.
+        pub fn of_nodes(nodes: impl IntoIterator<Item = [u64; 2]>) -> Self {
+            let run = |nodes| if nodes == 0 { Run::out_of_nodes(0) } else { Run::solved_in(nodes) };
+            Self::of(nodes.into_iter().map(|[old, new]| Sides { old: run(old), new: run(new) }))
+        }
+
+        pub fn fixed(self) -> Self {
+            Self { is_fixed: true, ..self }
         }
     }
 }

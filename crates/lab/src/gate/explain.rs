@@ -1,18 +1,23 @@
 //! Why a time changed: the search, the code, or only its place in memory. No verdict rests on this.
 
+use std::collections::HashSet;
+
 use tourlab_records::{ComparisonRow, CounterRow, Profile, Source, Verdict};
 
-use super::Cell;
+use super::cell::Cell;
 use super::check::Checked;
 use crate::instruments::counters::{self, Plan};
 use crate::instruments::{ProfilePlan, in_parallel, profile};
-use crate::{Progress, Result};
+use crate::{Contender, Progress, Result};
 
 /// Enough for steady ratios, and quick under Callgrind.
 const SIMULATED_NODES: u64 = 100_000;
 const COUNTED_NODES: u64 = 2_000_000;
-/// A large suite has its counters compared for this many cells, those that changed first.
-const MOST_CELLS_COUNTED: usize = 24;
+/// Counting a cell takes far longer than timing it. With more timed cells than this, only those
+/// whose time changed are counted, and the greatest changes first.
+const MOST_CELLS_COUNTED: usize = 6;
+/// Likewise for the solvers that get a profile of each side.
+const MOST_SOLVERS_PROFILED: usize = 4;
 /// Under this many, a ratio of misses is mostly chance.
 const FEWEST_EVENTS: f64 = 100.0;
 const SAME_INSTRUCTIONS: f64 = 0.001;
@@ -21,9 +26,13 @@ fn has_changed(row: &ComparisonRow) -> bool {
     matches!(row.verdict, Verdict::Faster | Verdict::Slower)
 }
 
+fn size_of_change(row: &ComparisonRow) -> f64 {
+    row.ratio.map_or(0.0, |ratio| ratio.ln().abs())
+}
+
 /// Only a worker can be counted and sampled from within.
 fn is_built_in(cell: &Cell) -> bool {
-    !cell.pairing.old.is_exec() && !cell.pairing.new.is_exec()
+    !cell.pairing.solvers.either(Contender::is_exec)
 }
 
 /// Adds counter ratios to the rows, if `with_counters`, and a note on what changed.
@@ -34,10 +43,13 @@ pub(super) fn add_causes(
     progress: &dyn Progress,
 ) -> Result<()> {
     let mut chosen: Vec<_> = (0..cells.len())
-        .filter(|&at| with_counters && rows[at].ratio.is_some() && is_built_in(&cells[at]))
+        .filter(|&at| with_counters && cells[at].plan.is_some() && is_built_in(&cells[at]))
         .collect();
-    chosen.sort_by_key(|&at| !has_changed(&rows[at]));
-    chosen.truncate(MOST_CELLS_COUNTED);
+    if chosen.len() > MOST_CELLS_COUNTED {
+        chosen.retain(|&at| has_changed(&rows[at]));
+        chosen.sort_by(|&a, &b| size_of_change(&rows[b]).total_cmp(&size_of_change(&rows[a])));
+        chosen.truncate(MOST_CELLS_COUNTED);
+    }
     if !chosen.is_empty() {
         progress.stage("counting events on both sides", chosen.len());
     }
@@ -51,15 +63,15 @@ pub(super) fn add_causes(
             with_setup: true,
             seed,
         };
-        let old = counters::count(cell.case, &cell.pairing.old, &plan)?.rows;
-        let new = counters::count(cell.case, &cell.pairing.new, &plan)?.rows;
+        let old = counters::count(cell.case, &cell.pairing.solvers.old, &plan)?.rows;
+        let new = counters::count(cell.case, &cell.pairing.solvers.new, &plan)?.rows;
         progress.step(&cell.name());
         Ok([old, new])
     })?;
     for (at, sides) in chosen.into_iter().zip(counted) {
         add_ratios(&mut rows[at], &sides, &cells[at].checked);
     }
-    for (cell, row) in cells.iter().zip(rows).filter(|(_, row)| row.ratio.is_some()) {
+    for (cell, row) in cells.iter().zip(rows).filter(|(cell, _)| cell.plan.is_some()) {
         row.note = cause(cell, row).to_owned();
     }
     Ok(())
@@ -72,7 +84,8 @@ fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2], checked: &C
             .map(|rows| rows.iter().find(|row| row.event == event && row.value.is_some()));
         let (old, new) = old.zip(new).filter(|(old, new)| old.source == new.source)?;
         let (old_value, new_value) = (old.value?, new.value?);
-        let whole_solves = checked.solved().next().map(|(_, runs)| runs.map(|run| run.nodes));
+        let whole_solves =
+            checked.solved().next().map(|(_, runs)| [runs.old.nodes, runs.new.nodes]);
         let ratio = match checked.units_differ {
             true if whole_solves != Some([old.nodes, new.nodes]) => return None,
             // The counts may cover unequal parts of the searches, so go by the count per node.
@@ -111,9 +124,10 @@ pub(super) fn profile_changes(
         .zip(rows)
         .filter(|(cell, row)| has_changed(row) && row.ratio.is_some() && is_built_in(cell))
         .collect();
-    let size = |row: &ComparisonRow| row.ratio.map_or(0.0, |ratio| ratio.ln().abs());
-    changed.sort_by(|(_, a), (_, b)| a.solver.cmp(&b.solver).then(size(b).total_cmp(&size(a))));
-    changed.dedup_by_key(|(_, row)| &row.solver);
+    changed.sort_by(|(_, a), (_, b)| size_of_change(b).total_cmp(&size_of_change(a)));
+    let mut solvers = HashSet::new();
+    changed.retain(|(_, row)| solvers.insert(&row.solver));
+    changed.truncate(MOST_SOLVERS_PROFILED);
     if !changed.is_empty() {
         progress.stage("profiling what changed", changed.len());
     }
@@ -130,8 +144,10 @@ pub(super) fn profile_changes(
             std::time::Duration::from_secs_f64(sampled.map_or(0.0, |piece| 2e-9 * piece.solve_ns));
         plan.settings.duration = plan.settings.duration.max(two_solves);
 
-        let (old, new) =
-            (profile(&case, &cell.pairing.old, &plan)?, profile(&case, &cell.pairing.new, &plan)?);
+        let (old, new) = (
+            profile(&case, &cell.pairing.solvers.old, &plan)?,
+            profile(&case, &cell.pairing.solvers.new, &plan)?,
+        );
         let name = format!("{}-new", new.name);
         profiles.push(Profile {
             name: format!("{}-old", new.name),

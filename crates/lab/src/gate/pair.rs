@@ -8,12 +8,11 @@ use fastrand::Rng;
 use tourlab_search::Budget;
 use tourlab_worker::{Measure, Pace, Request};
 
-use super::check::{NEW, OLD};
+use super::cell::Cell;
+use super::layouts::Programs;
 use super::plan::Piece;
+use super::sides::{Side, Sides};
 use super::steps::{self, Steps};
-use super::{Cell, Pairing};
-use crate::build::layouts;
-use crate::fresh_copy::FreshCopy;
 use crate::session::Turn;
 use crate::{Result, Session, Trial};
 
@@ -24,54 +23,36 @@ const MOST_STEPS: u64 = 500;
 const LONGEST_REPEATED_SAMPLE_NS: f64 = 30e6;
 /// The share of a sample that is run first, untimed, to page the code in.
 const WARM_UP_DIVISOR: u64 = 10;
+/// How often a short solve on several threads is run. See [`Pair::least_of_several`].
+const THREADED_SOLVES: usize = 4;
 
 /// A figure, or the side that failed and how.
-pub(super) type Timed<T> = Result<T, (usize, Box<Trial>)>;
-
-/// Fresh copies of both sides' workers, each in its next layout. Where the system allows none, the originals serve.
-#[derive(Default)]
-pub(super) struct Copies([Option<FreshCopy>; 2]);
-
-impl Copies {
-    /// New pages are often those just freed, so `number` alternates which side gets them first.
-    pub fn new(pairing: &Pairing, number: usize) -> Self {
-        let (solvers, mut copies) = ([&pairing.old, &pairing.new], Self::default());
-        for side in order_of(number) {
-            copies.0[side] =
-                FreshCopy::of(&layouts::choose(&solvers[side].worker.program, number)).ok();
-        }
-        copies
-    }
-}
-
-fn order_of(number: usize) -> [usize; 2] {
-    if number.is_multiple_of(2) { [OLD, NEW] } else { [NEW, OLD] }
-}
+pub(super) type OrFault<T> = Result<T, (Side, Box<Trial>)>;
 
 pub(super) struct Pair<'a> {
     cell: &'a Cell<'a>,
-    sessions: [Session<'a>; 2],
+    sessions: Sides<Session<'a>>,
     /// Which side starts first. Successive pairs alternate.
-    order: [usize; 2],
+    order: [Side; 2],
     /// Orders the turns at random, lest they keep time with the kernel's tick.
     rng: Rng,
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(cell: &'a Cell, copies: &'a Copies, number: usize) -> Self {
-        let solvers = [&cell.pairing.old, &cell.pairing.new];
+    pub fn new(cell: &'a Cell, programs: &'a Programs, number: usize) -> Self {
+        let sessions = Sides::from_fn(|side| {
+            Session::new(&cell.pairing.solvers[side], cell.cores).running(programs[side].as_ref())
+        });
         Self {
             cell,
-            sessions: [OLD, NEW].map(|side| {
-                Session::new(solvers[side], cell.cores).running(copies.0[side].as_ref())
-            }),
-            order: order_of(number),
+            sessions,
+            order: Side::order_of(number),
             rng: Rng::with_seed(number as u64 / 2),
         }
     }
 
-    /// The log of new time over old, for one solve of each piece.
-    pub fn log_ratio(mut self, pieces: &[Piece]) -> Result<Timed<f64>> {
+    /// Each side's mean time for one solve of a piece.
+    pub fn time(mut self, pieces: &[Piece]) -> Result<OrFault<Sides<f64>>> {
         let is_short =
             pieces.iter().map(Piece::duration_ns).sum::<f64>() < LONGEST_REPEATED_SAMPLE_NS;
         let warm_up = Piece {
@@ -80,48 +61,70 @@ impl<'a> Pair<'a> {
             solve_ns: 0.0,
             ..pieces[0]
         };
-        if is_short && let Err(fault) = self.time(&warm_up)? {
+        if is_short && let Err(fault) = self.run(&warm_up)? {
             return Ok(Err(fault));
         }
-        let mut totals = [0.0; 2];
+        let mut totals = Sides::<f64>::default();
         for piece in pieces {
-            match self.solve_times(piece, is_short)? {
-                Ok([old, new]) => totals = [totals[OLD] + old, totals[NEW] + new],
+            let times = if is_short && self.cell.checked.is_threaded {
+                self.least_of_several(piece)?
+            } else {
+                self.solve_times(piece, is_short)?
+            };
+            match times {
+                Ok(times) => totals = Sides::from_fn(|side| totals[side] + times[side]),
                 Err(fault) => return Ok(Err(fault)),
             }
         }
-        Ok(Ok((totals[NEW] / totals[OLD]).ln()))
+        Ok(Ok(totals.map(|total| total / pieces.len() as f64)))
     }
 
     /// The time of one solve of `piece` on each side.
-    fn solve_times(&mut self, piece: &Piece, is_short: bool) -> Result<Timed<[f64; 2]>> {
-        let mut first = match self.time(piece)? {
+    fn solve_times(&mut self, piece: &Piece, is_short: bool) -> Result<OrFault<Sides<f64>>> {
+        let mut first = match self.run(piece)? {
             Ok(steps) => steps,
             Err(fault) => return Ok(Err(fault)),
         };
-        let is_in_steps = first.iter().all(|steps| steps.len() > 2);
-        Ok(match [OLD, NEW].map(|side| pace(piece, side)) {
-            [Some(Pace::Solves(old)), Some(Pace::Solves(new))] if is_in_steps => {
-                // The last step is a remainder.
-                first.iter_mut().for_each(|steps| steps.truncate(steps.len() - 1));
-                let (step, solves_in_step) = (steps::typical_step(&first), [old.get(), new.get()]);
-                Ok([OLD, NEW].map(|side| {
-                    step[side] * piece.solves[side] as f64 / solves_in_step[side] as f64
-                }))
-            }
-            _ if is_short => self.time(piece)?.map(|second| steps::total(&[first, second])),
-            _ => Ok(steps::total(&[first])),
-        })
+        let solves_in_step = Sides::from_fn(|side| match pace(piece, side) {
+            Some(Pace::Solves(solves)) if first[side].len() > 2 => Some(solves.get() as f64),
+            _ => None,
+        });
+        if let Some(solves_in_step) = solves_in_step.transpose() {
+            // The last step is a remainder.
+            first.old.pop();
+            first.new.pop();
+            // A step is counted as its share of one solve, so this scales it to the whole batch.
+            let step = steps::typical_step(&first);
+            let steps = Sides::from_fn(|side| piece.solves[side] as f64 / solves_in_step[side]);
+            return Ok(Ok(Sides::from_fn(|side| step[side] * steps[side])));
+        }
+        if !is_short {
+            return Ok(Ok(steps::sum(&first)));
+        }
+        Ok(self.run(piece)?.map(|second| steps::sum_without_interrupts(&first, &second)))
     }
 
-    /// What each step of `piece` adds to the time of one solve.
-    fn time(&mut self, piece: &Piece) -> Result<Timed<Steps>> {
-        let requests = [OLD, NEW].map(|side| self.request(piece, side));
-        let mut steps: Steps = Default::default();
-        let mut trials = [None, None];
+    /// Threads cannot pause, so the sides take turns by whole solves. A solve is held up whenever
+    /// anything else takes one of its cores, and never sped up, so its least time is the truest.
+    fn least_of_several(&mut self, piece: &Piece) -> Result<OrFault<Sides<f64>>> {
+        let mut least = Sides { old: f64::INFINITY, new: f64::INFINITY };
+        for _ in 0..THREADED_SOLVES {
+            match self.run(piece)?.map(|steps| steps::sum(&steps)) {
+                Ok(times) => least = Sides::from_fn(|side| least[side].min(times[side])),
+                Err(fault) => return Ok(Err(fault)),
+            }
+        }
+        Ok(Ok(least))
+    }
+
+    /// Runs `piece` on both sides. Returns what each step adds to the time of one solve.
+    fn run(&mut self, piece: &Piece) -> Result<OrFault<Steps>> {
+        let requests = Sides::from_fn(|side| self.request(piece, side));
+        let mut steps = Steps::default();
+        let mut trials = Sides::<Option<Box<Trial>>>::default();
         let mut order = self.order;
         self.order.reverse();
-        while trials.iter().any(Option::is_none) {
+        while trials.either(Option::is_none) {
             for side in order {
                 if trials[side].is_none() {
                     match self.sessions[side].take_turn(self.cell.case, &requests[side])? {
@@ -134,7 +137,8 @@ impl<'a> Pair<'a> {
                 order.reverse();
             }
         }
-        for (side, trial) in trials.into_iter().flatten().enumerate() {
+        for side in Side::BOTH {
+            let trial = trials[side].take().unwrap_or_default();
             if complete(&mut steps[side], &trial, piece).is_none() {
                 return Ok(Err((side, trial)));
             }
@@ -142,20 +146,20 @@ impl<'a> Pair<'a> {
         Ok(Ok(steps))
     }
 
-    fn request(&self, piece: &Piece, side: usize) -> Request {
+    fn request(&self, piece: &Piece, side: Side) -> Request {
         let Cell { case, pairing, .. } = self.cell;
         let budget = Budget { max_nodes: piece.max_nodes.or(case.budget.max_nodes), ..case.budget };
         let mut request = case.request_within(piece.seed, budget);
         request.measure = Some(Measure::Batch {
             solves: piece.solves[side],
-            inflation: if side == NEW { pairing.inflation } else { 0.0 },
+            inflation: if side == Side::New { pairing.inflation } else { 0.0 },
             pace: pace(piece, side),
         });
         request
     }
 }
 
-fn pace(piece: &Piece, side: usize) -> Option<Pace> {
+fn pace(piece: &Piece, side: Side) -> Option<Pace> {
     let steps = ((piece.duration_ns() / STEP_NS) as u64).min(MOST_STEPS);
     piece.pace(side, steps.max(1)).filter(|_| steps > 1)
 }

@@ -1,247 +1,142 @@
-//! From cases to solvers: mean ratios, lost successes, the acceptance rule and what fails the gate.
+//! From cases to solvers, and all that fails the gate.
 
-use tourlab_records::{Acceptance, Comparison, ComparisonRow, SolverVerdict, Trend, Verdict};
+use tourlab_records::{Comparison, ComparisonRow, SolverVerdict, Trend, Verdict};
 
-use super::check::{Checked, NEW, OLD, Run};
+use super::acceptance::{self, CaseResult};
+use super::cell::{Cell, Pairing};
+use super::mean::{self, Mean};
 use super::sequential::Design;
-use super::stats::{self, Estimate};
-use super::{Cell, Pairing};
-use crate::Contender;
-
-/// The acceptance rule is a quick guide and fails nothing, so it uses the customary level.
-const ACCEPTANCE_ALPHA: f64 = 0.05;
+use super::sides::Side;
+use super::success::{SuccessTest, Successes};
+use super::{heap, sampling, stats};
 
 /// Fills in the solvers, faults and regressions of a comparison whose rows match `cells`.
-pub(super) fn judge_solvers(
-    pairings: &[Pairing],
+pub(super) fn judge(
+    means: &[(&Pairing, Mean)],
     cells: &[Cell],
     design: &Design,
+    success_test: &SuccessTest,
     comparison: &mut Comparison,
 ) {
-    for (cell, row) in cells.iter().zip(&comparison.rows) {
-        let fault_of = |side: usize, solver: &Contender| {
-            let fault = cell.checked.faults[side].as_ref()?;
-            Some(format!("{} on {} is {fault}", solver.label(), cell.case.id))
-        };
-        comparison.faults.extend(fault_of(NEW, &cell.pairing.new));
-        comparison.old_faults.extend(fault_of(OLD, &cell.pairing.old));
-        if row.verdict == Verdict::Slower {
-            let how_much = row
-                .ratio
-                .map(|ratio| format!(" by {:.1}%", (ratio - 1.0) * 100.0))
-                .unwrap_or_default();
-            comparison.regressions.push(format!("{} is slower{how_much}", cell.name()));
-        }
+    for (cell, row) in cells.iter().zip(&mut comparison.rows) {
+        comparison.faults.extend(fault_of(cell, Side::New));
+        comparison.old_faults.extend(fault_of(cell, Side::Old));
+        let regressions = regressions_of(cell, row);
+        let has_lost = success_test.of_case(&cell.checked) == Trend::Worse;
+        row.regressed = has_lost || !regressions.is_empty();
+        comparison.regressions.extend(regressions);
     }
 
     let mut verdicts = Vec::new();
-    for pairing in pairings {
-        let own = || cells.iter().zip(&comparison.rows).filter(|(cell, _)| cell.is_of(pairing));
-        let checks: Vec<_> =
-            own().map(|(cell, _)| (&cell.checked, cell.case.task.size())).collect();
-        let rows: Vec<_> = own().map(|(_, row)| row).collect();
-        let verdict = judge_solver(pairing.new.label(), &checks, &rows, design);
-        let successes = Successes::of(checks.iter().map(|&(checked, _)| checked));
-        if successes.trend(design.alpha / pairings.len() as f64) == Trend::Worse {
-            let (solver, lost, gained) = (&verdict.solver, successes.lost, successes.gained);
+    for (pairing, mean) in means {
+        let own = cells.iter().zip(&comparison.rows).filter(|(cell, _)| cell.is_of(pairing));
+        let own: Vec<_> = own.collect();
+        if own.is_empty() {
+            continue;
+        }
+        let mut verdict = describe_solver(pairing, &own);
+        let timed = sampling::timed_cases(pairing, cells, design);
+        if let Some(estimate) = mean.estimate(&timed) {
+            verdict.ratio = Some(estimate.ratio);
+            (verdict.low, verdict.high) = (Some(estimate.low), Some(estimate.high));
+            verdict.verdict = design.verdict(estimate, mean::terms_of(&timed).threshold);
+        }
+
+        let before = comparison.regressions.len();
+        let has_slower_case = own.iter().any(|(_, row)| row.verdict == Verdict::Slower);
+        if verdict.verdict == Verdict::Slower && !has_slower_case {
+            let (label, by, cases) = (pairing.label(), by_how_much(verdict.ratio), timed.len());
             comparison
                 .regressions
-                .push(format!("{solver} succeeds less often: {lost} runs lost, {gained} gained"));
+                .push(format!("{label} is slower{by}, in the mean of {cases} cases"));
         }
+        let successes = Successes::of(own.iter().map(|(cell, _)| &cell.checked));
+        let losing =
+            own.iter().filter(|(cell, _)| success_test.of_case(&cell.checked) == Trend::Worse);
+        let losing: Vec<_> = losing.map(|(cell, _)| *cell).collect();
+        if !losing.is_empty() || success_test.of_solver(&successes) == Trend::Worse {
+            comparison.regressions.push(lost_successes(pairing, &losing, successes));
+        } else if successes.lost > successes.gained {
+            let Successes { lost, gained, runs, .. } = successes;
+            comparison.untested.push(format!(
+                "Whether {} succeeds as often is open: of {runs} runs it lost {lost} and gained \
+                 {gained}, which chance could explain.",
+                pairing.label()
+            ));
+        }
+        verdict.regressed =
+            comparison.regressions.len() > before || own.iter().any(|(_, row)| row.regressed);
         verdicts.push(verdict);
     }
     comparison.solvers.splice(0..0, verdicts);
 }
 
-/// Each check comes with the fewest nodes that could solve its case.
-fn judge_solver(
-    solver: &str,
-    checks: &[(&Checked, usize)],
-    rows: &[&ComparisonRow],
-    design: &Design,
-) -> SolverVerdict {
-    let estimate =
-        |row: &&ComparisonRow| Some(Estimate { ratio: row.ratio?, low: row.low?, high: row.high? });
-    let mean = Estimate::geometric_mean(&rows.iter().filter_map(estimate).collect::<Vec<_>>());
-    let verdict = mean.map_or(Verdict::Inconclusive, |mean| design.verdict(mean));
-    let success_rate = |side: usize| {
-        let rates = checks.iter().map(|(checked, _)| checked.success_rates()[side]);
-        (!checks.is_empty()).then(|| rates.sum::<f64>() / checks.len() as f64)
+fn fault_of(cell: &Cell, side: Side) -> Option<String> {
+    let fault = cell.checked.faults[side].as_ref()?;
+    Some(format!("{} on {} is {fault}", cell.pairing.solvers[side].label(), cell.case.id))
+}
+
+/// A cell's regressions in time and heap, as sentences.
+fn regressions_of(cell: &Cell, row: &ComparisonRow) -> Vec<String> {
+    let mut regressions = Vec::new();
+    if row.verdict == Verdict::Slower {
+        regressions.push(format!("{} is slower{}", cell.name(), by_how_much(row.ratio)));
+    }
+    if let Some(peaks) = heap::rise(&cell.checked, cell.thresholds.heap) {
+        let kib = peaks.map(|&bytes| bytes as f64 / 1024.0);
+        let name = cell.name();
+        regressions.push(format!(
+            "{name} needs more heap: {:.1} KiB, up from {:.1} KiB",
+            kib.new, kib.old
+        ));
+    }
+    regressions
+}
+
+fn by_how_much(ratio: Option<f64>) -> String {
+    ratio.map(|ratio| format!(" by {:.1}%", (ratio - 1.0) * 100.0)).unwrap_or_default()
+}
+
+/// The runs that a solver lost: on the `losing` cases if any fail by themselves, or else over all.
+fn lost_successes(pairing: &Pairing, losing: &[&Cell], over_all: Successes) -> String {
+    let (successes, place) = match losing {
+        [] => (over_all, String::new()),
+        [only] => (Successes::of([&only.checked]), format!(" on {}", only.case.id)),
+        [first, others @ ..] => (
+            Successes::of(losing.iter().map(|cell| &cell.checked)),
+            format!(" on {} and {} more", first.case.id, others.len()),
+        ),
     };
-    let search_changed = checks.iter().any(|(checked, _)| checked.search_differs);
+    let Successes { lost, gained, runs, .. } = successes;
+    let label = pairing.label();
+    format!("{label} succeeds less often{place}: of {runs} runs, {lost} lost and {gained} gained")
+}
+
+/// All of a solver's verdict but its time.
+fn describe_solver(pairing: &Pairing, own: &[(&Cell, &ComparisonRow)]) -> SolverVerdict {
+    let solver = pairing.label().to_owned();
+    let mut cases = Vec::new();
+    for (cell, row) in own.iter().filter(|(cell, _)| !cell.is_identical) {
+        cases.push(CaseResult { checked: &cell.checked, row, least_nodes: cell.case.task.size() });
+    }
+    if cases.is_empty() {
+        let (one, verdict) = (Some(1.0), Verdict::Unchanged);
+        let same = SolverVerdict { solver, verdict, identical: true, ..SolverVerdict::default() };
+        return SolverVerdict { ratio: one, low: one, high: one, heap_ratio: one, ..same };
+    }
+    let success_rate = |side: Side| {
+        let rates = cases.iter().map(|case| case.checked.success_rates()[side]);
+        Some(rates.sum::<f64>() / cases.len() as f64)
+    };
+    let search_changed = cases.iter().any(|case| case.checked.search_differs);
+    let threshold = own.iter().map(|(cell, _)| cell.thresholds.time).fold(f64::MAX, f64::min);
     SolverVerdict {
-        solver: solver.to_owned(),
-        ratio: mean.map(|mean| mean.ratio),
-        low: mean.map(|mean| mean.low),
-        high: mean.map(|mean| mean.high),
-        verdict,
-        old_success_rate: success_rate(OLD),
-        new_success_rate: success_rate(NEW),
-        nodes_ratio: stats::geometric_mean(rows.iter().filter_map(|row| row.nodes_ratio)),
-        acceptance: search_changed.then(|| acceptance(checks, rows, design)),
+        solver,
+        old_success_rate: success_rate(Side::Old),
+        new_success_rate: success_rate(Side::New),
+        nodes_ratio: stats::geometric_mean(cases.iter().filter_map(|case| case.row.nodes_ratio)),
+        heap_ratio: cases.iter().filter_map(|case| case.row.heap_ratio).reduce(f64::max),
+        acceptance: search_changed.then(|| acceptance::judge(&cases, threshold)),
         ..SolverVerdict::default()
-    }
-}
-
-fn acceptance(
-    checks: &[(&Checked, usize)],
-    rows: &[&ComparisonRow],
-    design: &Design,
-) -> Acceptance {
-    let all = || checks.iter().map(|&(checked, _)| checked);
-    // Each seed's figure over its case's mean, so that a small board counts as much as a large one.
-    let differences = |figure: fn(&Run) -> Option<f64>,
-                       checks: &mut dyn Iterator<Item = &Checked>| {
-        let of_case = |checked: &Checked| {
-            let pairs: Vec<_> = checked
-                .solved()
-                .filter_map(|(_, [old, new])| figure(old).zip(figure(new)))
-                .collect();
-            let mean = pairs.iter().map(|(old, new)| old + new).sum::<f64>() / pairs.len() as f64;
-            pairs
-                .into_iter()
-                .map(move |(old, new)| if mean > 0.0 { (new - old) / mean } else { 0.0 })
-        };
-        checks.flat_map(of_case).collect::<Vec<_>>()
-    };
-    let no_luck = all().all(|checked| checked.is_fixed);
-
-    let mut comparable = all().filter(|checked| !checked.units_differ);
-    let nodes =
-        trend(&differences(|run| run.nodes.map(|nodes| nodes as f64), &mut comparable), no_luck);
-    let is_least = |&(checked, least): &(&Checked, usize)| {
-        checked.solved_nodes().iter().flatten().all(|&nodes| nodes == least as f64)
-    };
-    let nodes_at_best =
-        checks.iter().all(is_least) && all().any(|checked| !checked.solved_nodes().is_empty());
-
-    // The careful timings give the direction and size. The seeds' own times say if it is luck.
-    let mean_time = stats::geometric_mean(rows.iter().filter_map(|row| row.ratio)).unwrap_or(1.0);
-    let timed = design.verdict(Estimate { ratio: mean_time, low: mean_time, high: mean_time });
-    let is_shown = |verdict| rows.iter().any(|row| row.verdict == verdict) && no_luck;
-    let by_seed = trend(&differences(|run| Some(run.time_ns), &mut all()), false);
-    let time = match timed {
-        Verdict::Faster if by_seed == Trend::Improved || is_shown(timed) => Trend::Improved,
-        Verdict::Slower if by_seed == Trend::Worse || is_shown(timed) => Trend::Worse,
-        _ => Trend::Level,
-    };
-    Acceptance {
-        time,
-        success_rate: Successes::of(all()).trend(ACCEPTANCE_ALPHA / 2.0),
-        nodes: if nodes_at_best { Trend::AtBest } else { nodes },
-    }
-}
-
-/// How a figure moved, where less is better. With `no_luck`, any difference is a real one.
-fn trend(differences: &[f64], no_luck: bool) -> Trend {
-    let sum: f64 = differences.iter().sum();
-    match sum != 0.0 && (no_luck || stats::chance_of_sum(differences) <= ACCEPTANCE_ALPHA) {
-        true if sum < 0.0 => Trend::Improved,
-        true => Trend::Worse,
-        false => Trend::Level,
-    }
-}
-
-/// The runs that only one side solves.
-struct Successes {
-    lost: usize,
-    gained: usize,
-    /// Whether every run is solved by both.
-    perfect: bool,
-    /// Whether no seed or clock had a part in any loss or gain.
-    no_luck: bool,
-}
-
-impl Successes {
-    fn of<'a>(checks: impl Iterator<Item = &'a Checked>) -> Self {
-        let mut successes = Self { lost: 0, gained: 0, perfect: true, no_luck: true };
-        for checked in checks {
-            for [old, new] in &checked.runs {
-                successes.lost +=
-                    usize::from(old.succeeded() && !new.succeeded() && !new.status.is_fault());
-                successes.gained += usize::from(!old.succeeded() && new.succeeded());
-                successes.perfect &= old.succeeded() && new.succeeded();
-                successes.no_luck &= checked.is_fixed || old.succeeded() == new.succeeded();
-            }
-        }
-        successes
-    }
-
-    /// McNemar's exact test, one-sided at `alpha`.
-    fn trend(&self, alpha: f64) -> Trend {
-        let (fewer, tosses) = (self.lost.min(self.gained), self.lost + self.gained);
-        match self.lost != self.gained
-            && (self.no_luck || stats::at_most_heads(fewer, tosses) <= alpha)
-        {
-            true if self.lost > self.gained => Trend::Worse,
-            true => Trend::Improved,
-            false if self.perfect => Trend::AtBest,
-            false => Trend::Level,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use tourlab_records::Status;
-
-    use super::*;
-
-    /// Runs from `[old, new]` nodes at 10 ns each, where 0 nodes stands for giving up.
-    fn checked(nodes: impl IntoIterator<Item = [u64; 2]>) -> Checked {
-        let run = |nodes: u64| Run {
-            status: if nodes == 0 { Status::GaveUp } else { Status::Tour },
-            stopped: None,
-            nodes: Some(nodes),
-            time_ns: nodes as f64 * 10.0,
-            setup_ns: 0.0,
-        };
-        Checked {
-            runs: nodes.into_iter().map(|pair| pair.map(run)).collect(),
-            search_differs: true,
-            ..Checked::default()
-        }
-    }
-
-    fn accept(checked: &Checked) -> Acceptance {
-        let row = ComparisonRow { ratio: checked.nodes_ratio(), ..ComparisonRow::default() };
-        acceptance(&[(checked, 64)], &[&row], &Design::new(1, 0.99, 0.005, 0.01))
-    }
-
-    #[test]
-    fn fewer_nodes_in_less_time_is_accepted() {
-        let acceptance = accept(&checked((0..10).map(|seed| [200 + seed, 100 + seed])));
-        assert_eq!(
-            acceptance,
-            Acceptance {
-                time: Trend::Improved,
-                success_rate: Trend::AtBest,
-                nodes: Trend::Improved
-            }
-        );
-        assert!(acceptance.accepted());
-    }
-
-    #[test]
-    fn luck_with_the_seeds_is_not_accepted() {
-        let acceptance =
-            accept(&checked([[100, 200], [900, 100], [100, 150], [300, 200], [100, 120]]));
-        assert_eq!(
-            (acceptance.time, acceptance.nodes, acceptance.accepted()),
-            (Trend::Level, Trend::Level, false)
-        );
-    }
-
-    #[test]
-    fn a_node_for_each_square_cannot_be_bettered() {
-        assert_eq!(accept(&checked([[64, 64]; 4])).nodes, Trend::AtBest);
-    }
-
-    #[test]
-    fn lost_successes_count_only_beyond_chance() {
-        let trend = |checked: &Checked| Successes::of([checked].into_iter()).trend(0.002);
-        assert_eq!(trend(&checked([[64, 0], [64, 0], [0, 64], [64, 64]])), Trend::Level);
-        assert_eq!(trend(&checked([[64, 0]; 10])), Trend::Worse);
-        assert_eq!(trend(&Checked { is_fixed: true, ..checked([[64, 0]]) }), Trend::Worse);
     }
 }

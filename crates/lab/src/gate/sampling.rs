@@ -1,92 +1,255 @@
-//! Timing pairs until the verdicts stand, and making sure that short samples stand for whole solves.
+//! Timing rounds of pairs until the verdicts stand.
 
 use std::time::{Duration, Instant};
 
-use tourlab_records::Basis;
+use tourlab_records::{Basis, Verdict};
 
-use super::Cell;
-use super::pair::{Copies, Pair};
+use super::cell::{Cell, Pairing};
+use super::layouts::{Layouts, Programs};
+use super::mean::{self, Mean, Timed};
+use super::pair::Pair;
 use super::plan::Plan;
-use super::sequential::{Design, Evidence};
+use super::sequential::{Design, Evidence, Terms};
 use crate::{Progress, Result};
 
+const TIME_PER_CELL: Duration = Duration::from_secs(2);
+const LEAST_TIME: Duration = Duration::from_secs(8);
+const MOST_TIME: Duration = Duration::from_secs(20);
+/// How much longer the gate goes on with the ratios that lean to `slower`, unless the user has set
+/// a time. To stop there would let a regression pass for want of a few more pairs.
+const OVERTIME: Duration = Duration::from_secs(30);
 /// How far whole solves may stray from short samples before those are distrusted.
 const MOST_DISAGREEMENT: f64 = 1.15;
 const CONFIRMATIONS: usize = 4;
 
-/// Times pairs until every cell has a verdict, or has had its first look and `allowed` has passed.
-pub(super) fn sample(
-    cells: &mut [Cell],
-    design: &Design,
-    allowed: Duration,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let began = Instant::now();
-    // A round gives each open cell one pair, so that a noisy spell spoils little of any one.
-    for round in 0.. {
-        let mut copies = None;
-        for cell in cells.iter_mut().filter(|cell| cell.plan.is_some()) {
-            if cell.evidence.wants_more(design, began.elapsed() >= allowed) {
-                let copies = copies.get_or_insert_with(|| Copies::new(cell.pairing, round));
-                if let Some(log_ratio) = time_pair(cell, copies)? {
-                    cell.evidence.add(
-                        log_ratio,
-                        design,
-                        cell.checked.seed_luck(design.cell_alpha()),
-                    );
-                }
-                progress.step(&cell.name());
+/// Which of the open ratios still get pairs.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// All of them.
+    Regular,
+    /// Those that lean to `slower`.
+    Overtime,
+    /// Those that have not had a first look.
+    Closing,
+}
+
+pub(super) struct Sampler<'a> {
+    /// Each pairing, and its mean over its cases.
+    pub means: Vec<(&'a Pairing<'a>, Mean)>,
+    design: &'a Design,
+    layouts: &'a Layouts<'a>,
+    progress: &'a dyn Progress,
+    rounds: usize,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(
+        pairings: &'a [Pairing<'a>],
+        design: &'a Design,
+        layouts: &'a Layouts<'a>,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        let means = pairings.iter().map(|pairing| (pairing, Mean::default())).collect();
+        Self { means, design, layouts, progress, rounds: 0 }
+    }
+
+    /// Times pairs until every ratio has a verdict, or has had its first look and the time is up.
+    pub fn sample(&mut self, cells: &mut [Cell], max_time: Option<Duration>) -> Result<()> {
+        let timed = cells.iter().filter(|cell| cell.plan.is_some()).count();
+        if timed == 0 {
+            return Ok(());
+        }
+        self.progress.stage("timing pairs", 0);
+        let usual = (TIME_PER_CELL * timed as u32).clamp(LEAST_TIME, MOST_TIME);
+        let began = Instant::now();
+        while (began.elapsed() < max_time.unwrap_or(usual) || !self.have_all_looked(cells))
+            && self.round(cells, Phase::Regular)?
+        {}
+
+        let began = Instant::now();
+        while max_time.is_none()
+            && began.elapsed() < OVERTIME
+            && !self.has_found_slowdown(cells)
+            && self.round(cells, Phase::Overtime)?
+        {}
+        while self.round(cells, Phase::Closing)? {}
+
+        for cell in cells.iter_mut() {
+            if are_samples_misleading(cell)? {
+                let whole = Plan::whole_solves(&cell.checked);
+                self.start_over(cell, Some(whole));
             }
         }
-        if copies.is_none() {
-            break;
+        while self.round(cells, Phase::Closing)? {}
+        Ok(())
+    }
+
+    fn have_all_looked(&self, cells: &[Cell]) -> bool {
+        cells.iter().all(|cell| cell.plan.is_none() || cell.evidence.estimate.is_some())
+    }
+
+    fn has_found_slowdown(&self, cells: &[Cell]) -> bool {
+        cells.iter().any(|cell| is_slower(cell, self.design))
+    }
+
+    /// Gives each cell that needs one a pair, so that a noisy spell spoils little of any one.
+    /// Returns whether there was any such cell.
+    fn round(&mut self, cells: &mut [Cell], phase: Phase) -> Result<bool> {
+        let wanted = self.cells_that_need_a_pair(cells, phase);
+        if wanted.is_empty() {
+            return Ok(false);
+        }
+        let programs = self.layouts.programs(self.rounds)?;
+        self.rounds += 1;
+        for number in wanted {
+            self.time_pair(&mut cells[number], &programs)?;
+            self.progress.step(&cells[number].name());
+        }
+        Ok(true)
+    }
+
+    /// A cell needs a pair for its own ratio, or because its solver's mean is waiting for it.
+    fn cells_that_need_a_pair(&mut self, cells: &mut [Cell], phase: Phase) -> Vec<usize> {
+        let design = self.design;
+        let mut wanted = Vec::new();
+        for (pairing, mean) in &mut self.means {
+            let cases = timed_cases(pairing, cells, design);
+            mean.catch_up(&cases, design);
+            // Once a case is slower the solver has failed, and its mean is not worth more pairs.
+            let has_failed =
+                cells.iter().any(|cell| cell.is_of(pairing) && is_slower(cell, design));
+            let phase_of_mean = if has_failed { Phase::Closing } else { phase };
+            let terms = mean::terms_of(&cases);
+            let mean_goes_on = goes_on(&mut mean.evidence, design, terms, phase_of_mean);
+
+            for (number, cell) in cells.iter_mut().enumerate() {
+                if cell.is_of(pairing) && cell.plan.is_some() {
+                    let is_awaited = mean_goes_on && cell.evidence.pairs() == mean.evidence.pairs();
+                    let terms = terms_of(cell, design);
+                    if goes_on(&mut cell.evidence, design, terms, phase) || is_awaited {
+                        wanted.push(number);
+                    }
+                }
+            }
+        }
+        wanted
+    }
+
+    /// A side that fails ends the cell's timing.
+    fn time_pair(&mut self, cell: &mut Cell, programs: &Programs) -> Result<()> {
+        let Some(plan) = &cell.plan else { return Ok(()) };
+        let number = cell.evidence.pairs();
+        // Each sample serves two pairs running, once with each side first.
+        let pieces = &plan.samples[number / 2 % plan.samples.len()];
+        let timed = Pair::new(cell, programs, number).time(pieces)?;
+        match timed {
+            Ok(times) if times.ratio().ln().is_finite() => {
+                cell.evidence.add(times.ratio().ln(), self.design, terms_of(cell, self.design));
+                cell.old_times_ns.push(times.old);
+                return Ok(());
+            }
+            Ok(_) => {}
+            Err((side, trial)) => cell.checked.note_fault(side, &trial),
+        }
+        self.start_over(cell, None);
+        Ok(())
+    }
+
+    /// Throws a cell's pairs away, and with them its solver's mean, of which they were a part.
+    fn start_over(&mut self, cell: &mut Cell, plan: Option<Plan>) {
+        (cell.plan, cell.evidence, cell.old_times_ns) = (plan, Evidence::default(), Vec::new());
+        for (_, mean) in self.means.iter_mut().filter(|(pairing, _)| cell.is_of(pairing)) {
+            *mean = Mean::default();
         }
     }
-    Ok(())
 }
 
-/// The log of new time over old, from the cell's next pair. A side that fails ends the cell's
-/// timing, and then there is none.
-fn time_pair(cell: &mut Cell, copies: &Copies) -> Result<Option<f64>> {
-    let Some(plan) = &cell.plan else { return Ok(None) };
-    let number = cell.evidence.pairs();
-    // Each sample serves two pairs running, once with each side first.
-    let pieces = &plan.samples[number / 2 % plan.samples.len()];
-    match Pair::new(cell, copies, number).log_ratio(pieces)? {
-        Ok(log_ratio) if log_ratio.is_finite() => return Ok(Some(log_ratio)),
-        Ok(_) => {}
-        Err((side, trial)) => cell.checked.note_fault(side, &trial),
+/// Whether a ratio gets another pair. One that is open and gets none has its last look.
+fn goes_on(evidence: &mut Evidence, design: &Design, terms: Terms, phase: Phase) -> bool {
+    if evidence.is_settled {
+        return false;
     }
-    cell.plan = None;
-    Ok(None)
+    if phase == Phase::Regular || !evidence.can_stop(design) {
+        return true;
+    }
+    if phase == Phase::Overtime && evidence.leans_slower(design, terms.threshold) {
+        return true;
+    }
+    evidence.stop(design, terms);
+    false
 }
 
-/// A short sample sees only how a search begins. If whole solves keep telling another story, this
-/// throws the samples away and has the cell timed in full.
-pub(super) fn audit_short_samples(cell: &mut Cell, design: &Design) -> Result<()> {
+fn is_slower(cell: &Cell, design: &Design) -> bool {
+    let verdict = cell.evidence.estimate.map(|it| design.verdict(it, cell.thresholds.time));
+    verdict == Some(Verdict::Slower)
+}
+
+fn terms_of(cell: &Cell, design: &Design) -> Terms {
+    let seed_luck = cell.plan.as_ref().map_or(1.0, |plan| plan.seed_luck(design.alpha_of_ratio));
+    Terms { threshold: cell.thresholds.time, seed_luck }
+}
+
+/// The cells of a pairing that are timed.
+pub(super) fn timed_cases<'c>(
+    pairing: &Pairing,
+    cells: &'c [Cell],
+    design: &Design,
+) -> Vec<Timed<'c>> {
+    let timed = cells.iter().filter(|cell| cell.is_of(pairing) && cell.plan.is_some());
+    timed.map(|cell| (&cell.evidence, terms_of(cell, design))).collect()
+}
+
+/// A short sample sees only how a search begins. It misleads if whole solves keep telling another
+/// story: first those of the check, and then several pairs that are timed to make sure.
+fn are_samples_misleading(cell: &Cell) -> Result<bool> {
     let is_short = cell.plan.as_ref().is_some_and(|plan| plan.basis == Basis::Sample);
-    let (Some(sampled), Some((_, [old, new]))) =
+    let (Some(sampled), Some((_, checked))) =
         (cell.evidence.estimate.filter(|_| is_short), cell.checked.solved().next())
     else {
-        return Ok(());
+        return Ok(false);
     };
-    // Where whole solves lie from the samples: 1 above, -1 below, or 0.
-    let tolerance = MOST_DISAGREEMENT.max(1.0 + design.band).ln();
-    let stray =
-        |log_ratio: f64| ((log_ratio - sampled.ratio.ln()) / tolerance).trunc().clamp(-1.0, 1.0);
-    let direction = stray((new.time_ns / old.time_ns).ln());
-    if direction == 0.0 {
-        return Ok(());
+    let direction = stray(checked.map(|run| run.time_ns).ratio(), sampled.ratio);
+    if direction.is_eq() {
+        return Ok(false);
     }
     let whole = Plan::whole_solves(&cell.checked);
     for number in 0..CONFIRMATIONS {
-        if Pair::new(cell, &Copies::default(), number)
-            .log_ratio(&whole.samples[0])?
-            .is_ok_and(|log_ratio| stray(log_ratio) != direction)
-        {
-            return Ok(());
+        let timed = Pair::new(cell, &Programs::default(), number).time(&whole.samples[0])?;
+        if timed.is_ok_and(|times| stray(times.ratio(), sampled.ratio) != direction) {
+            return Ok(false);
         }
     }
-    (cell.plan, cell.evidence) = (Some(whole), Evidence::default());
-    Ok(())
+    Ok(true)
+}
+
+/// Whether the ratio of whole solves lies well below that of the samples, near it, or well above.
+fn stray(whole: f64, sampled: f64) -> std::cmp::Ordering {
+    if whole > sampled * MOST_DISAGREEMENT {
+        std::cmp::Ordering::Greater
+    } else if whole < sampled / MOST_DISAGREEMENT {
+        std::cmp::Ordering::Less
+    } else {
+        std::cmp::Ordering::Equal
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_ratio_that_leans_to_slower_gets_overtime() {
+        let (design, terms) = (Design::new(1, 0.99), Terms { threshold: 0.005, seed_luck: 1.0 });
+        let goes_on_at = |centre: f64, phase| {
+            let mut evidence = Evidence::default();
+            while !evidence.can_stop(&design) {
+                let noise = if evidence.pairs() % 2 == 0 { 0.2 } else { -0.2 };
+                evidence.add(centre + noise, &design, terms);
+            }
+            goes_on(&mut evidence, &design, terms, phase)
+        };
+        assert!(goes_on_at(0.0, Phase::Regular) && goes_on_at(0.1, Phase::Overtime));
+        assert!(!goes_on_at(0.0, Phase::Overtime) && !goes_on_at(-0.1, Phase::Overtime));
+        assert!(!goes_on_at(0.1, Phase::Closing));
+    }
 }

@@ -1,54 +1,71 @@
 //! Deciding from as few pairs as will do, without the looking adding false alarms.
 //!
-//! A cell is judged only at a few looks fixed in advance, each with twice the pairs of the last.
-//! The chance of error is split evenly over all cells and all looks (Bonferroni's correction).
+//! A ratio is judged only at a few looks fixed in advance, each with twice the pairs of the last.
+//! The chance of error is split evenly over all ratios and all looks (Bonferroni's correction).
+
+use std::collections::HashMap;
 
 use tourlab_records::Verdict;
 
-use super::stats::Estimate;
+use super::cell::Cell;
+use super::settings::band_of;
+use super::stats::{self, Estimate};
 
-const LOOKS: u32 = 6;
+const REGULAR_LOOKS: u32 = 6;
 const FEWEST_PAIRS: usize = 16;
 
 pub(super) struct Design {
-    /// The chance that any interval of the whole comparison misses.
-    pub alpha: f64,
-    cells: usize,
-    threshold: f64,
-    pub band: f64,
+    /// The chance that the interval of one ratio misses, at any of its looks.
+    pub alpha_of_ratio: f64,
     first_look: usize,
+    /// The fraction by which every interval is widened each way, for the luck of a fixed layout.
+    layout_allowance: f64,
     /// Whether sampling goes on after a verdict, to narrow the interval.
-    pub refines: bool,
+    refines: bool,
 }
 
 impl Design {
-    pub fn new(cells: usize, confidence: f64, threshold: f64, band: f64) -> Self {
-        let (alpha, cells) = (1.0 - confidence, cells.max(1));
-        let mut design = Self { alpha, cells, threshold, band, first_look: 0, refines: false };
+    /// The design for the timed `cells`, and for the mean of each solver that has several.
+    pub fn of(cells: &[Cell], confidence: f64, layout_allowance: f64, refines: bool) -> Self {
+        let mut timed_by_solver: HashMap<&str, usize> = HashMap::new();
+        for cell in cells.iter().filter(|cell| cell.plan.is_some()) {
+            *timed_by_solver.entry(cell.pairing.label()).or_default() += 1;
+        }
+        let ratios = timed_by_solver.values().map(|&cells| cells + usize::from(cells > 1)).sum();
+        Self { layout_allowance, refines, ..Self::new(ratios, confidence) }
+    }
+
+    /// `confidence` is the chance that the intervals of all the `ratios` hold together.
+    pub fn new(ratios: usize, confidence: f64) -> Self {
+        let alpha_of_ratio = (1.0 - confidence) / ratios.max(1) as f64;
+        let mut design =
+            Self { alpha_of_ratio, first_look: 0, layout_allowance: 0.0, refines: false };
         // With fewer pairs, not even a unanimous result would be enough. Even, to balance the order.
-        let unanimous = (2.0 / design.look_alpha()).log2().ceil() as usize;
+        let unanimous = (2.0 / design.alpha_of_look()).log2().ceil() as usize;
         design.first_look = unanimous.max(FEWEST_PAIRS).next_multiple_of(2);
         design
     }
 
-    pub fn cell_alpha(&self) -> f64 {
-        self.alpha / self.cells as f64
-    }
-
-    fn look_alpha(&self) -> f64 {
-        self.cell_alpha() / f64::from(LOOKS)
+    /// There is one more look than the regular ones, for when the time runs out.
+    fn alpha_of_look(&self) -> f64 {
+        self.alpha_of_ratio / f64::from(REGULAR_LOOKS + 1)
     }
 
     fn is_look(&self, pairs: usize) -> bool {
-        (0..LOOKS).any(|look| pairs == self.first_look << look)
+        (0..REGULAR_LOOKS).any(|look| pairs == self.first_look << look)
     }
 
-    pub fn verdict(&self, Estimate { ratio, low, high }: Estimate) -> Verdict {
-        if low > 1.0 && ratio > 1.0 + self.threshold {
+    fn band(&self, threshold: f64) -> f64 {
+        band_of(threshold) + self.layout_allowance
+    }
+
+    pub fn verdict(&self, Estimate { ratio, low, high }: Estimate, threshold: f64) -> Verdict {
+        let band = self.band(threshold);
+        if low > 1.0 && ratio > 1.0 + threshold {
             Verdict::Slower
-        } else if high < 1.0 && ratio < 1.0 - self.threshold {
+        } else if high < 1.0 && ratio < 1.0 - threshold {
             Verdict::Faster
-        } else if low >= 1.0 - self.band && high <= 1.0 + self.band {
+        } else if low >= 1.0 - band && high <= 1.0 + band {
             Verdict::Unchanged
         } else {
             Verdict::Inconclusive
@@ -56,14 +73,22 @@ impl Design {
     }
 }
 
-/// The pairs of one cell so far.
+/// What a ratio is held to.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    pub threshold: f64,
+    /// The factor by which other seeds could move it.
+    pub seed_luck: f64,
+}
+
+/// The pairs of one ratio so far.
 #[derive(Default)]
 pub(super) struct Evidence {
-    log_ratios: Vec<f64>,
+    pub log_ratios: Vec<f64>,
     /// As of the last look.
     pub estimate: Option<Estimate>,
-    seed_luck: f64,
-    settled: bool,
+    /// Whether it has had its last look. Pairs may still be added, for its solver's mean.
+    pub is_settled: bool,
 }
 
 impl Evidence {
@@ -71,40 +96,42 @@ impl Evidence {
         self.log_ratios.len()
     }
 
-    /// Adds a pair. The interval is widened by the factor `seed_luck`.
-    pub fn add(&mut self, log_ratio: f64, design: &Design, seed_luck: f64) {
+    pub fn add(&mut self, log_ratio: f64, design: &Design, terms: Terms) {
         self.log_ratios.push(log_ratio);
-        self.seed_luck = seed_luck;
-        if design.is_look(self.pairs()) {
-            self.look(design);
+        if !self.is_settled && design.is_look(self.pairs()) {
+            self.look(design, terms);
         }
     }
 
-    /// Whether to time another pair. If time is up between two looks, the next look is taken now
-    /// and is the last: the clock chose that moment, and not the data.
-    pub fn wants_more(&mut self, design: &Design, time_is_up: bool) -> bool {
-        if !self.settled
-            && time_is_up
-            && self.pairs() >= design.first_look
-            && self.pairs().is_multiple_of(2)
-        {
-            self.look(design);
-            self.settled = true;
-        }
-        !self.settled
+    /// Whether it has the pairs for a look: enough of them, and as many with each side first.
+    pub fn can_stop(&self, design: &Design) -> bool {
+        self.pairs() >= design.first_look && self.pairs().is_multiple_of(2)
     }
 
-    fn look(&mut self, design: &Design) {
-        let Some(timing) = Estimate::of_median(&self.log_ratios, design.look_alpha()) else {
+    /// Takes the last look now, because the time is up.
+    pub fn stop(&mut self, design: &Design, terms: Terms) {
+        if !self.is_settled {
+            self.look(design, terms);
+            self.is_settled = true;
+        }
+    }
+
+    /// Whether the pairs so far point to a slowdown that more of them might prove.
+    pub fn leans_slower(&self, design: &Design, threshold: f64) -> bool {
+        stats::median(self.log_ratios.iter().copied()).exp() > 1.0 + design.band(threshold)
+    }
+
+    fn look(&mut self, design: &Design, terms: Terms) {
+        let Some(timing) = Estimate::of_median(&self.log_ratios, design.alpha_of_look()) else {
             return;
         };
-        let estimate = timing.widened(self.seed_luck);
+        let estimate = timing.widened(terms.seed_luck * (1.0 + design.layout_allowance));
+        let has_verdict = design.verdict(estimate, terms.threshold) != Verdict::Inconclusive;
         // More pairs cannot narrow the doubt that comes from the seeds.
         let seeds_outweigh_timing =
-            self.seed_luck > (timing.high / timing.low).max(1.0 + design.band);
-        self.settled = !design.refines && design.verdict(estimate) != Verdict::Inconclusive
-            || seeds_outweigh_timing
-            || self.pairs() == design.first_look << (LOOKS - 1);
+            terms.seed_luck > (timing.high / timing.low).max(1.0 + design.band(terms.threshold));
+        let is_last = self.pairs() == design.first_look << (REGULAR_LOOKS - 1);
+        self.is_settled = has_verdict && !design.refines || seeds_outweigh_timing || is_last;
         self.estimate = Some(estimate);
     }
 }
@@ -113,20 +140,21 @@ impl Evidence {
 mod tests {
     use super::*;
 
+    const USUAL: Terms = Terms { threshold: 0.005, seed_luck: 1.0 };
+
     /// The verdict on made-up pairs with a true `ratio`, 1% noise, and one wild pair in ten.
-    fn decide(ratio: f64, seed: u64) -> (Verdict, usize) {
-        let design = Design::new(15, 0.99, 0.005, 0.01);
+    fn decide(design: &Design, ratio: f64, seed: u64) -> (Verdict, usize) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut evidence = Evidence::default();
-        while evidence.wants_more(&design, false) {
+        while !evidence.is_settled {
             let noise = (rng.f64() - rng.f64()) * if rng.u8(..10) == 0 { 1.0 } else { 0.025 };
-            evidence.add(ratio.ln() + noise, &design, 1.0);
+            evidence.add(ratio.ln() + noise, design, USUAL);
         }
-        (design.verdict(evidence.estimate.unwrap()), evidence.pairs())
+        (design.verdict(evidence.estimate.unwrap(), USUAL.threshold), evidence.pairs())
     }
 
     fn tally(ratio: f64, verdict: Verdict) -> usize {
-        (0..200).filter(|&seed| decide(ratio, seed).0 == verdict).count()
+        (0..200).filter(|&seed| decide(&Design::new(15, 0.99), ratio, seed).0 == verdict).count()
     }
 
     #[test]
@@ -142,31 +170,37 @@ mod tests {
 
     #[test]
     fn pairs_go_where_the_verdict_is_open() {
-        assert!(decide(3.0, 1).1 < decide(1.008, 1).1);
+        let design = Design::new(15, 0.99);
+        assert!(decide(&design, 3.0, 1).1 < decide(&design, 1.008, 1).1);
+    }
+
+    #[test]
+    fn with_fixed_layouts_a_steady_difference_within_their_luck_is_no_regression() {
+        let design = Design { layout_allowance: 0.02, ..Design::new(15, 0.99) };
+        assert!((0..20).all(|seed| decide(&design, 1.015, seed).0 != Verdict::Slower));
+        assert_eq!(decide(&design, 1.04, 1).0, Verdict::Slower);
     }
 
     #[test]
     fn a_real_change_under_the_threshold_is_no_regression() {
         let estimate = Estimate { ratio: 1.003, low: 1.002, high: 1.004 };
-        assert_eq!(Design::new(1, 0.99, 0.005, 0.01).verdict(estimate), Verdict::Unchanged);
+        assert_eq!(Design::new(1, 0.99).verdict(estimate, 0.005), Verdict::Unchanged);
     }
 
     #[test]
     fn running_out_of_time_is_inconclusive_and_never_unchanged() {
-        let design = Design::new(1, 0.99, 0.005, 0.01);
+        let design = Design::new(1, 0.99);
         let mut evidence = Evidence::default();
-        while evidence.wants_more(&design, true) {
-            evidence.add(if evidence.pairs() % 2 == 0 { 0.2 } else { -0.2 }, &design, 1.0);
+        while !evidence.can_stop(&design) {
+            evidence.add(if evidence.pairs() % 2 == 0 { 0.2 } else { -0.2 }, &design, USUAL);
         }
+        evidence.stop(&design, USUAL);
         assert_eq!(evidence.pairs(), 16);
-        assert_eq!(design.verdict(evidence.estimate.unwrap()), Verdict::Inconclusive);
+        assert_eq!(design.verdict(evidence.estimate.unwrap(), 0.005), Verdict::Inconclusive);
     }
 
     #[test]
     fn more_cases_need_more_pairs() {
-        assert!(
-            Design::new(1500, 0.99, 0.005, 0.01).first_look
-                > Design::new(1, 0.99, 0.005, 0.01).first_look
-        );
+        assert!(Design::new(1500, 0.99).first_look > Design::new(1, 0.99).first_look);
     }
 }

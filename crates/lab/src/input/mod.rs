@@ -3,6 +3,7 @@
 mod answer;
 mod board_set;
 mod lookalikes;
+mod project_file;
 pub(crate) mod study_file;
 mod suite_file;
 mod text;
@@ -18,6 +19,7 @@ use tourlab_board::{Board, Drawing, Finish, Graph, Problem};
 pub use answer::{Submitted, parse_answer};
 pub use board_set::{parse_board_set, read_board_set};
 pub use lookalikes::lookalike_vertices;
+pub use project_file::read_thresholds;
 pub(crate) use suite_file::parse_suite;
 pub use text::{MAX_ANSWER_BYTES, MAX_FILE_BYTES, read_text, read_text_up_to};
 
@@ -53,6 +55,14 @@ pub fn parse_percent(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|percent| (0.0..=100.0).contains(percent));
     percent.ok_or_else(|| "expected a percentage from 0 to 100, as in 0.5%".to_owned())
+}
+
+/// A rise of any size, such as `25%` or `300%`, as a fraction.
+pub fn parse_rise(text: &str) -> Result<f64, String> {
+    match text.trim().trim_end_matches('%').trim_end().parse::<f64>() {
+        Ok(percent) if percent.is_finite() && percent >= 0.0 => Ok(percent / 100.0),
+        _ => Err("expected a percentage of 0 or more, as in 25%".to_owned()),
+    }
 }
 
 /// A percentage of obstacles, or a range such as `2-8`, as shares of 1.

@@ -181,7 +181,7 @@ impl FigureTable {
             cache_model: cache_model.transpose()?,
             suite: self.amend(suite.clone(), source)?,
         };
-        figure.suite.narrow(&self.cases).map_err(here)?;
+        figure.suite.narrow(&self.cases, &[]).map_err(here)?;
         if let Some(claimed) = &self.claimed {
             let read =
                 |words: &Scalar| Claimed::parse(&words.text(), figure.unit(), self.metric.unit());
@@ -193,7 +193,7 @@ impl FigureTable {
     /// The study's suite with this figure's own runs, threads and budget.
     fn amend(&self, mut suite: Suite, source: &Source) -> Result<Suite> {
         if let Some(runs) = &self.runs {
-            suite.runs = source.at(runs, |&runs| within("runs", runs, MAX_RUNS))?;
+            suite.set_runs(source.at(runs, |&runs| within("runs", runs, MAX_RUNS))?);
         }
         let threads = source.threads(self.threads.as_ref())?;
         let timeout = source.timeout(self.timeout.as_ref())?;

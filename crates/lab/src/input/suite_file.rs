@@ -9,15 +9,18 @@ use serde::Deserialize;
 use toml::Spanned;
 use tourlab_board::Graph;
 use tourlab_knight::Goal;
-use tourlab_search::{Budget, MAX_THREADS};
+use tourlab_search::{Budget, MAX_THREADS, suggestion};
 use tourlab_worker::Task;
 
 use super::toml_source::{Source, within};
 use super::{MAX_RUNS, Wording, parse_board_set, read_board_set, read_graph};
+use crate::lineup::Lineup;
 use crate::{Case, Error, Expect, Result, SolverChoice, Suite};
 
 /// Keeps a solver that cannot finish from holding up a run for ever.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// What a solver's `needs` may name.
+const FEATURES: [&str; 3] = ["avx2", "avx512", "neon"];
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,16 +40,27 @@ pub(super) struct SuiteFile {
     boards: Option<String>,
     probe: Option<Vec<String>>,
     #[serde(default)]
+    featured: Vec<String>,
+    repeat_for: Option<Spanned<String>>,
+    #[serde(default)]
     cache_models: Vec<Spanned<String>>,
     #[serde(default, rename = "case")]
     cases: Vec<Spanned<CaseEntry>>,
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a solver is a spec in quotes, or a table with a label and a spec")]
+#[serde(untagged, expecting = "a solver is a spec in quotes, or a table of spec, label and needs")]
 enum SolverEntry {
     Spec(String),
-    Labelled { label: String, spec: String },
+    Table(SolverTable),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SolverTable {
+    spec: String,
+    label: Option<String>,
+    needs: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +82,10 @@ struct CaseEntry {
     max_nodes: Option<u64>,
     timeout: Option<Spanned<String>>,
     threads: Option<Spanned<usize>>,
+    runs: Option<Spanned<u32>>,
+    solvers: Option<Vec<Spanned<SolverEntry>>>,
+    #[serde(default)]
+    skip: Vec<Spanned<String>>,
 }
 
 /// `board = 8` and `blocked = ["e4", "d5"]` are as natural as their forms in quotes.
@@ -112,6 +130,7 @@ pub(super) fn suite_of(
     let listed = generated.into_iter().chain(listed.into_iter().flatten());
     let mut cases: Vec<_> = listed.map(|case| Case { budget, threads, ..case }).collect();
     let mut graphs = Graphs { folder, read: HashMap::new() };
+    let mut named = NamedSolvers::default();
     for entry in &file.cases {
         let case = entry
             .get_ref()
@@ -125,6 +144,8 @@ pub(super) fn suite_of(
         cases.push(Case {
             budget,
             threads: source.threads(entry.threads.as_ref())?.unwrap_or(threads),
+            runs: runs_of(entry.runs.as_ref(), source)?,
+            lineup: named.lineup_of(entry, source)?,
             ..case
         });
     }
@@ -133,25 +154,86 @@ pub(super) fn suite_of(
     }
 
     let mut suite = Suite::new(name, cases)?;
-    if let Some(runs) = &file.runs {
-        suite.runs = source.at(runs, |&runs| within("runs", runs, MAX_RUNS))?;
-    }
+    suite.runs = runs_of(file.runs.as_ref(), source)?.unwrap_or(suite.runs);
     for model in &file.cache_models {
         suite
             .cache_models
             .push(source.at(model, |name| name.parse().map_err(|cause| format!("{cause}")))?);
     }
-    let choice = |entry| match entry {
-        SolverEntry::Spec(spec) => SolverChoice::new(spec),
-        SolverEntry::Labelled { label, spec } => SolverChoice { label, spec },
-    };
-    for entry in file.solvers {
-        let place = source.line(entry.span().start);
-        let choice = choice(entry.into_inner());
-        suite.places.push((choice.spec.clone(), place));
-        suite.solvers.push(choice);
+    suite.solvers = named.choices(&file.solvers, source)?;
+    if suite.solvers.is_empty() && !file.solvers.is_empty() {
+        return Err(Error::bad_input("each of its solvers needs a feature that this host lacks"));
     }
-    Ok(Suite { description: file.description, probe: file.probe, ..suite })
+    Ok(Suite {
+        description: file.description,
+        probe: file.probe,
+        featured: file.featured,
+        repeat_for: source.timeout(file.repeat_for.as_ref())?,
+        unmet_needs: named.unmet_needs,
+        labels: named.labels,
+        places: named.places,
+        ..suite
+    })
+}
+
+fn runs_of(runs: Option<&Spanned<u32>>, source: &Source) -> Result<Option<u32>> {
+    runs.map(|runs| source.at(runs, |&runs| within("runs", runs, MAX_RUNS))).transpose()
+}
+
+/// What a suite keeps of the solvers that its file names. The fields are those of [`Suite`].
+#[derive(Default)]
+struct NamedSolvers {
+    unmet_needs: Vec<SolverChoice>,
+    labels: Vec<String>,
+    places: Vec<(String, String)>,
+}
+
+impl NamedSolvers {
+    fn lineup_of(&mut self, case: &CaseEntry, source: &Source) -> Result<Lineup> {
+        let mut skip = Vec::new();
+        for name in &case.skip {
+            self.note_place(name.get_ref(), name.span().start, source);
+            skip.push(name.get_ref().clone());
+        }
+        let only = case.solvers.as_ref().map(|entries| self.choices(entries, source));
+        Ok(Lineup { only: only.transpose()?, skip })
+    }
+
+    /// The `entries` that this host can run.
+    fn choices(
+        &mut self,
+        entries: &[Spanned<SolverEntry>],
+        source: &Source,
+    ) -> Result<Vec<SolverChoice>> {
+        let mut choices = Vec::new();
+        for entry in entries {
+            let (spec, label, needs) = match entry.get_ref() {
+                SolverEntry::Spec(spec) => (spec, None, None),
+                SolverEntry::Table(it) => (&it.spec, it.label.as_ref(), it.needs.as_deref()),
+            };
+            let choice = SolverChoice { label: label.unwrap_or(spec).clone(), spec: spec.clone() };
+            self.note_place(spec, entry.span().start, source);
+            self.labels.push(choice.label.clone());
+            match needs {
+                Some(feature) if !FEATURES.contains(&feature) => {
+                    let cause = format!("needs is {feature:?}; {}", suggestion(feature, FEATURES));
+                    return Err(source.place(entry.span().start, Error::BadInput(cause)));
+                }
+                Some(feature) if !tourlab_queens::vector_sets().contains(&feature) => {
+                    self.unmet_needs.push(choice);
+                }
+                _ => choices.push(choice),
+            }
+        }
+        Ok(choices)
+    }
+
+    /// Only the first place is kept, since finding a line reads the file from its top.
+    fn note_place(&mut self, spec: &str, offset: usize, source: &Source) {
+        if self.places.iter().all(|(noted, _)| noted != spec) {
+            self.places.push((spec.to_owned(), source.line(offset)));
+        }
+    }
 }
 
 fn board_set(name: &str, folder: Option<&Path>) -> Result<Vec<Case>> {

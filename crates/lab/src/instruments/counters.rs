@@ -8,7 +8,7 @@ use tourlab_probe::callgrind::{self, CacheModel, Simulation};
 use tourlab_probe::counters::{self, Counters, Reading};
 use tourlab_records::{CounterRow, LineMissRow, Source};
 use tourlab_search::Budget;
-use tourlab_worker::{Batch, Measure, Request};
+use tourlab_worker::{Batch, Measure};
 
 use super::source::display_path;
 use crate::{Case, Contender, Result, Session, Trial};
@@ -142,7 +142,7 @@ impl Cell<'_> {
         let output = folder.path().join("callgrind.out");
         // One thread and no clock, so that the counts repeat.
         let budget = Budget { max_nodes: case.nodes_at_most(plan.simulated_nodes), timeout: None };
-        let request = Request::new(&case.task, plan.seed, 1, budget);
+        let request = case.task.request(plan.seed, 1, budget);
         let mut session = Session::new(self.solver, &[]).under(callgrind::command(model, &output));
         let trial =
             session.measure(case, request, Measure::Simulate { with_setup: plan.with_setup })?;

@@ -2,7 +2,7 @@
 
 use super::Variant;
 use super::sample::Obstacle;
-use crate::build::{BuildSettings, Builder, Checkout};
+use crate::build::{BuildSettings, Builder, Checkout, Found};
 use crate::{Case, Contender, Error, Progress, Result, Worker};
 
 /// This program's own worker, and one for each build setting that a study names.
@@ -22,12 +22,14 @@ impl<'a> Workers<'a> {
         for settings in variants.filter_map(|variant| variant.build.as_ref()) {
             if built.iter().all(|(earlier, _)| earlier != settings) {
                 let worker = match Checkout::discover() {
-                    Ok(checkout) => {
+                    Ok(Found::Present(checkout)) => {
                         let builder = Builder::new(&checkout)?;
-                        Ok(builder.worker(&checkout.working_tree()?, settings, progress)?)
+                        Ok(builder.worker(builder.working_tree(), settings, progress)?)
                     }
                     Err(Error::Interrupted) => return Err(Error::Interrupted),
-                    Err(why) => Err(format!("it builds tourlab from a checkout, and {why}")),
+                    Ok(Found::Absent(why)) | Err(why) => {
+                        Err(format!("it builds tourlab from a checkout, and {why}"))
+                    }
                 };
                 built.push((settings.clone(), worker));
             }

@@ -119,7 +119,7 @@ impl<'a> Tuner<'a> {
 
     fn contender(&self, weights: Weights) -> Contender<'a> {
         let choice = SolverChoice::new(self.record.settings.spec(weights));
-        Contender { choice, worker: self.worker }
+        Contender::unchecked(self.worker, choice)
     }
 }
 

@@ -2,12 +2,12 @@
 
 use tourlab_records::{Basis, Comparison, ComparisonRow, Presence, SolverVerdict, Source, Verdict};
 
-use super::verdict::tone;
+use super::verdict::{at_most, tone};
 use crate::block::{Block, Cell, Entry, Table, Tone, figure, group, measure, short_list};
 use crate::block::{solver, words};
 use crate::gather::{distinct, finite, grouped_by};
 use crate::text::some_of;
-use crate::units::{percent, plural, ratio, three_digits};
+use crate::units::{duration, percent, plural, ratio, three_digits};
 
 const FEW_ROWS: usize = 30;
 
@@ -16,7 +16,7 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
     if comparison.identical {
         return Vec::new();
     }
-    let table = Table::new(comparison.solvers.iter().map(|entry| {
+    let table = Table::new(changed_solvers(comparison).into_iter().map(|entry| {
         vec![
             solver(&entry.solver),
             words("Verdict", solver_verdict(entry)),
@@ -24,6 +24,7 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
             figure("Interval", interval(entry.low, entry.high)),
             measure("Change", entry.ratio, change),
             measure("Nodes ratio", entry.nodes_ratio, ratio),
+            measure("Heap ratio\n(greatest)", entry.heap_ratio, ratio),
             figure("Success", success(entry.old_success_rate, entry.new_success_rate)),
         ]
     }));
@@ -36,19 +37,52 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
             entry.solver, rule.time, rule.success_rate, rule.nodes
         )))
     });
-    table.block().into_iter().chain(rules).collect()
+    let same = comparison.solvers.iter().filter(|entry| entry.identical);
+    let same: Vec<_> = same.map(|entry| &*entry.solver).collect();
+    let same = (!same.is_empty()).then(|| {
+        Block::Text(format!(
+            "Unchanged, with the same machine code on both sides: {}.",
+            same.join(", ")
+        ))
+    });
+    table.block().into_iter().chain(same).chain(rules).collect()
+}
+
+/// The solvers that are not the same code on both sides, the worst news first.
+pub(crate) fn changed_solvers(comparison: &Comparison) -> Vec<&SolverVerdict> {
+    let mut changed: Vec<_> = comparison.solvers.iter().filter(|entry| !entry.identical).collect();
+    changed.sort_by_key(|entry| {
+        (entry.presence != Presence::Both, urgency(entry.regressed, entry.verdict))
+    });
+    changed
+}
+
+fn urgency(regressed: bool, verdict: Verdict) -> u8 {
+    match verdict {
+        _ if regressed => 0,
+        Verdict::Slower => 0,
+        Verdict::Faster => 1,
+        Verdict::Inconclusive => 2,
+        Verdict::Unchanged => 3,
+    }
 }
 
 fn solver_verdict(entry: &SolverVerdict) -> Cell {
     match entry.presence {
-        Presence::Both => verdict(entry.verdict),
+        Presence::Both => verdict(entry.verdict, entry.regressed, entry.high),
         Presence::New => Cell::new("new solver"),
         Presence::Removed => Cell::new("removed"),
     }
 }
 
-fn verdict(verdict: Verdict) -> Cell {
-    Cell::new(verdict.to_string()).toned(tone(verdict))
+/// An open verdict says what it has shown. The verdict is about time, so whatever fails in another
+/// way says that instead.
+fn verdict(verdict: Verdict, regressed: bool, high: Option<f64>) -> Cell {
+    match (verdict, finite(high)) {
+        _ if regressed && verdict != Verdict::Slower => Cell::new("regression").toned(Tone::Bad),
+        (Verdict::Inconclusive, Some(high)) => Cell::new(at_most(high)).toned(tone(verdict)),
+        _ => Cell::new(verdict.to_string()).toned(tone(verdict)),
+    }
 }
 
 fn change(ratio: f64) -> String {
@@ -75,30 +109,35 @@ fn success(old: Option<f64>, new: Option<f64>) -> Cell {
     }
 }
 
-/// The rows that most need a look, in their own order: all of them if they are few.
+/// The rows of the solvers that are not the same code on both sides.
+pub(crate) fn changed_rows(comparison: &Comparison) -> Vec<&ComparisonRow> {
+    comparison.rows.iter().filter(|row| row.basis != Basis::Identical).collect()
+}
+
+/// Those of them that most need a look, the worst news first: all of them if they are few.
 pub(crate) fn notable(comparison: &Comparison) -> Vec<&ComparisonRow> {
-    let urgency = |row: &ComparisonRow| match row.verdict {
-        Verdict::Slower => 0,
-        Verdict::Faster => 1,
-        Verdict::Inconclusive => 2,
-        Verdict::Unchanged => 3,
+    // An open row matters by how much slower it could be, and any other by how far it moved.
+    let size = |row: &ComparisonRow| match row.verdict {
+        Verdict::Inconclusive => finite(row.high).unwrap_or(f64::INFINITY),
+        _ => finite(row.ratio.map(f64::ln)).map_or(f64::INFINITY, f64::abs),
     };
-    let size = |row: &ComparisonRow| finite(row.ratio.map(f64::ln)).map_or(0.0, f64::abs);
-    let mut rows: Vec<_> = comparison.rows.iter().enumerate().collect();
-    rows.sort_by(|(_, a), (_, b)| urgency(a).cmp(&urgency(b)).then(size(b).total_cmp(&size(a))));
+    let mut rows = changed_rows(comparison);
+    rows.sort_by(|a, b| {
+        let by_urgency = urgency(a.regressed, a.verdict).cmp(&urgency(b.regressed, b.verdict));
+        by_urgency.then(size(b).total_cmp(&size(a)))
+    });
     rows.truncate(FEW_ROWS);
-    rows.sort_by_key(|&(place, _)| place);
-    rows.into_iter().map(|(_, row)| row).collect()
+    rows
 }
 
 /// The ratios of each case, what they say changed, and how to read them.
 pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
-    if comparison.identical || comparison.rows.is_empty() {
+    let (changed, shown) = (changed_rows(comparison), notable(comparison));
+    if changed.is_empty() {
         return Vec::new();
     }
-    let shown = notable(comparison);
     let mut blocks = vec![Block::Table(Table::new(shown.iter().copied().map(entries)))];
-    if shown.len() < comparison.rows.len() {
+    if shown.len() < changed.len() {
         let tally = grouped_by(&comparison.rows, |row| row.verdict).into_iter();
         let tally: Vec<_> = tally.map(|(word, rows)| format!("{} {word}", rows.len())).collect();
         blocks.push(Block::Note(format!(
@@ -106,9 +145,11 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
             shown.len(),
             tally.join(", ")
         )));
-        blocks.extend(Table::new(comparison.rows.iter().map(entries)).folded("Every case"));
+        blocks.extend(Table::new(changed.iter().copied().map(entries)).folded("Every case"));
     }
-    let noted = comparison.rows.iter().filter(|row| !row.note.is_empty());
+    let counted = changed.iter().filter(|row| row.counter_source != Source::Unavailable);
+    blocks.extend(Table::new(counted.copied().map(counter_entries)).block());
+    let noted = changed.iter().filter(|row| !row.note.is_empty());
     let notes = grouped_by(noted, |row| (&row.solver, &row.note)).into_iter().map(|(key, rows)| {
         let cases: Vec<_> = rows.iter().map(|row| &*row.case).collect();
         format!("{} on {}: {}", key.0, some_of(&cases, 3), key.1)
@@ -118,22 +159,36 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
     blocks
 }
 
+/// Nodes, heap and success are shown where they moved, and the basis where it is not whole solves.
 fn entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
-    let counter = |value: Option<f64>| value.filter(|_| row.counter_source != Source::Unavailable);
-    let moved = row.old_success_rate != row.new_success_rate;
-    let success = moved.then(|| success(row.old_success_rate, row.new_success_rate));
+    let moved = |ratio: Option<f64>| ratio.filter(|&ratio| ratio != 1.0);
+    let success = (row.old_success_rate != row.new_success_rate)
+        .then(|| success(row.old_success_rate, row.new_success_rate));
+    let basis = if row.basis == Basis::Solve { String::new() } else { row.basis.to_string() };
     vec![
         group("Case", &row.case),
         solver(&row.solver),
-        words("Verdict", verdict(row.verdict)),
+        words("Verdict", verdict(row.verdict, row.regressed, row.high)),
         measure("Time", row.ratio, ratio),
         figure("Interval", interval(row.low, row.high)),
-        measure("Nodes", row.nodes_ratio, ratio),
-        measure("Instr.", counter(row.instructions_ratio), ratio),
-        measure("L1D\nmisses", counter(row.cache_misses_ratio), ratio),
-        measure("Branch\nmisses", counter(row.branch_misses_ratio), ratio),
+        measure("Old", row.old_time_ns, duration),
+        measure("New", row.new_time_ns, duration),
+        measure("Nodes", moved(row.nodes_ratio), ratio),
+        measure("Heap", moved(row.heap_ratio), ratio),
         figure("Success", success.unwrap_or_default()),
-        words("Timed", Cell::new(row.basis.to_string()).toned(Tone::Quiet)),
+        words("Timed", Cell::new(basis).toned(Tone::Quiet)),
+    ]
+}
+
+fn counter_entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
+    vec![
+        group("Case", &row.case),
+        solver(&row.solver),
+        measure("Time", row.ratio, ratio),
+        measure("Nodes", row.nodes_ratio, ratio),
+        measure("Instructions", row.instructions_ratio, ratio),
+        measure("L1D misses", row.cache_misses_ratio, ratio),
+        measure("Branch misses", row.branch_misses_ratio, ratio),
     ]
 }
 
@@ -146,6 +201,10 @@ fn legend(comparison: &Comparison) -> String {
         percent(comparison.threshold),
         percent(comparison.band)
     );
+    if comparison.rows.iter().any(|row| row.verdict == Verdict::Inconclusive && row.high.is_some())
+    {
+        legend += " A verdict that gives only a bound is inconclusive.";
+    }
     for basis in distinct(comparison.rows.iter().map(|row| row.basis)) {
         legend += match basis {
             Basis::Sample => " A sample is the start of a search that is the same on both sides.",
@@ -153,10 +212,15 @@ fn legend(comparison: &Comparison) -> String {
             Basis::Solve | Basis::Identical | Basis::Untimed => "",
         };
     }
-    let sources = grouped_by(&comparison.rows, |row| row.counter_source);
-    let phrases = sources.iter().map(|(source, rows)| match sources.len() {
-        1 => source.to_string(),
-        _ => format!("{source} in {}", plural(rows.len(), "row")),
-    });
-    legend + &format!(" Instructions and misses: {}.", phrases.collect::<Vec<_>>().join(", "))
+    let counted = comparison.rows.iter().filter(|row| row.counter_source != Source::Unavailable);
+    let sources = grouped_by(counted, |row| row.counter_source);
+    let phrases: Vec<_> = match &sources[..] {
+        [] => vec!["not counted".to_owned()],
+        [(source, _)] => vec![source.to_string()],
+        _ => sources
+            .iter()
+            .map(|(it, rows)| format!("{it} in {}", plural(rows.len(), "row")))
+            .collect(),
+    };
+    legend + &format!(" Instructions and misses: {}.", phrases.join(", "))
 }

@@ -10,13 +10,37 @@ use crate::run::{Run, attempted};
 use crate::text::{shortened, some_of};
 use crate::units::{bytes, count, duration, percent, plural};
 
-/// A table by case, or a roll-up where that would be too long to read.
+/// A table by case. Where that would be too long to read, the featured cases or else a roll-up.
 pub(crate) fn overview(run: &Run) -> Vec<Block> {
-    if run.is_large() {
-        by_solver(run).into_iter().chain(by_case(run)).collect()
-    } else {
-        by_case(run)
+    let mut blocks = featured(run);
+    if blocks.is_empty() && run.is_large() {
+        blocks = by_solver(run);
     }
+    blocks.extend(by_case(run));
+    blocks
+}
+
+/// The cases that the suite wants shown, if the table of all cases is folded away.
+pub(crate) fn featured(run: &Run) -> Vec<Block> {
+    let ids = &run.records.info.featured;
+    let rows: Vec<_> = run.rows().filter(|row| ids.contains(&row.case)).collect();
+    if rows.is_empty() || !run.is_large() {
+        return Vec::new();
+    }
+    let others = plural(run.cases.len() - ids.len().min(run.cases.len()), "other case");
+    let note = format!("{} summary.csv has {others}.", legend(&rows));
+    vec![Block::Table(Table::new(rows.iter().copied().map(entries))), Block::Note(note)]
+}
+
+fn legend(rows: &[&SummaryRow]) -> String {
+    let mut legend = String::from(
+        "Mean, median, spread (standard deviation) and nodes cover successful runs. \
+         Time per node leaves out set-up.",
+    );
+    if rows.iter().any(|row| row.budget_hits > 0) {
+        legend += " ≥ marks runs that hit their budget: a lower bound, not a finishing time.";
+    }
+    legend
 }
 
 /// Each solver over all cases.
@@ -36,14 +60,7 @@ pub(crate) fn by_case(run: &Run) -> Vec<Block> {
     let table = Table::new(run.rows().map(entries));
     let title = format!("Every case ({})", plural(table.rows.len(), "row"));
     let Some(table) = table.block() else { return Vec::new() };
-    let mut note = String::from(
-        "Mean, median, spread (standard deviation) and nodes cover successful runs. \
-         Time per node leaves out set-up.",
-    );
-    if run.rows().any(|row| row.budget_hits > 0) {
-        note += " ≥ marks runs that hit their budget: a lower bound, not a finishing time.";
-    }
-    let mut blocks = vec![table, Block::Note(note)];
+    let mut blocks = vec![table, Block::Note(legend(&run.rows().collect::<Vec<_>>()))];
     if run.is_large() {
         return vec![Block::Fold(title, blocks)];
     }

@@ -1,6 +1,6 @@
 //! The outcome of a comparison in one line, and the reasons for it.
 
-use tourlab_records::{Comparison, RunInfo, Side, Verdict};
+use tourlab_records::{Basis, Comparison, Records, Side, Verdict};
 
 use super::provenance::commit;
 use crate::block::{Block, Tone, short_list};
@@ -17,21 +17,40 @@ pub(crate) fn tone(verdict: Verdict) -> Tone {
     }
 }
 
-/// The verdict, what was compared, and each fault, regression and difference between the builds.
-pub(crate) fn blocks(comparison: &Comparison, info: &RunInfo) -> Vec<Block> {
-    let (tone, headline) = headline(comparison, info.incomplete);
-    let sides = format!(
-        "Compared {} (new) against {} (old).",
-        side(&comparison.new),
-        side(&comparison.old)
-    );
-    let mut blocks = vec![Block::Banner(tone, headline), Block::Text(sides)];
-    for reasons in [&comparison.faults, &comparison.regressions] {
-        blocks.extend(short_list(reasons.clone(), 12, "comparison.json"));
-    }
+/// The verdict, what was compared, and each fault and regression.
+pub(crate) fn blocks(records: &Records, comparison: &Comparison) -> Vec<Block> {
+    [vec![banner(records, comparison)], sides(comparison), reasons(comparison)].concat()
+}
+
+pub(crate) fn banner(records: &Records, comparison: &Comparison) -> Block {
+    let (tone, headline) = headline(records, comparison);
+    Block::Banner(tone, headline)
+}
+
+/// What was compared, and how the builds differ.
+pub(crate) fn sides(comparison: &Comparison) -> Vec<Block> {
+    let (new, old) = (side(&comparison.new), side(&comparison.old));
+    let mut blocks = vec![Block::Text(format!("Compared {new} (new) against {old} (old)."))];
     if !comparison.build_differences.is_empty() {
         let differences = comparison.build_differences.join("; ");
         blocks.push(Block::Text(format!("The two sides were built differently: {differences}.")));
+    }
+    blocks
+}
+
+/// Each fault and regression.
+pub(crate) fn reasons(comparison: &Comparison) -> Vec<Block> {
+    let lists = [&comparison.faults, &comparison.regressions];
+    lists.into_iter().filter_map(|list| short_list(list.clone(), 12, "comparison.json")).collect()
+}
+
+/// What the verdict does not cover, and what would settle the open rows.
+pub(crate) fn limits(comparison: &Comparison) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (title, items) in [("Not tested", &comparison.untested), ("Advice", &comparison.advice)] {
+        if let Some(list) = short_list(items.clone(), 12, "comparison.json") {
+            blocks.extend([Block::Heading(title.to_owned()), list]);
+        }
     }
     blocks
 }
@@ -52,37 +71,105 @@ fn solvers_that_are(comparison: &Comparison, verdict: Verdict) -> String {
 }
 
 /// The worst news comes first, and only a whole and conclusive comparison is called unchanged.
-fn headline(comparison: &Comparison, incomplete: bool) -> (Tone, String) {
-    let rows = &comparison.rows;
-    let open = rows.iter().filter(|row| row.verdict == Verdict::Inconclusive).count();
-    let of_all = format!("{open} of {}", plural(rows.len(), "comparison"));
-    let slower = solvers_that_are(comparison, Verdict::Slower);
-    let faster = solvers_that_are(comparison, Verdict::Faster);
+fn headline(records: &Records, comparison: &Comparison) -> (Tone, String) {
     if !comparison.faults.is_empty() {
-        (Tone::Bad, "Failed: the new side gave a wrong answer or an error.".into())
-    } else if !comparison.regressions.is_empty() && slower.is_empty() {
-        (Tone::Bad, "Regression: the new side does worse.".into())
-    } else if !comparison.regressions.is_empty() {
-        (Tone::Bad, format!("Regression: slower in {slower}."))
-    } else if !slower.is_empty() {
-        (Tone::Bad, format!("Slower: {slower}."))
-    } else if comparison.identical {
-        (Tone::Plain, "Identical: both sides are the same program, so nothing was timed.".into())
-    } else if incomplete {
-        (Tone::Warning, "No verdict: the comparison was cut short.".into())
-    } else if rows.is_empty() {
-        let advice = "To gate a new solver, compare with a revision that has it.";
+        return (Tone::Bad, "Failed: the new side gave a wrong answer or an error.".into());
+    }
+    if let Some(row) = records.results.iter().find(|row| row.status.is_fault()) {
+        return (Tone::Bad, format!("Failed: {} gave a wrong answer or an error.", row.solver));
+    }
+    let slower = solvers_that_are(comparison, Verdict::Slower);
+    if !comparison.regressions.is_empty() {
+        return (Tone::Bad, regression(comparison, &slower));
+    }
+    if !slower.is_empty() {
+        return (Tone::Bad, format!("Slower: {slower}."));
+    }
+    if records.info.incomplete {
+        return (Tone::Warning, "No verdict: the comparison was cut short.".into());
+    }
+    if comparison.rows.is_empty() {
+        return (Tone::Warning, "No verdict: no solver ran a case on both sides.".into());
+    }
+    let (tone, passed) = pass(comparison);
+    match &comparison.not_run[..] {
+        [] => (tone, passed),
+        names => {
+            let names = some_of(&names.iter().map(String::as_str).collect::<Vec<_>>(), 5);
+            (Tone::Warning, format!("{passed} Changed and not tested: {names}."))
+        }
+    }
+}
+
+/// Names the solvers that fail by their time, and those that fail only by heap or success.
+fn regression(comparison: &Comparison, slower: &str) -> String {
+    let is_slower = |name: &str| {
+        comparison.rows.iter().any(|row| row.solver == name && row.verdict == Verdict::Slower)
+    };
+    let otherwise = comparison.solvers.iter().filter(|entry| {
+        entry.regressed && entry.verdict != Verdict::Slower && !is_slower(&entry.solver)
+    });
+    let otherwise = some_of(&otherwise.map(|entry| &*entry.solver).collect::<Vec<_>>(), 5);
+    match (slower, &*otherwise) {
+        ("", "") => "Regression: the new side does worse.".into(),
+        (_, "") => format!("Regression: slower in {slower}."),
+        ("", _) => format!("Regression: more heap or less success in {otherwise}."),
+        _ => format!("Regression: slower in {slower}; more heap or less success in {otherwise}."),
+    }
+}
+
+/// The headline of a comparison that has rows, and in which nothing failed.
+fn pass(comparison: &Comparison) -> (Tone, String) {
+    let rows = &comparison.rows;
+    if comparison.identical {
+        return (
+            Tone::Plain,
+            "Identical: both sides are the same code, so nothing was timed.".into(),
+        );
+    }
+    if rows.iter().all(|row| row.basis == Basis::Identical) {
+        return (
+            Tone::Plain,
+            "Unchanged: the solvers that ran are the same code on both sides.".into(),
+        );
+    }
+    let faster = solvers_that_are(comparison, Verdict::Faster);
+    let open: Vec<_> = rows.iter().filter(|row| row.verdict == Verdict::Inconclusive).collect();
+    if open.is_empty() && !faster.is_empty() {
+        return (Tone::Good, format!("Faster: {faster}. No regression."));
+    }
+    if open.is_empty() {
+        let has_own =
+            rows.iter().any(|row| row.threshold.is_some() && row.basis != Basis::Identical);
+        let or_own = if has_own { ", or twice its own threshold" } else { "" };
+        let band = percent(comparison.band);
+        return (Tone::Good, format!("Unchanged: every time is within ±{band}{or_own}."));
+    }
+
+    let of_all = format!("{} of {}", open.len(), plural(rows.len(), "comparison"));
+    let highs: Option<Vec<_>> = open.iter().map(|row| row.high).collect();
+    let shown = highs.map(|highs| format!(", {}", at_most(highs.into_iter().fold(0.0, f64::max))));
+    let shown = shown.unwrap_or_default();
+    if faster.is_empty() {
         (
             Tone::Warning,
-            format!("No verdict: the two sides have no case and solver in common. {advice}"),
+            format!("Inconclusive: no regression found, but {of_all} stayed open{shown}."),
         )
-    } else if !faster.is_empty() && open > 0 {
-        (Tone::Good, format!("Faster: {faster}. No regression found; {of_all} inconclusive."))
-    } else if !faster.is_empty() {
-        (Tone::Good, format!("Faster: {faster}. No regression."))
-    } else if open > 0 {
-        (Tone::Warning, format!("Inconclusive: no regression found, but {of_all} stayed open."))
     } else {
-        (Tone::Good, format!("Unchanged: every time is within ±{}.", percent(comparison.band)))
+        (
+            Tone::Good,
+            format!("Faster: {faster}. No regression found; {of_all} inconclusive{shown}."),
+        )
+    }
+}
+
+/// What an interval that ends at `high` has shown. A bound is rounded up, so that it stays true.
+pub(crate) fn at_most(high: f64) -> String {
+    // The small term keeps 1.021, which is stored as a shade more, from becoming 2.2%.
+    let tenths_of_percent = ((high - 1.0) * 1000.0 - 1e-9).ceil();
+    match high {
+        ..=1.0 => "no slower".to_owned(),
+        ..2.0 => format!("at most {:.1}% slower", tenths_of_percent / 10.0),
+        _ => format!("at most {:.1}× the time", (high * 10.0).ceil() / 10.0),
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
     let compared = records.comparison.as_ref();
 
     let mut lead = provenance::warnings(info);
-    lead.extend(compared.into_iter().flat_map(|compared| verdict::blocks(compared, info)));
+    lead.extend(compared.into_iter().flat_map(|compared| verdict::blocks(records, compared)));
     lead.extend(results::faults(records));
     lead.extend(provenance::notes(info));
     let sections = [
@@ -44,11 +44,13 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
                 (draw(&comparison::by_solver(compared)))
                 (figures(&drawings.forests))
                 (draw(&comparison::by_case(compared)))
+                (draw(&verdict::limits(compared)))
             } },
         ),
         (
             "Results",
             html! {
+                (draw(&results::featured(run)))
                 @if run.cases.len() > 1 { (draw(&results::by_solver(run))) }
                 (draw(&results::by_case(run)))
             },

@@ -4,7 +4,7 @@ use tourlab_records::Comparison;
 
 use super::{Axis, Chart, Guide, Line, Plot, Point, Series, draw_all};
 use crate::ReportError;
-use crate::content::comparison::notable;
+use crate::content::comparison::{changed_rows, changed_solvers, notable};
 use crate::gather::{distinct, finite};
 use crate::palette::Palette;
 use crate::units::percent;
@@ -15,11 +15,12 @@ type Estimate<'a> = (&'a str, &'a str, [Option<f64>; 3]);
 pub(crate) fn plots(comparison: &Comparison, palette: &Palette) -> Result<Vec<Plot>, ReportError> {
     let rows = notable(comparison);
     let by_case = rows.iter().map(|row| (&*row.case, &*row.solver, [row.low, row.ratio, row.high]));
-    let by_solver = (comparison.solvers.iter())
+    let by_solver = (changed_solvers(comparison).into_iter())
         .map(|entry| (&*entry.solver, &*entry.solver, [entry.low, entry.ratio, entry.high]));
-    let title = match rows.len() == comparison.rows.len() {
+    let changed = changed_rows(comparison).len();
+    let title = match rows.len() == changed {
         true => "Change in time by case".to_owned(),
-        false => format!("Change in time: {} of {} rows", rows.len(), comparison.rows.len()),
+        false => format!("Change in time: {} of {changed} rows", rows.len()),
     };
     let overall = "Change in time by solver (geometric mean)".to_owned();
     draw_all([

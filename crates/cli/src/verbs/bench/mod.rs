@@ -1,10 +1,13 @@
 //! `tourlab bench`.
 
+mod list;
 mod sides;
 
 use clap::Args;
 use tourlab_lab::gate::Contest;
-use tourlab_lab::{Contender, Result, ask_oracle, describe_run, instruments, interrupt, measure};
+use tourlab_lab::{
+    Contender, Error, Result, Suite, ask_oracle, describe_run, instruments, interrupt, measure,
+};
 use tourlab_probe::callgrind::CacheModel;
 use tourlab_records::{Records, RunKind};
 
@@ -12,13 +15,14 @@ use self::sides::{Old, SideArgs, Sides};
 use crate::args::{GateArgs, RunArgs, SuiteArgs};
 use crate::exit::Exit;
 use crate::progress::Bar;
-use crate::run_folder::{RunFolder, verdict};
+use crate::run_folder::RunFolder;
+use crate::verdict::conclude;
 
 /// Run a suite: check every answer, time it, count events and draw flamegraphs
 #[derive(Args)]
 #[command(after_help = "Examples:
   tourlab bench
-  tourlab bench --against main --solver bitmask
+  tourlab bench --against main --suite gate --solver bitmask
   tourlab bench --save-baseline before;  (edit)  ; tourlab bench --baseline before
   tourlab bench --new-build lto=fat
   tourlab bench --boards mine.csv --solver exact --solver 'exec:python3 mine.py'")]
@@ -29,6 +33,9 @@ pub struct Bench {
     /// Also simulate this cache, as in neoverse-n1 or l1d=32K/8,l2=1M/16; may be repeated
     #[arg(long = "cache-model", value_name = "NAME", conflicts_with = "no_profile")]
     cache_models: Vec<CacheModel>,
+    /// Print each case and solver that would run, and run none; a comparison builds its sides first
+    #[arg(long)]
+    list: bool,
     #[command(flatten)]
     suite: SuiteArgs,
     #[command(flatten)]
@@ -47,47 +54,91 @@ impl Bench {
         }
         interrupt::defer()?;
         let bar = Bar::new();
+        if self.list {
+            let sides = self.sides.prepare(&bar)?;
+            let (roster, contest) = self.line_up(&mut suite, &sides)?;
+            bar.clear();
+            return list::print(&suite, &roster, contest.as_ref()).map(|()| Exit::Done);
+        }
         let folder = RunFolder::claim_for(RunKind::Suite, self.run.out.as_deref(), &suite.name)?;
-        let Sides { new, new_label, old } = self.sides.prepare(&bar)?;
-        let roster = Contender::roster(&new, &suite)?;
-        ask_oracle(&mut suite, &new, &bar)?;
+        let sides = self.sides.prepare(&bar)?;
+        self.sides.save(&sides.new.worker, &bar)?;
+        let (roster, contest) = self.line_up(&mut suite, &sides)?;
+        ask_oracle(&mut suite, &sides.new.worker, &bar)?;
 
-        let mut records =
-            Records { info: describe_run(&suite, &new, &roster), ..Records::default() };
-        if let Old::Missing(why) = &old {
+        let info = describe_run(&suite, &sides.new.worker, &roster);
+        let mut records = Records { info, ..Records::default() };
+        if let Old::NoBase(why) | Old::Missing(why) = &sides.old {
             records.info.notes.push(format!("Nothing was compared: {why}."));
         }
-        if matches!(old, Old::Worker { identical: false, .. }) {
-            // The gate counts events on every case anyway, and its user is waiting for a verdict.
-            suite.probe.get_or_insert_with(|| vec![suite.cases[0].id.clone()]);
-        }
+        let mut settings = self.run.gate_settings(&self.gate);
+        settings.rules.clone_from(&sides.rules);
         let mut work = || {
             measure(&suite, &roster, &mut records, &bar)?;
             if !self.run.no_profile {
-                instruments::gather(&suite, &roster, &mut records, &bar)?;
+                let probed = solvers_to_probe(&mut suite, &roster, contest.as_ref());
+                instruments::gather(&suite, &probed, &mut records, &bar)?;
             }
-            if let Old::Worker { worker, label, identical } = &old {
-                let contest = Contest::of_workers(&suite, (label, worker), (&new_label, &new))?;
-                let settings = self.run.gate_settings(&self.gate);
-                if *identical {
-                    records.comparison = Some(contest.identical(&suite, &settings));
-                } else {
-                    contest.run_into(&suite, &settings, &mut records, &bar)?;
-                }
+            match &contest {
+                Some(contest) => contest.run_into(&suite, &settings, &mut records, &bar),
+                None => Ok(()),
             }
-            Ok(())
         };
         let ended = work();
         bar.clear();
 
-        let exit = verdict(&folder.close(records, ended)?, self.run.strict);
-        match old {
-            // Whoever named what to compare with must not take exit 0 for a pass.
-            Old::Missing(why) if exit == Exit::Done && !self.sides.is_best_effort() => {
-                Err(why.within("nothing was compared"))
-            }
-            Old::Missing(_) if exit == Exit::Done && self.run.strict => Ok(Exit::Regression),
+        let exit = conclude(&folder.close(records, ended)?, self.run.strict)?;
+        match sides.old {
+            Old::Missing(why) if exit == Exit::Done => Err(why.within("nothing was compared")),
+            Old::NoBase(_) if exit == Exit::Done && self.run.strict => Ok(Exit::Regression),
             _ => Ok(exit),
         }
     }
+
+    /// The new side's solvers, and their contest with the old side if there is one.
+    fn line_up<'a>(
+        &self,
+        suite: &mut Suite,
+        sides: &'a Sides,
+    ) -> Result<(Vec<Contender<'a>>, Option<Contest<'a>>)> {
+        let new = &sides.new;
+        if let Old::Present(old) = &sides.old {
+            // The change may be to remove a solver, which the suite then still names.
+            suite
+                .forget_solvers(|name| old.worker.has_solver(name) && !new.worker.has_solver(name));
+        }
+        let roster = Contender::roster(&new.worker, suite)?;
+        if !suite.cases.iter().any(|case| roster.iter().any(|solver| solver.runs(case))) {
+            return Err(Error::bad_input("none of these cases is meant for any of these solvers"));
+        }
+        let Old::Present(old) = &sides.old else { return Ok((roster, None)) };
+        let contest = Contest::of_workers(
+            suite,
+            &roster,
+            (&old.label, &old.worker),
+            (&new.label, &new.worker),
+        )?;
+        Ok((
+            roster,
+            Some(if self.sides.no_shortcut { contest.without_shortcut() } else { contest }),
+        ))
+    }
+}
+
+/// Who gets counters and a flamegraph. Someone who is waiting for the verdict on an edit gets them
+/// only for the solvers that it changed, and on one case unless the suite names more.
+fn solvers_to_probe<'a>(
+    suite: &mut Suite,
+    roster: &[Contender<'a>],
+    contest: Option<&Contest>,
+) -> Vec<Contender<'a>> {
+    let Some(contest) = contest else { return roster.to_vec() };
+    let is_changed =
+        |solver: &&Contender| suite.cases.iter().any(|case| contest.will_run(solver.label(), case));
+    let changed: Vec<_> = roster.iter().filter(is_changed).cloned().collect();
+    if changed.is_empty() {
+        return roster.to_vec();
+    }
+    suite.probe.get_or_insert_with(|| vec![suite.cases[0].id.clone()]);
+    changed
 }

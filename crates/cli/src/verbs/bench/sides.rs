@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use clap::Args;
-use tourlab_lab::build::{Baselines, BuildSettings, Builder, Checkout};
+use tourlab_lab::build::{Baselines, BuildSettings, Builder, Checkout, Found, Revision};
+use tourlab_lab::gate::ThresholdRule;
+use tourlab_lab::input::read_thresholds;
 use tourlab_lab::{Error, Result, Worker};
 
 use crate::own_worker::own_worker;
@@ -31,68 +33,76 @@ pub struct SideArgs {
     /// Likewise for the new side; without --against, both sides are the working tree
     #[arg(long, value_name = "SETTINGS", allow_hyphen_values = true)]
     new_build: Option<BuildSettings>,
-    /// Time the two sides even if they are the same program
+    /// Time even the solvers that are the same machine code on both sides
     #[arg(long)]
-    no_shortcut: bool,
+    pub no_shortcut: bool,
 }
 
 pub struct Sides {
-    pub new: Worker,
-    pub new_label: String,
+    pub new: Labelled,
     pub old: Old,
+    /// The thresholds that the checkout sets.
+    pub rules: Vec<ThresholdRule>,
+}
+
+/// A worker, and what to call it in a report.
+pub struct Labelled {
+    pub label: String,
+    pub worker: Worker,
 }
 
 pub enum Old {
     NotWanted,
-    /// A comparison was wanted, and this is why there can be none.
+    /// Only the default comparison was wanted, and there is plainly no git or no base for it.
+    NoBase(Error),
+    /// A comparison was wanted and cannot be made, so the run must fail with this error.
     Missing(Error),
-    Worker {
-        worker: Box<Worker>,
-        label: String,
-        identical: bool,
-    },
+    Present(Box<Labelled>),
 }
 
 impl SideArgs {
-    /// Whether the comparison was only a default, which may be missing without harm.
-    pub fn is_best_effort(&self) -> bool {
-        self.against.is_none() && self.baseline.is_none() && !self.has_build_settings()
-    }
-
     pub fn prepare(&self, bar: &Bar) -> Result<Sides> {
-        let baselines = Baselines::new(Path::new(REPORTS).join("baselines"));
-        let saved = self
-            .baseline
-            .as_ref()
-            .map(|name| Ok::<_, Error>((name, baselines.load(name)?)))
-            .transpose()?;
+        if let Some(name) = self.baseline.as_ref().filter(|_| self.baseline == self.save_baseline) {
+            return Err(Error::bad_input(format!(
+                "--save-baseline would replace {name:?} before it is compared; use another name"
+            )));
+        }
+        let mut saved = None;
+        if let Some(name) = &self.baseline {
+            let worker = baselines().load(name)?;
+            saved = Some(Labelled { label: format!("baseline {name}"), worker });
+        }
         let needs_source =
-            self.against_base || !self.is_best_effort() || self.save_baseline.is_some();
-        let mut sides = match needs_source.then(Checkout::discover) {
-            Some(Ok(checkout)) => self.build_in(&checkout, bar)?,
-            Some(Err(why)) if self.wants_revision() => Sides::of_this_program(Old::Missing(why))?,
-            _ => Sides::of_this_program(Old::NotWanted)?,
+            self.against_base || self.names_old_side() || self.save_baseline.is_some();
+        let mut sides = match needs_source.then(Checkout::discover).transpose()? {
+            Some(Found::Present(checkout)) => self.build_in(&checkout, bar)?,
+            // Build settings cannot be applied without source, so to go on would ignore them.
+            Some(Found::Absent(why)) if saved.is_some() && self.new_build.is_some() => {
+                return Err(why.within("--new-build needs a checkout"));
+            }
+            Some(Found::Absent(why)) if self.wants_revision() => this_program(self.absent(why))?,
+            _ => this_program(Old::NotWanted)?,
         };
-        if let Some((name, worker)) = saved {
-            sides.old = self.old_side(worker, format!("baseline {name}"), &sides.new)?;
+        if let Some(saved) = saved {
+            sides.old = Old::Present(Box::new(saved));
         }
-        match &sides.old {
-            Old::Missing(Error::Interrupted) => return Err(Error::Interrupted),
-            Old::Missing(why) => {
-                bar.say(&format!("warning: measuring without a comparison: {why}"))
-            }
-            _ => {}
-        }
-        if let Some(name) = &self.save_baseline {
-            if self.baseline.as_ref() == Some(name) {
-                return Err(Error::bad_input(format!(
-                    "--save-baseline would replace {name:?} before it is compared; use another name"
-                )));
-            }
-            baselines.save(name, &sides.new)?;
-            bar.say(&format!("saved the baseline {name}"));
+        if let Old::NoBase(why) | Old::Missing(why) = &sides.old {
+            bar.say(&format!("warning: measuring without a comparison: {why}"));
         }
         Ok(sides)
+    }
+
+    /// Keeps the new side as a baseline, if that was asked for.
+    pub fn save(&self, new: &Worker, bar: &Bar) -> Result<()> {
+        if let Some(name) = &self.save_baseline {
+            baselines().save(name, new)?;
+            bar.say(&format!("saved the baseline {name}"));
+        }
+        Ok(())
+    }
+
+    fn names_old_side(&self) -> bool {
+        self.against.is_some() || self.baseline.is_some() || self.has_build_settings()
     }
 
     fn has_build_settings(&self) -> bool {
@@ -102,53 +112,51 @@ impl SideArgs {
     /// Whether the old side is to be built from source.
     fn wants_revision(&self) -> bool {
         let by_default = self.against_base && self.save_baseline.is_none();
-        self.baseline.is_none()
-            && (self.against.is_some() || self.has_build_settings() || by_default)
+        self.baseline.is_none() && (self.names_old_side() || by_default)
     }
 
-    fn build_in(&self, checkout: &Checkout, bar: &Bar) -> Result<Sides> {
-        let tree = checkout.working_tree()?;
-        let old_revision = self.wants_revision().then(|| match &self.against {
-            Some(name) => checkout.revision(name),
-            None if self.has_build_settings() => checkout.working_tree(),
-            None => checkout.merge_base(),
-        });
-        let old_revision = match old_revision.transpose() {
-            Ok(revision) => revision,
-            Err(why) => return Sides::of_this_program(Old::Missing(why)),
-        };
-        let may_skip_builds =
-            !self.no_shortcut && !self.has_build_settings() && self.save_baseline.is_none();
-        if let Some(old) =
-            old_revision.as_ref().filter(|old| may_skip_builds && old.has_same_source(&tree))
-        {
-            let (worker, label) = (Box::new(own_worker()?), old.label.clone());
-            let sides = Sides::of_this_program(Old::Worker { worker, label, identical: true })?;
-            return Ok(Sides { new_label: tree.label, ..sides });
-        }
+    /// Whoever named what to compare with must not take exit 0 for a pass.
+    fn absent(&self, why: Error) -> Old {
+        if self.names_old_side() { Old::Missing(why) } else { Old::NoBase(why) }
+    }
 
+    /// In a checkout, the new side is always built from it. This program may be far older.
+    fn build_in(&self, checkout: &Checkout, bar: &Bar) -> Result<Sides> {
+        let rules = read_thresholds(checkout.root())?;
         let builder = Builder::new(checkout)?;
-        let [old_build, new_build] =
-            [&self.old_build, &self.new_build].map(|settings| settings.clone().unwrap_or_default());
-        // The new side is built last, so that the next edit rebuilds only what it touches.
-        let built = old_revision.map(|old| (builder.worker(&old, &old_build, bar), old.label));
-        let new = builder.worker(&tree, &new_build, bar)?;
-        let old = match built {
-            Some((Ok(worker), label)) => self.old_side(worker, label, &new)?,
-            Some((Err(why), _)) => Old::Missing(why),
+        let build = |revision: &Revision, settings: &Option<BuildSettings>| -> Result<Labelled> {
+            let worker = builder.worker(revision, &settings.clone().unwrap_or_default(), bar)?;
+            Ok(Labelled { label: revision.label.clone(), worker })
+        };
+        let build_old = |revision: &Revision| match build(revision, &self.old_build) {
+            Ok(built) => Ok(Old::Present(Box::new(built))),
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(why) => Ok(Old::Missing(why)),
+        };
+
+        let found = match &self.against {
+            _ if !self.wants_revision() => None,
+            Some(name) => Some(checkout.revision(name)?),
+            None if self.has_build_settings() => None,
+            None => Some(checkout.merge_base()?),
+        };
+        let old = match found {
+            Some(Found::Present(revision)) => build_old(&revision)?,
+            Some(Found::Absent(why)) => self.absent(why),
+            None if self.wants_revision() => build_old(builder.working_tree())?,
             None => Old::NotWanted,
         };
-        Ok(Sides { new, new_label: tree.label, old })
-    }
-
-    fn old_side(&self, worker: Worker, label: String, new: &Worker) -> Result<Old> {
-        let identical = !self.no_shortcut && worker.is_identical_to(new)?;
-        Ok(Old::Worker { worker: Box::new(worker), label, identical })
+        // The new side is built last, so that the next edit rebuilds only what it touches.
+        let new = build(builder.working_tree(), &self.new_build)?;
+        Ok(Sides { new, old, rules })
     }
 }
 
-impl Sides {
-    fn of_this_program(old: Old) -> Result<Self> {
-        Ok(Self { new: own_worker()?, new_label: "this program".to_owned(), old })
-    }
+fn baselines() -> Baselines {
+    Baselines::new(Path::new(REPORTS).join("baselines"))
+}
+
+fn this_program(old: Old) -> Result<Sides> {
+    let new = Labelled { label: "this program".to_owned(), worker: own_worker()? };
+    Ok(Sides { new, old, rules: Vec::new() })
 }

@@ -74,7 +74,10 @@ impl Total {
         }
         match (format, self.count) {
             (Format::Json, _) => print_json(&self)?,
-            (Format::Text, Some(count)) => print(count)?,
+            (Format::Text, Some(count)) => {
+                self.reason.iter().for_each(say);
+                print(count)?;
+            }
             (Format::Text, None) => {
                 let reason = self.reason.as_ref().map(|reason| format!(": {reason}"));
                 let nodes = self.nodes.map(|nodes| format!("{nodes} nodes, "));

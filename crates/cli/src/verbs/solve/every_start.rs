@@ -83,7 +83,10 @@ pub fn run(solve: &Solve) -> Result<Exit> {
         let slowest = answers.iter().map(|found| found.time_ns).max().unwrap_or_default();
         let [slowest, elapsed] = [slowest, elapsed_ns].map(|ns| units::duration(ns as f64));
         let tally = match sum.count {
-            Some(count) => format!("{count} tours in all"),
+            Some(count) => match &sum.reason {
+                Some(remark) => format!("{count} tours in all ({remark})"),
+                None => format!("{count} tours in all"),
+            },
             None => format!(
                 "{} tour, {} no-tour, {} gave-up",
                 those(Status::Tour),

@@ -87,6 +87,7 @@ impl Solve {
     fn print_text(&self, problem: &Problem, found: &Checked, indices: &[u32]) -> Result<()> {
         if let Some(count) = found.count {
             say(format_args!("counted by {}", found.cost()));
+            found.reason.iter().for_each(say);
             return print(count);
         }
         let played = self.animate && animation::play(problem, indices)?;

@@ -5,11 +5,19 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tourlab_board::{Board, BoardError, Finish, GraphProblem, Moves, Problem, Rules, Size, Square};
-use tourlab_knight::Goal;
 use tourlab_probe::sampler;
 use tourlab_search::{Budget, Settings};
 
-use crate::Task;
+/// What a request asks, once its fields have been checked against each other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Posed {
+    /// Find a tour.
+    Tour(Problem),
+    /// Count the tours.
+    TourCount(Problem),
+    /// Count the solutions for so many queens.
+    Queens(u32),
+}
 
 /// One task, and how to solve and measure it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,7 +80,6 @@ struct TourFields {
 /// What to measure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Measure {
     /// Audit the memory of one solve, and time it; a quick one is then timed in a batch.
     Audited {
@@ -123,11 +130,11 @@ pub enum Pace {
 
 impl Request {
     /// A request that names neither a solver nor a measure.
-    pub fn new(task: &Task, seed: u64, threads: usize, budget: Budget) -> Self {
+    pub fn new(posed: &Posed, seed: u64, threads: usize, budget: Budget) -> Self {
         let timeout_ns =
             budget.timeout.map(|timeout| timeout.as_nanos().try_into().unwrap_or(u64::MAX));
         Self {
-            question: Question::new(task),
+            question: Question::new(posed),
             seed,
             max_nodes: budget.max_nodes,
             timeout_ms: timeout_ns.map(|ns: u64| ns.div_ceil(1_000_000)),
@@ -136,6 +143,11 @@ impl Request {
             solver: None,
             measure: None,
         }
+    }
+
+    /// Reads a request line.
+    pub fn from_line(line: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(line)
     }
 
     /// The limits on each solve.
@@ -147,21 +159,24 @@ impl Request {
         Budget { max_nodes: self.max_nodes, timeout }
     }
 
-    pub(crate) fn threads(&self) -> usize {
+    /// The threads that a solver may use.
+    pub fn threads(&self) -> usize {
         self.threads.unwrap_or(1)
     }
 
-    pub(crate) fn settings(&self) -> Settings {
+    /// The seed, threads and budget.
+    pub fn settings(&self) -> Settings {
         Settings::default()
             .with_seed(self.seed)
             .with_threads(self.threads())
             .with_budget(self.budget())
     }
 
-    pub(crate) fn task(&self) -> Result<Task, Box<dyn std::error::Error>> {
+    /// What it asks, or why its fields make no problem.
+    pub fn posed(&self) -> Result<Posed, BoardError> {
         use Question::*;
         let problem = match &self.question {
-            Queens { n } => return Ok(Task::Queens(tourlab_queens::Size::new(*n)?)),
+            Queens { n } => return Ok(Posed::Queens(*n)),
             Tour(tour) | TourEnd(tour) | TourCount(tour) | TourEndCount(tour) => {
                 tour.problem(Moves::default())
             }
@@ -172,11 +187,11 @@ impl Request {
             self.question,
             TourCount(_) | TourEndCount(_) | MovesTourCount(_) | GraphTourCount(_)
         );
-        Ok(Task::Tour(problem?, if counts { Goal::Count } else { Goal::Find }))
+        problem.map(if counts { Posed::TourCount } else { Posed::Tour })
     }
 
     /// Rules that name squares as the reply must.
-    pub(crate) fn naming(&self) -> Rules {
+    pub fn naming(&self) -> Rules {
         match &self.question {
             Question::GraphTour(posed) | Question::GraphTourCount(posed) => {
                 Rules::Graph(posed.graph().clone())
@@ -194,17 +209,14 @@ impl TourFields {
 }
 
 impl Question {
-    fn new(task: &Task) -> Self {
-        let (problem, goal) = match task {
-            Task::Queens(size) => return Self::Queens { n: size.get() },
-            Task::Tour(problem, goal) => (problem, goal),
+    fn new(posed: &Posed) -> Self {
+        let (problem, counts) = match posed {
+            Posed::Queens(n) => return Self::Queens { n: *n },
+            Posed::Tour(problem) => (problem, false),
+            Posed::TourCount(problem) => (problem, true),
         };
-        if let Some(posed) = GraphProblem::of(problem) {
-            return if task.counts() {
-                Self::GraphTourCount(posed)
-            } else {
-                Self::GraphTour(posed)
-            };
+        if let Some(graph) = GraphProblem::of(problem) {
+            return if counts { Self::GraphTourCount(graph) } else { Self::GraphTour(graph) };
         }
         let fields = TourFields {
             width: problem.size().width(),
@@ -215,14 +227,14 @@ impl Question {
             end: problem.finish().end(),
         };
         if let Some(moves) = problem.rules().moves().cloned() {
-            let kind = if task.counts() { Self::MovesTourCount } else { Self::MovesTour };
+            let kind = if counts { Self::MovesTourCount } else { Self::MovesTour };
             return kind(MovesFields { moves, tour: fields });
         }
-        match (goal, fields.end) {
-            (Goal::Find, None) => Self::Tour(fields),
-            (Goal::Find, Some(_)) => Self::TourEnd(fields),
-            (Goal::Count, None) => Self::TourCount(fields),
-            (Goal::Count, Some(_)) => Self::TourEndCount(fields),
+        match (counts, fields.end) {
+            (false, None) => Self::Tour(fields),
+            (false, Some(_)) => Self::TourEnd(fields),
+            (true, None) => Self::TourCount(fields),
+            (true, Some(_)) => Self::TourEndCount(fields),
         }
     }
 }

@@ -29,7 +29,6 @@ pub enum Claim {
 
 /// An answer and what it cost. Times and nodes are those of one solve.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Reply {
     /// What it claims.
     pub status: Claim,
@@ -85,6 +84,13 @@ pub struct Pause {
     pub step_ns: u64,
 }
 
+impl Pause {
+    /// The pause as a worker writes it.
+    pub fn to_line(self) -> std::io::Result<Vec<u8>> {
+        crate::line_of(&self)
+    }
+}
+
 /// Several solves measured as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Batch {
@@ -98,7 +104,6 @@ pub struct Batch {
 
 /// The memory of one solve. What could not be measured is absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Audit {
     /// What the search changes, as the solver reports it.
     pub state_bytes: Option<u64>,
@@ -117,7 +122,8 @@ pub struct Audit {
 }
 
 impl Reply {
-    pub(crate) fn new(status: Claim) -> Self {
+    /// A reply with no figures yet.
+    pub fn new(status: Claim) -> Self {
         Self {
             status,
             path: None,
@@ -157,7 +163,7 @@ impl Reply {
     }
 
     /// The line that [`Reply::from_line`] reads.
-    pub(crate) fn into_line(mut self, rules: &Rules) -> std::io::Result<Vec<u8>> {
+    pub fn into_line(mut self, rules: &Rules) -> std::io::Result<Vec<u8>> {
         let Some(path) = self.path.take_if(|_| rules.graph().is_some()) else {
             return crate::line_of(&self);
         };

@@ -1,0 +1,192 @@
+//! One solver on one case, on both sides: all that the gate learns of it, and its row.
+
+use tourlab_records::{Basis, ComparisonRow, Verdict};
+
+use super::check::{Checked, Checker, Run};
+use super::plan::Plan;
+use super::sequential::{Design, Evidence};
+use super::sides::{Side, Sides};
+use super::{Settings, Thresholds, heap, stats};
+use crate::{Case, Contender, Result};
+
+/// A single noisy run proves an order only by a wide margin.
+const CLEAR_MARGIN: f64 = 2.0;
+
+/// Two solvers to set against each other.
+#[derive(Clone, Debug)]
+pub(super) struct Pairing<'a> {
+    pub solvers: Sides<Contender<'a>>,
+    /// For calibration: the share of extra work that the new side does.
+    pub inflation: f64,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(old: Contender<'a>, new: Contender<'a>) -> Self {
+        Self { solvers: Sides { old, new }, inflation: 0.0 }
+    }
+
+    /// Its name in records.
+    pub fn label(&self) -> &str {
+        self.solvers.new.label()
+    }
+
+    /// Whether `case` is meant for both sides, and at least one of them takes it.
+    pub fn meets_on(&self, case: &Case) -> bool {
+        self.solvers.both(|solver| solver.runs(case))
+            && !self.solvers.both(|solver| solver.refuses(&case.task))
+    }
+}
+
+pub(super) struct Cell<'a> {
+    pub case: &'a Case,
+    pub pairing: &'a Pairing<'a>,
+    pub cores: &'a [usize],
+    pub thresholds: Thresholds,
+    /// Whether the solver is the same machine code on both sides. Nothing below is then filled in.
+    pub is_identical: bool,
+    pub checked: Checked,
+    /// Absent when there is nothing fair to time.
+    pub plan: Option<Plan>,
+    pub evidence: Evidence,
+    /// The old side's time for one solve, in each pair.
+    pub old_times_ns: Vec<f64>,
+}
+
+impl<'a> Cell<'a> {
+    pub fn new(
+        case: &'a Case,
+        pairing: &'a Pairing<'a>,
+        cores: &'a [usize],
+        thresholds: Thresholds,
+    ) -> Self {
+        Self {
+            case,
+            pairing,
+            cores,
+            thresholds,
+            is_identical: false,
+            checked: Checked::default(),
+            plan: None,
+            evidence: Evidence::default(),
+            old_times_ns: Vec::new(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} on {}", self.pairing.label(), self.case.id)
+    }
+
+    pub fn is_of(&self, pairing: &Pairing) -> bool {
+        self.pairing.label() == pairing.label()
+    }
+
+    /// Its problem and its label, since each problem may have a solver of one name.
+    pub fn solver_id(&self) -> (&'static str, &'a str) {
+        (self.case.task.family().name(), self.pairing.label())
+    }
+
+    /// Runs both sides until `seeds` seeds are checked, or no more can tell anything.
+    pub fn check(&mut self, seeds: usize) -> Result<()> {
+        Checker::new(self.case, &self.pairing.solvers, self.cores).run(&mut self.checked, seeds)?;
+        if self.checked.has_fault() {
+            self.plan = None;
+        }
+        Ok(())
+    }
+
+    pub fn row(&self, design: &Design, settings: &Settings) -> ComparisonRow {
+        let mut row = ComparisonRow {
+            case: self.case.id.clone(),
+            solver: self.pairing.label().to_owned(),
+            threshold: Some(self.thresholds.time).filter(|&own| own != settings.thresholds.time),
+            ..ComparisonRow::default()
+        };
+        if self.is_identical {
+            [row.ratio, row.low, row.high, row.heap_ratio] = [Some(1.0); 4];
+            (row.verdict, row.basis) = (Verdict::Unchanged, Basis::Identical);
+            row.note = "the same machine code on both sides".to_owned();
+            return row;
+        }
+        let success_rates = self.checked.success_rates();
+        row.old_success_rate = Some(success_rates.old);
+        row.new_success_rate = Some(success_rates.new);
+        row.nodes_ratio = self.checked.nodes_ratio();
+        row.heap_ratio = heap::peaks(&self.checked).and_then(heap::ratio);
+
+        let Some((plan, estimate)) = self.plan.as_ref().zip(self.evidence.estimate) else {
+            describe_untimed(&self.checked, &mut row);
+            return row;
+        };
+        let old_time_ns = stats::median(self.old_times_ns.iter().copied());
+        ComparisonRow {
+            ratio: Some(estimate.ratio),
+            low: Some(estimate.low),
+            high: Some(estimate.high),
+            verdict: design.verdict(estimate, self.thresholds.time),
+            basis: plan.basis,
+            pairs: self.evidence.pairs(),
+            old_time_ns: Some(old_time_ns),
+            new_time_ns: Some(old_time_ns * estimate.ratio),
+            ..row
+        }
+    }
+}
+
+/// Says why a cell was not timed, and gives what its checks alone show of its times.
+fn describe_untimed(checked: &Checked, row: &mut ComparisonRow) {
+    if let Some(fault) = &checked.faults.new {
+        row.note = format!("the new side is {fault}");
+        return;
+    }
+    if let Some(fault) = &checked.faults.old {
+        row.note = format!("the old side is {fault}");
+        return;
+    }
+    if let Some(doubt) = &checked.doubt {
+        row.note = format!("no ratio can be trusted, since {doubt}");
+        return;
+    }
+    let times = Sides::from_fn(|side| checked.mean_solved_time_ns(side));
+    (row.old_time_ns, row.new_time_ns) = (times.old, times.new);
+
+    // A side that hit its budget would have taken longer still, so its time bounds the ratio.
+    let ratios = checked.runs.iter().map(|runs| runs.map(|run| run.time_ns).ratio());
+    let (least, most) = (ratios.clone().fold(f64::MAX, f64::min), ratios.fold(0.0, f64::max));
+    let bounded = "side finishes within the budget, so the ratio is only bounded";
+    if finishes_alone(checked, Side::New) && most < 1.0 / CLEAR_MARGIN {
+        (row.high, row.verdict) = (Some(most), Verdict::Faster);
+        row.note = format!("only the new {bounded}");
+    } else if finishes_alone(checked, Side::Old) && least > CLEAR_MARGIN {
+        (row.low, row.verdict) = (Some(least), Verdict::Slower);
+        row.note = format!("only the old {bounded}");
+    } else if checked.solved().next().is_some() {
+        row.note = "a side reports a time of 0, or gave up while it was timed".to_owned();
+    } else {
+        row.note = "no seed is solved by both sides, and their searches differ".to_owned();
+    }
+}
+
+fn finishes_alone(checked: &Checked, side: Side) -> bool {
+    let is_alone = |runs: &Sides<Run>| runs[side].succeeded() && runs[side.other()].hit_budget();
+    checked.runs.iter().all(is_alone)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn untimed(old: Run, new: Run) -> (Verdict, Option<f64>, Option<f64>) {
+        let mut row = ComparisonRow::default();
+        describe_untimed(&Checked::of([Sides { old, new }]), &mut row);
+        (row.verdict, row.low, row.high)
+    }
+
+    #[test]
+    fn a_side_that_finishes_alone_gives_a_bound_if_its_lead_is_clear() {
+        let spent = Run::out_of_nodes(1000);
+        assert_eq!(untimed(spent, Run::solved_in(100)), (Verdict::Faster, None, Some(0.1)));
+        assert_eq!(untimed(Run::solved_in(100), spent), (Verdict::Slower, Some(10.0), None));
+        assert_eq!(untimed(spent, Run::solved_in(900)), (Verdict::Inconclusive, None, None));
+        assert_eq!(untimed(spent, spent), (Verdict::Inconclusive, None, None));
+    }
+}

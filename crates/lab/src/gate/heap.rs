@@ -1,0 +1,82 @@
+//! Whether the new side holds more heap than the old.
+
+use tourlab_records::Status;
+
+use super::cell::Cell;
+use super::check::{Checked, Run};
+use super::sides::{Side, Sides};
+use crate::Result;
+
+/// A smaller rise is no regression, however large a share of a small heap it is.
+const LEAST_RISE_BYTES: u64 = 16 << 10;
+/// A peak that depends on the seed or on how threads overlap gets this many chances on each side.
+const SEEDS_TO_CONFIRM: usize = 24;
+
+/// Each side's greatest peak over the seeds on which both did the same job: they solved it, or
+/// both gave up and not by the clock. A side that stops early may not have reached its peak.
+pub(super) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
+    let gave_up = |run: &Run| run.status == Status::GaveUp && !run.timed_out();
+    let alike = checked.runs.iter().filter(|runs| runs.both(Run::succeeded) || runs.both(gave_up));
+    let peak = |side: Side| alike.clone().filter_map(|runs| runs[side].heap_bytes).max();
+    Sides::from_fn(peak).transpose()
+}
+
+/// New over old. There is none if only the new side uses the heap at all.
+pub(super) fn ratio(peaks: Sides<u64>) -> Option<f64> {
+    match peaks {
+        Sides { old: 0, new: 0 } => Some(1.0),
+        Sides { old: 0, .. } => None,
+        _ => Some(peaks.map(|&bytes| bytes as f64).ratio()),
+    }
+}
+
+/// The peaks, if they rise by more than the fraction `threshold`.
+pub(super) fn rise(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
+    peaks(checked).filter(|&Sides { old, new }| {
+        new > old + LEAST_RISE_BYTES && new as f64 > old as f64 * (1.0 + threshold)
+    })
+}
+
+/// Where chance has a part in the peak, gives the old side more runs in which to reach the new one's.
+pub(super) fn confirm_rise(cell: &mut Cell) -> Result<()> {
+    let is_chancy = cell.checked.is_threaded || cell.checked.search_differs;
+    if is_chancy && rise(&cell.checked, cell.thresholds.heap).is_some() {
+        let slowest_ns = cell.checked.runs.iter().map(|runs| runs.map(|run| run.cost_ns).larger());
+        let affordable =
+            (super::seeds::MOST_NS_FOR_A_CELL / slowest_ns.fold(1.0, f64::max)) as usize;
+        cell.check(SEEDS_TO_CONFIRM.min(affordable))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use tourlab_records::Stop;
+
+    use super::*;
+
+    const KIB: u64 = 1024;
+
+    fn holding(bytes: u64) -> Run {
+        Run { heap_bytes: Some(bytes), ..Run::solved_in(64) }
+    }
+
+    fn fails(old: Run, new: Run) -> bool {
+        rise(&Checked::of([Sides { old, new }]), 0.25).is_some()
+    }
+
+    #[test]
+    fn a_rise_must_pass_both_the_share_and_the_bytes() {
+        assert!(fails(holding(100 * KIB), holding(126 * KIB)));
+        assert!(fails(holding(0), holding(17 * KIB)));
+        assert!(!fails(holding(100 * KIB), holding(125 * KIB)));
+        assert!(!fails(holding(KIB), holding(17 * KIB)));
+        assert!(!fails(holding(200 * KIB), holding(100 * KIB)));
+    }
+
+    #[test]
+    fn a_run_that_was_cut_short_is_not_held_against_one_that_finished() {
+        let cut = Run { status: Status::GaveUp, stopped: Some(Stop::Time), ..holding(KIB) };
+        assert!(!fails(cut, holding(100 * KIB)));
+    }
+}

@@ -1,0 +1,142 @@
+//! What a verdict does not cover, and what would settle the rows that are still open.
+
+use tourlab_records::{Comparison, Presence, Verdict};
+
+use super::cell::Cell;
+use super::layouts::Layouts;
+use super::{Contest, Settings, ThresholdRule, heap};
+use crate::Suite;
+use crate::build::CodeChange;
+
+const MOST_NAMED: usize = 8;
+
+/// Fills in `not_run`, `untested` and `advice` of a comparison whose rows match `cells`.
+pub(super) fn add(
+    contest: &Contest,
+    suite: &Suite,
+    settings: &Settings,
+    cells: &[Cell],
+    layouts: &Layouts,
+    comparison: &mut Comparison,
+) {
+    comparison.not_run = changed_and_not_run(contest, cells);
+    let mut untested = Vec::new();
+    if !comparison.not_run.is_empty() {
+        let changed = match contest.code {
+            Some(CodeChange::Unknown(_)) => "may have changed",
+            _ => "changed",
+        };
+        untested
+            .push(format!("No case ran {}, whose code {changed}.", comparison.not_run.join(", ")));
+    }
+    for (presence, lacks) in [(Presence::New, "the old side"), (Presence::Removed, "the new side")]
+    {
+        let alone = comparison.solvers.iter().filter(|solver| solver.presence == presence);
+        let names: Vec<_> = alone.map(|solver| solver.solver.clone()).collect();
+        if !names.is_empty() {
+            untested.push(format!("Not compared, since {lacks} lacks it: {}.", list(&names)));
+        }
+    }
+    let unmet = suite.unmet_needs.iter().map(|solver| solver.label.clone());
+    if let unmet @ [_, ..] = &distinct(unmet)[..] {
+        untested.push(format!("This processor cannot run {}.", list(unmet)));
+    }
+    let unweighed = cells.iter().filter(|cell| {
+        !cell.is_identical && !cell.checked.has_fault() && heap::peaks(&cell.checked).is_none()
+    });
+    if let unweighed @ [_, ..] = &distinct(unweighed.map(Cell::name))[..] {
+        untested.push(format!("Heap was not compared for {}.", list(unweighed)));
+    }
+    for rule in &settings.rules {
+        let is_used = |cell: &Cell| {
+            !cell.is_identical && rule.covers(&cell.pairing.solvers.new.choice, cell.case)
+        };
+        untested.extend(cells.iter().any(is_used).then(|| describe_rule(rule)));
+    }
+    if let Some(CodeChange::Unknown(why)) = &contest.code {
+        untested
+            .push(format!("The machine code was not compared, so every solver was timed: {why}."));
+    }
+    if let Some(why) = layouts.why_fixed() {
+        untested.push(format!(
+            "Layouts were not shuffled: {why}. Every interval is {:.0}% wider each way, for the \
+             luck of where the code lies.",
+            layouts.allowance() * 100.0
+        ));
+    }
+    comparison.untested.splice(0..0, untested);
+    comparison.advice = advice(cells, comparison);
+}
+
+/// The solvers of both workers that are not shown to be the same code, and that have no cell.
+fn changed_and_not_run(contest: &Contest, cells: &[Cell]) -> Vec<String> {
+    let Some(code) = &contest.code else { return Vec::new() };
+    let hello = &contest.workers.new.hello;
+    let all = || hello.solvers.iter().chain(&hello.variants);
+    let mut names = Vec::new();
+    for card in all() {
+        let (problem, name) = (&*card.problem, &*card.name);
+        let is_run = cells.iter().any(|cell| {
+            let run = cell.pairing.solvers.new.choice.name();
+            cell.case.task.family().name() == problem && run == name
+        });
+        let is_on_both_sides = contest.workers.old.hello.card(problem, name).is_some();
+        if is_on_both_sides && !is_run && !code.spares(problem, name) {
+            let is_ambiguous = all().filter(|other| other.name == name).count() > 1;
+            names.push(if is_ambiguous { format!("{name} ({problem})") } else { name.to_owned() });
+        }
+    }
+    names
+}
+
+fn describe_rule(rule: &ThresholdRule) -> String {
+    let solver = rule.solver.as_deref().unwrap_or("every solver");
+    let case = rule.case.as_deref().unwrap_or("every case");
+    let mut limits = Vec::new();
+    for (figure, threshold) in [("time", rule.time), ("heap", rule.heap)] {
+        // Rounded, since a hundred times a fraction may not be the number that was typed.
+        limits.extend(threshold.map(|it| format!("{}% for {figure}", (it * 1e6).round() / 1e4)));
+    }
+    let reason = if rule.reason.is_empty() { String::new() } else { format!(" ({})", rule.reason) };
+    let limits = limits.join(" and ");
+    format!("tourlab.toml gives {solver} on {case} a threshold of {limits}{reason}.")
+}
+
+/// A sentence for each cause of an open row. A row that has already failed needs none.
+fn advice(cells: &[Cell], comparison: &Comparison) -> Vec<String> {
+    let mut advice = Vec::new();
+    for (cell, row) in cells.iter().zip(&comparison.rows) {
+        let checked = &cell.checked;
+        if row.verdict != Verdict::Inconclusive || row.regressed || checked.faults.new.is_some() {
+            continue;
+        }
+        advice.push(if checked.faults.old.is_some() {
+            "Where the old side fails, compare with a revision that works."
+        } else if checked.doubt.is_some() {
+            "Where a program claims far less time than passed, have it time all of its work."
+        } else if cell.plan.is_none() && checked.solved().next().is_some() {
+            "Where a side reports no time, have it read a finer clock."
+        } else if cell.plan.is_none() {
+            "Where no seed is solved by both sides, raise --timeout or --max-nodes, or --skip the case."
+        } else if checked.search_differs && !checked.is_fixed {
+            "Where the search changed, the seeds' luck widens the interval; more --runs narrow it."
+        } else if checked.is_threaded {
+            "Where threads are timed, all of their cores must be free of other work."
+        } else {
+            "Where noise leaves a time open, try a longer --max-time, fewer cases or a quieter machine."
+        });
+    }
+    distinct(advice.into_iter().map(String::from))
+}
+
+fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    names.filter(|name| seen.insert(name.clone())).collect()
+}
+
+fn list(names: &[String]) -> String {
+    match names.split_at_checked(MOST_NAMED) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

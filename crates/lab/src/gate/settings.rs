@@ -1,0 +1,115 @@
+//! What the gate counts as a change, and how long it may look for one.
+
+use std::time::Duration;
+
+use wildmatch::WildMatch;
+
+use crate::{Case, SolverChoice};
+
+/// However small the threshold, `unchanged` asks for no narrower an interval than this.
+const NARROWEST_BAND: f64 = 0.01;
+
+/// How the gate decides, and how much it explains.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The thresholds of every solver and case that no rule covers.
+    pub thresholds: Thresholds,
+    /// Where several cover one solver and case, the last holds.
+    pub rules: Vec<ThresholdRule>,
+    /// When to stop sampling cases that are still open. Each gets its first look regardless.
+    pub max_time: Option<Duration>,
+    /// Whether to compare instructions and misses.
+    pub counters: bool,
+    /// Whether to profile both sides of a solver whose time changed.
+    pub profiles: bool,
+    /// Whether the size of a change in time is wanted, and not a verdict. The gate then goes on
+    /// after a verdict, and keeps to the suite's own seeds.
+    pub(crate) refines: bool,
+}
+
+/// The least changes that count, as fractions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Thresholds {
+    /// The least change that is `faster` or `slower`.
+    pub time: f64,
+    /// The least rise in peak heap that fails.
+    pub heap: f64,
+}
+
+/// Other thresholds for some solvers or cases, which record a trade that was made on purpose.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ThresholdRule {
+    /// A glob of names or labels. Without one, the rule covers every solver.
+    pub(crate) solver: Option<String>,
+    /// A glob of ids. Without one, it covers every case.
+    pub(crate) case: Option<String>,
+    pub(crate) time: Option<f64>,
+    pub(crate) heap: Option<f64>,
+    pub(crate) reason: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            thresholds: Thresholds { time: 0.005, heap: 0.25 },
+            rules: Vec::new(),
+            max_time: None,
+            counters: true,
+            profiles: true,
+            refines: false,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn thresholds_for(&self, solver: &SolverChoice, case: &Case) -> Thresholds {
+        let mut thresholds = self.thresholds;
+        for rule in self.rules.iter().filter(|rule| rule.covers(solver, case)) {
+            thresholds.time = rule.time.unwrap_or(thresholds.time);
+            thresholds.heap = rule.heap.unwrap_or(thresholds.heap);
+        }
+        thresholds
+    }
+}
+
+impl ThresholdRule {
+    pub(super) fn covers(&self, solver: &SolverChoice, case: &Case) -> bool {
+        let matches = |glob: &Option<String>, name: &str| {
+            glob.as_ref().is_none_or(|glob| WildMatch::new(glob).matches(name))
+        };
+        matches(&self.case, &case.id)
+            && (matches(&self.solver, solver.name()) || matches(&self.solver, &solver.label))
+    }
+}
+
+/// How near to 1 a ratio must be shown to lie to be `unchanged`, under this threshold for time.
+pub(super) fn band_of(threshold: f64) -> f64 {
+    NARROWEST_BAND.max(2.0 * threshold)
+}
+
+#[cfg(test)]
+mod tests {
+    use tourlab_worker::Task;
+
+    use super::*;
+
+    #[test]
+    fn the_last_rule_that_covers_a_cell_sets_each_threshold() {
+        let glob = |glob: &str| Some(glob.to_owned());
+        let rules = vec![
+            ThresholdRule { solver: glob("join"), heap: Some(2.0), ..ThresholdRule::default() },
+            ThresholdRule { case: glob("big-*"), time: Some(0.1), ..ThresholdRule::default() },
+            ThresholdRule { case: glob("big-1"), time: Some(0.2), ..ThresholdRule::default() },
+        ];
+        let settings = Settings { rules, ..Settings::default() };
+        let of = |spec: &str, id: &str| {
+            let case = Case::new(id, Task::Queens(tourlab_queens::Size::new(8).unwrap()));
+            let found = settings.thresholds_for(&SolverChoice::new(spec), &case);
+            (found.time, found.heap)
+        };
+        assert_eq!(of("simd", "small"), (0.005, 0.25));
+        assert_eq!(of("join:vectors=avx2", "big-1"), (0.2, 2.0));
+        assert_eq!(of("simd", "big-2"), (0.1, 0.25));
+    }
+}

@@ -1,0 +1,116 @@
+//! Whether the new side solves less than the old.
+//!
+//! Only the runs that one side solves and the other does not say anything. If the sides are equally
+//! good, each of those is a toss of a fair coin, which is McNemar's idea.
+
+use std::collections::HashSet;
+
+use tourlab_records::Trend;
+
+use super::cell::Cell;
+use super::check::Checked;
+use super::stats;
+
+/// The runs that only one side solves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Successes {
+    pub runs: usize,
+    pub solved_by_both: usize,
+    pub lost: usize,
+    pub gained: usize,
+    /// Those of the losses and gains in which no seed or clock had a part.
+    pub surely_lost: usize,
+    surely_gained: usize,
+}
+
+impl Successes {
+    pub fn of<'a>(checks: impl IntoIterator<Item = &'a Checked>) -> Self {
+        let mut sum = Self::default();
+        for checked in checks {
+            for runs in &checked.runs {
+                let (old, new) = (runs.old.succeeded(), runs.new.succeeded());
+                // A wrong answer fails the gate in its own right.
+                let is_lost = old && !new && !runs.new.status.is_fault();
+                sum.runs += 1;
+                sum.solved_by_both += usize::from(old && new);
+                sum.lost += usize::from(is_lost);
+                sum.gained += usize::from(!old && new);
+                sum.surely_lost += usize::from(is_lost && checked.is_fixed);
+                sum.surely_gained += usize::from(!old && new && checked.is_fixed);
+            }
+        }
+        sum
+    }
+
+    /// How success moved, with a chance of at most `alpha` of finding a move where there is none.
+    /// That holds however often this is asked as runs are added.
+    pub fn trend(&self, alpha: f64) -> Trend {
+        let lost_by_chance = self.lost - self.surely_lost;
+        let gained_by_chance = self.gained - self.surely_gained;
+        let is_beyond_chance = stats::is_coin_biased(lost_by_chance, gained_by_chance, alpha);
+        if self.surely_lost > 0 || is_beyond_chance && lost_by_chance > gained_by_chance {
+            Trend::Worse
+        } else if is_beyond_chance || self.surely_gained > 0 && lost_by_chance == 0 {
+            Trend::Improved
+        } else if self.solved_by_both == self.runs {
+            Trend::AtBest
+        } else {
+            Trend::Level
+        }
+    }
+}
+
+/// The gate's test of success. It is made on each case, so that gains on one cannot hide losses on
+/// another, and on each solver, so that a few losses on many cases add up.
+pub(super) struct SuccessTest {
+    alpha_of_case: f64,
+    alpha_of_solver: f64,
+}
+
+impl SuccessTest {
+    /// Half of `alpha` is split over the cases, and half over the solvers.
+    pub fn new(cells: &[Cell], alpha: f64) -> Self {
+        let by_chance = || cells.iter().filter(|cell| !cell.is_identical && !cell.checked.is_fixed);
+        let solvers: HashSet<_> = by_chance().map(|cell| cell.pairing.label()).collect();
+        Self {
+            alpha_of_case: alpha / 2.0 / by_chance().count().max(1) as f64,
+            alpha_of_solver: alpha / 2.0 / solvers.len().max(1) as f64,
+        }
+    }
+
+    pub fn of_case(&self, checked: &Checked) -> Trend {
+        Successes::of([checked]).trend(self.alpha_of_case)
+    }
+
+    pub fn of_solver(&self, successes: &Successes) -> Trend {
+        successes.trend(self.alpha_of_solver)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trend(checks: &[Checked]) -> Trend {
+        Successes::of(checks).trend(0.002)
+    }
+
+    #[test]
+    fn lost_successes_count_only_beyond_chance() {
+        assert_eq!(
+            trend(&[Checked::of_nodes([[64, 0], [64, 0], [0, 64], [64, 64]])]),
+            Trend::Level
+        );
+        assert_eq!(trend(&[Checked::of_nodes([[64, 0]; 6])]), Trend::Level);
+        assert_eq!(trend(&[Checked::of_nodes([[64, 0]; 13])]), Trend::Worse);
+        assert_eq!(trend(&[Checked::of_nodes([[0, 64]; 13])]), Trend::Improved);
+        assert_eq!(trend(&[Checked::of_nodes([[64, 64]; 3])]), Trend::AtBest);
+    }
+
+    #[test]
+    fn a_solver_that_ignores_its_seed_fails_on_one_loss_whatever_it_gains() {
+        let fixed = |nodes| Checked::of_nodes([nodes]).fixed();
+        assert_eq!(trend(&[fixed([0, 64]), fixed([64, 0]), fixed([0, 64])]), Trend::Worse);
+        assert_eq!(trend(&[fixed([0, 64]), fixed([64, 64])]), Trend::Improved);
+    }
+}
