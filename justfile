@@ -7,6 +7,7 @@ default:
     @just --list --unsorted
 
 # Gate every solver against the merge base, or against REF: just bench [REF] [FLAGS...]
+[no-exit-message]
 bench *args:
     #!/usr/bin/env sh
     case "${1--}" in

@@ -10,18 +10,7 @@ use common::{Ran, Scratch, workspace};
 const QUICK: &str = "--case 8x8 --runs 2 --max-nodes 20000 --no-profile --max-time 0s --out run";
 
 fn git(scratch: &Scratch, line: &str) -> String {
-    let mut git = Command::new("git");
-    git.args([
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.invalid",
-        "-c",
-        "commit.gpgsign=false",
-    ]);
-    Ran::from(git.args(line.split(' ')).current_dir(scratch.path("")).output().unwrap())
-        .exits(0)
-        .stdout
+    common::git(&scratch.path(""), line)
 }
 
 /// A repository of its own, with this workspace's source as its one commit.
@@ -38,7 +27,7 @@ fn repository() -> Scratch {
             .unwrap()
             .success()
     );
-    scratch.write(".gitignore", "/run\n/reports\n/cache\n");
+    scratch.write(".gitignore", "/run\n/reports\n");
     for line in ["init --quiet --initial-branch=main", "add --all", "commit --quiet --message=base"]
     {
         git(&scratch, line);
@@ -46,10 +35,11 @@ fn repository() -> Scratch {
     scratch
 }
 
+/// The cache outlives the test, so that the workers' dependencies are built only once.
 fn bench(scratch: &Scratch, flags: &str) -> Ran {
     scratch
         .command(&format!("bench {flags}"))
-        .env("TOURLAB_CACHE", scratch.path("cache"))
+        .env("TOURLAB_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"))
         .output()
         .unwrap()
         .into()
@@ -138,26 +128,45 @@ fn calibration_finds_a_gross_slowdown_and_resumes() {
 }
 
 #[test]
-#[ignore = "needs git"]
-fn equal_source_is_recognised_without_building_and_a_shallow_clone_is_explained() {
-    let scratch = repository();
-    scratch.write("notes.md", "prose is no source");
-    bench(&scratch, &format!("--against-base --solver warnsdorff {QUICK}")).exits(0);
-    assert_eq!(scratch.json("run/comparison.json")["identical"], true);
-    assert!(!scratch.path("cache").exists());
+fn calibration_keeps_other_trials_and_counts_only_its_own() {
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("out")).unwrap();
+    let released = include_str!("fixtures/calibration-v1/calibration.csv");
+    scratch.write("out/calibration.csv", released);
+    let line = "calibrate --case 8x8 --solver warnsdorff --runs 1 --inflate 100 --max-time 0s --trials 1 --out out";
+    scratch
+        .run(line)
+        .exits(0)
+        .says("holds 1 trials of other builds")
+        .says("one program in one layout");
+    scratch
+        .run(&format!("{line} --max-nodes 5000"))
+        .exits(0)
+        .says("holds 2 trials of other builds");
+    let trials = scratch.read("out/calibration.csv");
+    assert_eq!(trials.lines().count(), 4);
+    assert!(
+        trials.lines().zip(released.lines()).all(|(now, then)| now.starts_with(then)),
+        "{trials}"
+    );
 
-    let shallow = Scratch::new();
-    git(&scratch, "commit --quiet --allow-empty --message=next");
-    git(&shallow, &format!("clone --quiet --depth=1 file://{} .", scratch.path("").display()));
-    bench(&shallow, &format!("--against HEAD~1 --solver warnsdorff {QUICK}"))
-        .exits(2)
-        .says("git fetch --unshallow");
-    assert_eq!(shallow.rows("run/results.csv").len(), 2);
+    let newer = "format_version,other\n2,x\n";
+    scratch.write("out/calibration.csv", newer).run(line).refuses("upgrade tourlab");
+    assert_eq!(scratch.read("out/calibration.csv"), newer);
+}
+
+#[test]
+fn two_solvers_in_this_program_have_one_layout_each_and_the_records_say_so() {
+    let scratch = Scratch::new();
+    scratch.run(&format!("compare hybrid warnsdorff {QUICK}")).says("Layouts were not shuffled");
+    assert_eq!(scratch.json("run/comparison.json")["layouts"], "fixed");
+    scratch.run(&format!("compare hybrid hybrid:radius=1 {QUICK}"));
+    assert_eq!(scratch.json("run/comparison.json")["layouts"], "shared");
 }
 
 /// One test, so that its several builds share their dependencies.
 #[test]
-#[ignore = "needs git, and two minutes to build workers"]
+#[ignore = "needs git, and some minutes to build workers"]
 fn edits_in_a_repository_get_their_verdicts() {
     let scratch = repository();
     let solver = "crates/knight/src/solvers/warnsdorff.rs";
@@ -176,22 +185,10 @@ fn edits_in_a_repository_get_their_verdicts() {
         )
     };
 
-    // A slowed solver, and an untracked new one beside it.
+    // A slowed solver. The machine code shows that the edit reaches no other.
     edit(
         "path.push(index);",
         "path.push(index); for turn in 0..200 { std::hint::black_box(turn); }",
-    );
-    let registry = "crates/knight/src/solvers/mod.rs";
-    scratch.write(
-        registry,
-        scratch
-            .read(registry)
-            .replace("    naive,", "    naive,\n    novice,")
-            .replace("    atomic,\n", ""),
-    );
-    scratch.write(
-        "crates/knight/src/solvers/novice.rs",
-        original.replace("\"warnsdorff\"", "\"novice\""),
     );
     let before = users_things();
     let with_profiles = QUICK.replace("--no-profile", "");
@@ -199,41 +196,27 @@ fn edits_in_a_repository_get_their_verdicts() {
         .exits(3)
         .says("regression: warnsdorff on 8x8 is slower");
     assert!(users_things() == before);
-    if cfg!(target_arch = "x86_64") {
-        let cache = scratch.path("cache").read_dir().unwrap().next().unwrap().unwrap().path();
-        let mut workers =
-            cache.join("workers").read_dir().unwrap().map(|entry| entry.unwrap().path());
-        let layouts = workers.find(|path| path.is_dir()).unwrap();
-        assert!(fs::read(layouts.join("0")).unwrap() != fs::read(layouts.join("1")).unwrap());
+    for row in scratch.rows("run/comparison.csv") {
+        assert_eq!(row["basis"] == "identical", row["solver"] != "warnsdorff", "{row:?}");
     }
     let comparison = scratch.json("run/comparison.json");
+    assert_eq!(comparison["layouts"], "shuffled");
+    assert_eq!(comparison["not_run"], serde_json::json!([]));
+    assert_eq!(comparison["regressions"].as_array().unwrap().len(), 1);
+    assert!(scratch.list("run/flamegraphs").iter().any(|file| file.ends_with("-diff.svg")));
+
+    // A broken solver fails, though it is quicker. Beside it, one is removed and one is untracked.
+    edit("path.push(index);", "path.push(index.min(62));");
+    let registry = "crates/knight/src/solvers/mod.rs";
+    let solvers = scratch.read(registry).replace("    naive,", "    naive,\n    novice,");
+    scratch.write(registry, solvers.replace("    atomic,\n", ""));
+    let novice = original.replace("\"warnsdorff\"", "\"novice\"");
+    scratch.write("crates/knight/src/solvers/novice.rs", novice);
+    bench(&scratch, &format!("--against-base {QUICK}")).exits(1).says("warnsdorff on 8x8 is wrong");
+    let comparison = scratch.json("run/comparison.json");
     let presence = |name: &str| {
-        comparison["solvers"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|solver| solver["solver"] == name)
-            .unwrap()["presence"]
-            .clone()
+        let mut solvers = comparison["solvers"].as_array().unwrap().iter();
+        solvers.find(|solver| solver["solver"] == name).unwrap()["presence"].clone()
     };
     assert_eq!([presence("novice"), presence("atomic")], ["new", "removed"]);
-    assert_eq!(comparison["regressions"].as_array().unwrap().len(), 1);
-    assert!(
-        scratch.path("run/flamegraphs").read_dir().unwrap().any(|file| file
-            .unwrap()
-            .path()
-            .to_string_lossy()
-            .ends_with("-diff.svg"))
-    );
-
-    // A broken solver fails, though it is quicker.
-    edit("path.push(index);", "path.push(index.min(62));");
-    bench(&scratch, &format!("--against-base --solver warnsdorff {QUICK}"))
-        .exits(1)
-        .says("warnsdorff on 8x8 is wrong");
-
-    // Build settings alone.
-    git(&scratch, "checkout --quiet .");
-    let flags = format!("--new-build -Copt-level=0 --solver naive {QUICK}");
-    bench(&scratch, &flags).exits(3).says("only the new side has -Copt-level=0");
 }

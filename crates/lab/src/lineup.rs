@@ -38,6 +38,8 @@ pub(crate) struct Lineup {
     pub only: Option<Vec<SolverChoice>>,
     /// The names or labels of solvers that do not.
     pub skip: Vec<String>,
+    /// The labels of solvers that need not, since an edit cannot have changed them.
+    pub spared: Vec<String>,
 }
 
 impl Lineup {
@@ -45,7 +47,9 @@ impl Lineup {
     pub fn admits(&self, solver: &SolverChoice, is_of_suite: bool) -> bool {
         let is_skipped =
             self.skip.iter().any(|name| name == solver.name() || *name == solver.label);
-        !is_skipped && self.only.as_ref().map_or(is_of_suite, |only| only.contains(solver))
+        !is_skipped
+            && !self.spared.contains(&solver.label)
+            && self.only.as_ref().map_or(is_of_suite, |only| only.contains(solver))
     }
 
     /// Narrows the case to solvers that a user asked for. A bare name keeps all that the case lists
@@ -75,7 +79,7 @@ mod tests {
 
     fn kept(wanted: &str) -> Vec<String> {
         let listed = ["exact", "simd:vectors=avx2", "simd:vectors=scalar"].map(SolverChoice::new);
-        let mut lineup = Lineup { only: Some(listed.to_vec()), skip: Vec::new() };
+        let mut lineup = Lineup { only: Some(listed.to_vec()), ..Lineup::default() };
         lineup.keep(&[SolverChoice::new(wanted)]);
         lineup.only.unwrap().into_iter().map(|choice| choice.spec).collect()
     }

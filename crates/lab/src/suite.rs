@@ -210,6 +210,18 @@ impl Suite {
         }
     }
 
+    /// The same suite, in which the solvers whose labels `spared` gives for a case skip it. The featured cases
+    /// stay whole, and so does a suite that features none.
+    pub fn sparing(&self, spared: impl Fn(&Case) -> Vec<String>) -> Self {
+        let mut suite = self.clone();
+        for case in &mut suite.cases {
+            if !self.featured.is_empty() && !matches_any(&self.featured, case) {
+                case.lineup.spared = spared(case);
+            }
+        }
+        suite
+    }
+
     /// Has every solver run every case this often, whatever the suite says.
     pub fn set_runs(&mut self, runs: u32) {
         (self.runs, self.repeat_for) = (runs, None);

@@ -116,6 +116,16 @@ impl Scratch {
     }
 }
 
+/// What git prints for `line`, run in `folder`.
+#[track_caller]
+pub fn git(folder: &Path, line: &str) -> String {
+    let mut git = Command::new("git");
+    for setting in ["user.name=test", "user.email=test@example.invalid", "commit.gpgsign=false"] {
+        git.args(["-c", setting]);
+    }
+    Ran::from(git.args(line.split(' ')).current_dir(folder).output().unwrap()).exits(0).stdout
+}
+
 pub fn finish(command: Child) -> Ran {
     command.wait_with_output().unwrap().into()
 }
@@ -153,11 +163,12 @@ impl Ran {
         self
     }
 
-    /// Asserts that `words` are among its results or diagnostics.
+    /// Asserts that `words` are among its results or diagnostics, even if a line breaks in them.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
+        let unbroken = Vec::from_iter(self.stdout.split_whitespace()).join(" ");
         assert!(
-            self.stdout.contains(words) || self.stderr.contains(words),
+            [&self.stdout, &self.stderr, &unbroken].iter().any(|text| text.contains(words)),
             "no {words:?} in\n{}\n{}",
             self.stdout,
             self.stderr

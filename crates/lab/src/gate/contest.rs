@@ -90,10 +90,11 @@ impl<'a> Contest<'a> {
         pairings.any(|pairing| pairing.meets_on(case) && !self.is_identical(pairing, case))
     }
 
-    /// Whether it will settle that solver on `case` as the same code, without running it.
-    pub fn will_spare(&self, label: &str, case: &Case) -> bool {
-        let mut pairings = self.pairings.iter().filter(|pairing| pairing.label() == label);
-        pairings.any(|pairing| pairing.meets_on(case) && self.is_identical(pairing, case))
+    /// The labels of the solvers that it will settle on `case` as the same code, without running them.
+    pub fn spared_on(&self, case: &Case) -> Vec<String> {
+        let spared =
+            self.pairings.iter().filter(|it| it.meets_on(case) && self.is_identical(it, case));
+        spared.map(|pairing| pairing.label().to_owned()).collect()
     }
 
     /// Runs the gate, and adds its comparison and its profiles to `records`.

@@ -13,9 +13,10 @@ use crate::{Contender, Progress, Result};
 /// Enough for steady ratios, and quick under Callgrind.
 const SIMULATED_NODES: u64 = 100_000;
 const COUNTED_NODES: u64 = 2_000_000;
-/// Counting a cell takes far longer than timing it. With more timed cells than this, only those
-/// whose time changed are counted, and the greatest changes first.
-const MOST_CELLS_COUNTED: usize = 6;
+/// Counting a cell takes far longer than timing it, so all are counted only if they are this few.
+const FEW_CELLS: usize = 6;
+/// Otherwise those are, up to this many, whose time changed most.
+const MOST_CHANGES_COUNTED: usize = 3;
 /// Likewise for the solvers that get a profile of each side.
 const MOST_SOLVERS_PROFILED: usize = 4;
 /// Under this many, a ratio of misses is mostly chance.
@@ -45,10 +46,10 @@ pub(super) fn add_causes(
     let mut chosen: Vec<_> = (0..cells.len())
         .filter(|&at| with_counters && cells[at].plan.is_some() && is_built_in(&cells[at]))
         .collect();
-    if chosen.len() > MOST_CELLS_COUNTED {
+    if chosen.len() > FEW_CELLS {
         chosen.retain(|&at| has_changed(&rows[at]));
         chosen.sort_by(|&a, &b| size_of_change(&rows[b]).total_cmp(&size_of_change(&rows[a])));
-        chosen.truncate(MOST_CELLS_COUNTED);
+        chosen.truncate(MOST_CHANGES_COUNTED);
     }
     if !chosen.is_empty() {
         progress.stage("counting events on both sides", chosen.len());

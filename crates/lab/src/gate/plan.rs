@@ -12,7 +12,7 @@ use super::stats;
 /// Short enough for both sides to see the same machine, and long enough to time well.
 const SAMPLE_NS: f64 = 5e6;
 /// A solve up to this many samples long is timed whole.
-const LONGEST_WHOLE_SOLVE: f64 = 2.0;
+const LONGEST_WHOLE_SOLVE: f64 = 5.0;
 const FAR_APART: f64 = 32.0;
 
 /// One request of a sample.

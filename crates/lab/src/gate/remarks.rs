@@ -1,6 +1,7 @@
 //! What a verdict does not cover, and what would settle the rows that are still open.
 
 use tourlab_records::{Comparison, Presence, Verdict};
+use tourlab_worker::SolverCard;
 
 use super::cell::Cell;
 use super::layouts::Layouts;
@@ -19,15 +20,21 @@ pub(super) fn add(
     layouts: &Layouts,
     comparison: &mut Comparison,
 ) {
-    comparison.not_run = changed_and_not_run(contest, cells);
+    let hello = &contest.workers.new.hello;
+    comparison.not_run = changed_and_not_run(&hello.solvers, contest, cells);
     let mut untested = Vec::new();
+    let changed = match contest.code {
+        Some(CodeChange::Unknown(_)) => "may have changed",
+        _ => "changed",
+    };
     if !comparison.not_run.is_empty() {
-        let changed = match contest.code {
-            Some(CodeChange::Unknown(_)) => "may have changed",
-            _ => "changed",
-        };
-        untested
-            .push(format!("No case ran {}, whose code {changed}.", comparison.not_run.join(", ")));
+        let names = comparison.not_run.join(", ");
+        untested.push(format!("No case ran {names}, whose code {changed}."));
+    }
+    // These share code with the solvers, and nobody optimises them, so they stay out of the verdict.
+    if let variants @ [_, ..] = &changed_and_not_run(&hello.variants, contest, cells)[..] {
+        let names = variants.join(", ");
+        untested.push(format!("No case ran the studies' own {names}, whose code {changed}."));
     }
     for (presence, lacks) in [(Presence::New, "the old side"), (Presence::Removed, "the new side")]
     {
@@ -68,13 +75,11 @@ pub(super) fn add(
     comparison.advice = advice(cells, comparison);
 }
 
-/// The solvers of both workers that are not shown to be the same code, and that have no cell.
-fn changed_and_not_run(contest: &Contest, cells: &[Cell]) -> Vec<String> {
+/// Those of `cards` that both workers have, that are not shown to be the same code, and that have no cell.
+fn changed_and_not_run(cards: &[SolverCard], contest: &Contest, cells: &[Cell]) -> Vec<String> {
     let Some(code) = &contest.code else { return Vec::new() };
-    let hello = &contest.workers.new.hello;
-    let all = || hello.solvers.iter().chain(&hello.variants);
     let mut names = Vec::new();
-    for card in all() {
+    for card in cards {
         let (problem, name) = (&*card.problem, &*card.name);
         let is_run = cells.iter().any(|cell| {
             let run = cell.pairing.solvers.new.choice.name();
@@ -82,7 +87,7 @@ fn changed_and_not_run(contest: &Contest, cells: &[Cell]) -> Vec<String> {
         });
         let is_on_both_sides = contest.workers.old.hello.card(problem, name).is_some();
         if is_on_both_sides && !is_run && !code.spares(problem, name) {
-            let is_ambiguous = all().filter(|other| other.name == name).count() > 1;
+            let is_ambiguous = cards.iter().filter(|other| other.name == name).count() > 1;
             names.push(if is_ambiguous { format!("{name} ({problem})") } else { name.to_owned() });
         }
     }

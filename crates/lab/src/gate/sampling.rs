@@ -62,9 +62,14 @@ impl<'a> Sampler<'a> {
         self.progress.stage("timing pairs", 0);
         let usual = (TIME_PER_CELL * timed as u32).clamp(LEAST_TIME, MOST_TIME);
         let began = Instant::now();
-        while (began.elapsed() < max_time.unwrap_or(usual) || !self.have_all_looked(cells))
-            && self.round(cells, Phase::Regular)?
-        {}
+        while self.round(cells, Phase::Regular)? {
+            // Once the gate has failed, more pairs cannot change that, and someone is waiting.
+            let has_failed = max_time.is_none() && self.has_found_slowdown(cells);
+            let is_over = has_failed || began.elapsed() >= max_time.unwrap_or(usual);
+            if is_over && self.have_all_looked(cells) {
+                break;
+            }
+        }
 
         let began = Instant::now();
         while max_time.is_none()

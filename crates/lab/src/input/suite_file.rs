@@ -196,7 +196,7 @@ impl NamedSolvers {
             skip.push(name.get_ref().clone());
         }
         let only = case.solvers.as_ref().map(|entries| self.choices(entries, source));
-        Ok(Lineup { only: only.transpose()?, skip })
+        Ok(Lineup { only: only.transpose()?, skip, ..Lineup::default() })
     }
 
     /// The `entries` that this host can run.

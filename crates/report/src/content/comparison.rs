@@ -20,11 +20,11 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
         vec![
             solver(&entry.solver),
             words("Verdict", solver_verdict(entry)),
-            measure("Time ratio\n(geometric mean)", entry.ratio, ratio),
+            measure("Mean time\nratio", entry.ratio, ratio),
             figure("Interval", interval(entry.low, entry.high)),
             measure("Change", entry.ratio, change),
-            measure("Nodes ratio", entry.nodes_ratio, ratio),
-            measure("Heap ratio\n(greatest)", entry.heap_ratio, ratio),
+            measure("Nodes", moved(entry.nodes_ratio), ratio),
+            measure("Greatest\nheap", moved(entry.heap_ratio), ratio),
             figure("Success", success(entry.old_success_rate, entry.new_success_rate)),
         ]
     }));
@@ -99,13 +99,19 @@ fn interval(low: Option<f64>, high: Option<f64>) -> Cell {
     })
 }
 
+/// A ratio of exactly 1 is left out, so that a column in which nothing moved is too.
+fn moved(ratio: Option<f64>) -> Option<f64> {
+    ratio.filter(|&ratio| ratio != 1.0)
+}
+
+/// Both success rates, if they differ.
 fn success(old: Option<f64>, new: Option<f64>) -> Cell {
     match (finite(old), finite(new)) {
         (Some(old), Some(new)) if old != new => {
             let tone = if new < old { Tone::Warning } else { Tone::Plain };
             Cell::new(format!("{} → {}", percent(old), percent(new))).toned(tone)
         }
-        (old, new) => Cell::figure(new.or(old), percent),
+        _ => Cell::default(),
     }
 }
 
@@ -161,9 +167,6 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
 
 /// Nodes, heap and success are shown where they moved, and the basis where it is not whole solves.
 fn entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
-    let moved = |ratio: Option<f64>| ratio.filter(|&ratio| ratio != 1.0);
-    let success = (row.old_success_rate != row.new_success_rate)
-        .then(|| success(row.old_success_rate, row.new_success_rate));
     let basis = if row.basis == Basis::Solve { String::new() } else { row.basis.to_string() };
     vec![
         group("Case", &row.case),
@@ -175,7 +178,7 @@ fn entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
         measure("New", row.new_time_ns, duration),
         measure("Nodes", moved(row.nodes_ratio), ratio),
         measure("Heap", moved(row.heap_ratio), ratio),
-        figure("Success", success.unwrap_or_default()),
+        figure("Success", success(row.old_success_rate, row.new_success_rate)),
         words("Timed", Cell::new(basis).toned(Tone::Quiet)),
     ]
 }

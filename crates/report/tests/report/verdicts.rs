@@ -1,6 +1,6 @@
 //! What a comparison leads with.
 
-use tourlab_records::{Acceptance, Comparison, Presence, Records, Trend, Verdict};
+use tourlab_records::{Acceptance, Basis, Comparison, Presence, Records, Trend, Verdict};
 use tourlab_report::terminal;
 
 use crate::made_up::compared;
@@ -13,7 +13,7 @@ fn changed(verdict: Verdict, change: impl FnOnce(&mut Comparison)) -> Records {
 }
 
 #[test]
-fn the_worst_news_comes_first_in_every_output() {
+fn the_worst_news_leads_the_documents_and_ends_the_terminal() {
     let mut cut_short = compared(3, Verdict::Unchanged, 1.0);
     cut_short.info.incomplete = true;
     let cases = [
@@ -29,11 +29,10 @@ fn the_worst_news_comes_first_in_every_output() {
     ];
     for (records, headline) in cases {
         let files = rendered(&records);
-        for text in
-            [&terminal::comparison(&records, false), &files["index.html"], &files["summary.md"]]
-        {
+        for text in [&files["index.html"], &files["summary.md"]] {
             assert_says(text.split("working tree (new)").next().unwrap(), headline);
         }
+        assert_says(terminal::verdict(&records, false).lines().last().unwrap(), headline);
     }
 }
 
@@ -61,4 +60,26 @@ fn one_slower_case_among_hundreds_is_shown() {
     let row = records.comparison.as_mut().unwrap().rows.last_mut().unwrap();
     (row.verdict, row.ratio) = (Verdict::Slower, Some(1.03));
     assert_says(&terminal::comparison(&records, false), "b249 atomic slower 1.030");
+}
+
+#[test]
+fn changed_solvers_come_first_and_an_open_row_says_what_it_has_shown() {
+    let records = changed(Verdict::Inconclusive, |comparison| {
+        for row in &mut comparison.rows {
+            match &*row.solver {
+                "hybrid" => (row.high, row.old_time_ns) = (Some(1.0201), Some(2000.0)),
+                "naive" => row.basis = Basis::Identical,
+                _ => {}
+            }
+        }
+        comparison.solvers[0].identical = true;
+        comparison.untested.push("No case ran exact.".into());
+    });
+    let text = terminal::comparison(&records, false);
+    assert!(text.find("hybrid") < text.find("bitmask"), "{text}");
+    assert_says(&text, "hybrid at most 2.1% slower");
+    assert_says(&text, "2.00 µs");
+    assert_eq!(text.matches("naive").count(), 1, "{text}");
+    assert_says(&terminal::verdict(&records, false), "stayed open, at most 2.1% slower.");
+    assert_says(&rendered(&records)["summary.md"], "### Not tested - No case ran exact.");
 }

@@ -9,13 +9,13 @@ use crate::terminal::{emit, harmless};
 pub fn print(suite: &Suite, roster: &[Contender], contest: Option<&Contest>) -> Result<()> {
     let mut lines = Vec::new();
     for case in &suite.cases {
+        let spared = contest.map(|contest| contest.spared_on(case)).unwrap_or_default();
         for solver in roster.iter().filter(|solver| solver.runs(case)) {
             let what = match contest {
                 _ if solver.refuses(&case.task) => "unsupported",
-                None => "measured",
+                _ if spared.contains(&solver.choice.label) => "identical",
                 Some(contest) if contest.will_run(solver.label(), case) => "compared",
-                Some(contest) if contest.will_spare(solver.label(), case) => "identical",
-                Some(_) => "measured",
+                _ => "measured",
             };
             lines.push((harmless(&case.id), harmless(solver.label()), what));
         }

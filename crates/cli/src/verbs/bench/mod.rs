@@ -73,11 +73,11 @@ impl Bench {
         }
         let mut settings = self.run.gate_settings(&self.gate);
         settings.rules.clone_from(&sides.rules);
+        let (measured, probed) = what_to_measure(&suite, &roster, contest.as_ref());
         let mut work = || {
-            measure(&suite, &roster, &mut records, &bar)?;
+            measure(&measured, &roster, &mut records, &bar)?;
             if !self.run.no_profile {
-                let probed = solvers_to_probe(&mut suite, &roster, contest.as_ref());
-                instruments::gather(&suite, &probed, &mut records, &bar)?;
+                instruments::gather(&measured, &probed, &mut records, &bar)?;
             }
             match &contest {
                 Some(contest) => contest.run_into(&suite, &settings, &mut records, &bar),
@@ -125,20 +125,21 @@ impl Bench {
     }
 }
 
-/// Who gets counters and a flamegraph. Someone who is waiting for the verdict on an edit gets them
-/// only for the solvers that it changed, and on one case unless the suite names more.
-fn solvers_to_probe<'a>(
-    suite: &mut Suite,
+/// The suite to measure, and the solvers that get counters and a flamegraph. Someone who is waiting
+/// for the verdict on an edit is spared most of that for the solvers which it did not change.
+fn what_to_measure<'a>(
+    suite: &Suite,
     roster: &[Contender<'a>],
     contest: Option<&Contest>,
-) -> Vec<Contender<'a>> {
-    let Some(contest) = contest else { return roster.to_vec() };
-    let is_changed =
-        |solver: &&Contender| suite.cases.iter().any(|case| contest.will_run(solver.label(), case));
-    let changed: Vec<_> = roster.iter().filter(is_changed).cloned().collect();
-    if changed.is_empty() {
-        return roster.to_vec();
-    }
-    suite.probe.get_or_insert_with(|| vec![suite.cases[0].id.clone()]);
-    changed
+) -> (Suite, Vec<Contender<'a>>) {
+    let mut changed = roster.to_vec();
+    changed.retain(|solver| {
+        contest.is_some_and(|it| suite.cases.iter().any(|case| it.will_run(solver.label(), case)))
+    });
+    let Some(contest) = contest.filter(|_| !changed.is_empty()) else {
+        return (suite.clone(), roster.to_vec());
+    };
+    let mut measured = suite.sparing(|case| contest.spared_on(case));
+    measured.probe.get_or_insert_with(|| vec![suite.cases[0].id.clone()]);
+    (measured, changed)
 }
