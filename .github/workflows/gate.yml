@@ -18,8 +18,8 @@ jobs:
         with:
           # The gate builds the commit's first parent too.
           fetch-depth: 2
-      - name: Install valgrind, for runners without a PMU
-        run: sudo apt-get update && sudo apt-get install --yes valgrind
+      - name: Install valgrind for runners without a PMU, and LLD to vary the layout
+        run: sudo apt-get update && sudo apt-get install --yes valgrind lld
       # The commit is a merge of the pull request onto the newest base, so its first parent is that
       # base. The event's base.sha can be older, and would lay others' changes at this one's door.
       - name: Compare the pull request with its base

@@ -104,6 +104,7 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
     let unchecked = is_unchecked.then(|| UNCHECKED_COUNT.to_owned());
     let why_it_stopped = trial.stopped.map(|stop| match stop {
         Stop::Nodes => "it ran out of nodes".to_owned(),
+        Stop::Time if choice.command().is_some() && !detail.is_empty() => detail,
         Stop::Time => "it ran out of time".to_owned(),
         Stop::Stuck => "it got stuck".to_owned(),
     });

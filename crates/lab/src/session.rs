@@ -136,20 +136,20 @@ impl<'a> Session<'a> {
     }
 
     /// A reply that takes much longer than it claims may have paid for the program's start, or
-    /// been held up by the machine. Neither happens twice running, so the program is asked again.
+    /// been held up by the machine. So the program is asked again, once for each of those causes.
     fn ask_outsider(&mut self, case: &Case, request: &Request) -> Result<Trial> {
-        let was_running = self.process.is_some();
-        let mut first = self.ask(case, request)?;
-        if !first.is_contradicted(request.budget()) {
-            return Ok(first);
+        let is_starting = self.process.is_none();
+        let mut trial = self.ask(case, request)?;
+        if is_starting && trial.is_contradicted(request.budget()) {
+            let second = self.ask(case, request)?;
+            if second.status == Status::Error {
+                // It answers once and ends, so there is no telling its start from its solve.
+                trial.elapsed = trial.elapsed.map(Elapsed::including_start);
+                return Ok(trial);
+            }
+            trial = second;
         }
-        let second = self.ask(case, request)?;
-        if was_running || second.status != Status::Error {
-            return Ok(second);
-        }
-        // It answers once and ends, so there is no telling its start from its solve.
-        first.elapsed = first.elapsed.map(Elapsed::including_start);
-        Ok(first)
+        if trial.is_contradicted(request.budget()) { self.ask(case, request) } else { Ok(trial) }
     }
 
     /// Takes one turn at a paced request: begins it, or lets it go on from its last pause.
@@ -193,7 +193,7 @@ impl<'a> Session<'a> {
         };
         let (began_ns, mut line) = match self.paused_since_ns.take() {
             Some(began_ns) => (began_ns, Vec::new()),
-            None => (clock::now_ns(), self.line_of(request)?),
+            None => self.line_of(request).map(|line| (clock::now_ns(), line))?,
         };
         line.push(b'\n');
         let process = match self.process.take() {

@@ -38,6 +38,8 @@ pub struct Suite {
     pub(crate) repeat_for: Option<Duration>,
     /// Solvers that need a processor feature which this host lacks.
     pub(crate) unmet_needs: Vec<SolverChoice>,
+    /// How many of its cases a user left out.
+    pub(crate) cases_left_out: usize,
     /// The labels that its file gives to solvers.
     pub(crate) labels: Vec<String>,
     /// Where its file names each solver's spec. Only a worker can tell that one is wrong.
@@ -68,6 +70,7 @@ impl Suite {
             featured: Vec::new(),
             repeat_for: None,
             unmet_needs: Vec::new(),
+            cases_left_out: 0,
             labels: Vec::new(),
             places: Vec::new(),
         })
@@ -179,12 +182,14 @@ impl Suite {
                 )));
             }
         }
+        let before = self.cases.len();
         if !kept.is_empty() {
             self.cases.retain(|case| matches_any(kept, case));
             // Whoever singles out cases wants to see inside them.
             self.probe = None;
         }
         self.cases.retain(|case| !matches_any(skipped, case));
+        self.cases_left_out += before - self.cases.len();
         if self.cases.is_empty() {
             return Err(Error::bad_input("--skip leaves no case to run"));
         }

@@ -120,7 +120,7 @@ impl Worker {
 
 /// The ID that the linker wrote into a program. It is found through the segments, since a
 /// [`FreshCopy`] has no table of sections.
-fn build_id(program: &Path) -> Option<String> {
+pub(crate) fn build_id(program: &Path) -> Option<String> {
     let file = ReadCache::new(File::open(program).ok()?);
     let header = FileHeader64::<Endianness>::parse(&file).ok()?;
     let endian = header.endian().ok()?;

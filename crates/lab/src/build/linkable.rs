@@ -110,8 +110,8 @@ impl LinkCommand {
     }
 }
 
-/// Only LLD can both keep every function apart in one object and shuffle them. rustup ships it on
-/// every Linux host, even where it is not the default linker.
+/// Only LLD can both keep every function apart in one object and shuffle them. A toolchain
+/// may ship it even where it is not the default linker.
 static LLD: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
     let libraries = rustc.args(["--print", "target-libdir"]).output().ok();

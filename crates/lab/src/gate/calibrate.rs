@@ -8,6 +8,7 @@ use tourlab_records::{FORMAT_VERSION, Host, Layouts, Verdict, Version, to_csv, w
 
 use super::{Contest, Settings};
 use crate::build::digest;
+use crate::worker::build_id;
 use crate::{Error, Progress, Result, Suite};
 
 /// One whole comparison, in which one solver did `inflation_percent` more work.
@@ -218,7 +219,10 @@ fn conditions(
     }
     let lab = std::env::current_exe()?;
     for program in [&lab, &contest.workers.old.program, &contest.workers.new.program] {
-        facts.push(std::fs::read(program)?);
+        facts.push(match build_id(program) {
+            Some(id) => id.into_bytes(),
+            None => std::fs::read(program)?,
+        });
     }
     Ok(digest(facts.iter().map(Vec::as_slice)))
 }

@@ -13,9 +13,10 @@ const LEAST_RISE_BYTES: u64 = 16 << 10;
 const SEEDS_TO_CONFIRM: usize = 24;
 
 /// Each side's greatest peak over the seeds on which both did the same job: they solved it, or
-/// both gave up and not by the clock. A side that stops early may not have reached its peak.
+/// gave up at the same point of the same search. A side that stops early may not have reached its peak.
 pub(super) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
-    let gave_up = |run: &Run| run.status == Status::GaveUp && !run.timed_out();
+    let gave_up =
+        |run: &Run| run.status == Status::GaveUp && !run.timed_out() && !checked.search_differs;
     let alike = checked.runs.iter().filter(|runs| runs.both(Run::succeeded) || runs.both(gave_up));
     let peak = |side: Side| alike.clone().filter_map(|runs| runs[side].heap_bytes).max();
     Sides::from_fn(peak).transpose()

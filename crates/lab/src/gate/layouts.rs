@@ -34,6 +34,9 @@ enum Method<'a> {
 impl<'a> Layouts<'a> {
     pub fn choose(contest: &Contest<'a>, cells: &[Cell]) -> Self {
         let workers = contest.workers;
+        if cells.iter().all(|cell| cell.plan.is_none()) {
+            return Self { workers, method: Method::NothingTimed };
+        }
         let solvers = || contest.pairings.iter().map(|pairing| &pairing.solvers);
         let is_same_code = |solvers: &Sides<crate::Contender>| match solvers.new.is_exec() {
             true => solvers.old.choice.spec == solvers.new.choice.spec,
@@ -44,7 +47,6 @@ impl<'a> Layouts<'a> {
             false => linkables(workers),
         };
         let method = match shuffled {
-            _ if cells.iter().all(|cell| cell.plan.is_none()) => Method::NothingTimed,
             Ok(linkables) => Method::Shuffled(linkables),
             Err(_) if workers.old.is_same_file_as(workers.new) && solvers().all(is_same_code) => {
                 Method::Shared

@@ -48,6 +48,14 @@ pub(super) fn add(
     if let unmet @ [_, ..] = &distinct(unmet)[..] {
         untested.push(format!("This processor cannot run {}.", list(unmet)));
     }
+    if suite.cases_left_out > 0 {
+        let (left_out, all) = (suite.cases_left_out, suite.cases_left_out + suite.cases.len());
+        untested.push(format!("--case or --skip left out {left_out} of the {all} cases."));
+    }
+    let untimed = cells.iter().filter(|cell| !cell.is_identical && cell.plan.is_none());
+    if let untimed @ [_, ..] = &distinct(untimed.map(Cell::name))[..] {
+        untested.push(format!("No pairs were timed for {}.", list(untimed)));
+    }
     let unweighed = cells.iter().filter(|cell| {
         !cell.is_identical && !cell.checked.has_fault() && heap::peaks(&cell.checked).is_none()
     });

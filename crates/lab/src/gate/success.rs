@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use tourlab_records::Trend;
+use tourlab_records::{Status, Trend};
 
 use super::cell::Cell;
 use super::check::Checked;
@@ -31,11 +31,12 @@ impl Successes {
                 let (old, new) = (runs.old.succeeded(), runs.new.succeeded());
                 // A wrong answer fails the gate in its own right.
                 let is_lost = old && !new && !runs.new.status.is_fault();
+                let is_refused = runs.new.status == Status::Unsupported;
                 sum.runs += 1;
                 sum.solved_by_both += usize::from(old && new);
                 sum.lost += usize::from(is_lost);
                 sum.gained += usize::from(!old && new);
-                sum.surely_lost += usize::from(is_lost && checked.is_fixed);
+                sum.surely_lost += usize::from(is_lost && (checked.is_fixed || is_refused));
                 sum.surely_gained += usize::from(!old && new && checked.is_fixed);
             }
         }
@@ -105,6 +106,13 @@ mod tests {
         assert_eq!(trend(&[Checked::of_nodes([[64, 0]; 13])]), Trend::Worse);
         assert_eq!(trend(&[Checked::of_nodes([[0, 64]; 13])]), Trend::Improved);
         assert_eq!(trend(&[Checked::of_nodes([[64, 64]; 3])]), Trend::AtBest);
+    }
+
+    #[test]
+    fn a_refusal_is_no_bad_luck() {
+        let mut checked = Checked::of_nodes([[64, 0]]);
+        checked.runs[0].new.status = Status::Unsupported;
+        assert_eq!(trend(&[checked]), Trend::Worse);
     }
 
     #[test]
