@@ -17,6 +17,17 @@ use crate::{
 /// The file whose presence says that a folder holds a whole run.
 pub(crate) const RUN_FILE: &str = "run.json";
 
+// The columns without which a file's rows would mean nothing.
+const COMPARISON_COLUMNS: &[&str] = &["case", "solver", "ratio", "low", "high", "verdict"];
+const RESULTS_COLUMNS: &[&str] =
+    &["problem", "case", "solver", "run", "status", "nodes", "time_ns"];
+const SUMMARY_COLUMNS: &[&str] =
+    &["problem", "case", "solver", "runs", "success_rate", "mean_time_ns", "mean_nodes"];
+const COUNTERS_COLUMNS: &[&str] = &["case", "solver", "event", "value", "source"];
+const LINE_MISSES_COLUMNS: &[&str] =
+    &["case", "solver", "model", "file", "line", "l1d_misses", "llc_misses"];
+const MEMORY_COLUMNS: &[&str] = &["case", "solver"];
+
 /// What made a saved run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -96,18 +107,18 @@ impl Records {
         }
         refuse_newer(folder, RUN_FILE)?;
         let comparison = if folder.join("comparison.json").exists() {
-            let rows = read_csv(folder, "comparison.csv", 6)?;
+            let rows = read_csv(folder, "comparison.csv", COMPARISON_COLUMNS)?;
             Some(Comparison { rows, ..read_json(folder, "comparison.json")? })
         } else {
             None
         };
         Ok(Self {
             info: read_json(folder, RUN_FILE)?,
-            results: read_csv(folder, "results.csv", 7)?,
-            summary: read_csv(folder, "summary.csv", 7)?,
-            counters: read_csv(folder, "counters.csv", 5)?,
-            line_misses: read_csv(folder, "line_misses.csv", 7)?,
-            memory: read_csv(folder, "memory.csv", 2)?,
+            results: read_csv(folder, "results.csv", RESULTS_COLUMNS)?,
+            summary: read_csv(folder, "summary.csv", SUMMARY_COLUMNS)?,
+            counters: read_csv(folder, "counters.csv", COUNTERS_COLUMNS)?,
+            line_misses: read_csv(folder, "line_misses.csv", LINE_MISSES_COLUMNS)?,
+            memory: read_csv(folder, "memory.csv", MEMORY_COLUMNS)?,
             tours: read_json(folder, "tours.json")?,
             profiles: read_json(folder, "profiles.json")?,
             comparison,
@@ -167,10 +178,10 @@ pub(crate) fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Resul
     read(&folder.join(name), |bytes| serde_json::from_slice(bytes))
 }
 
-pub(crate) fn read_csv<Row: Serialize + DeserializeOwned + Default>(
+pub(crate) fn read_csv<Row: DeserializeOwned>(
     folder: &Path,
     name: &str,
-    required_columns: usize,
+    required_columns: &[&str],
 ) -> Result<Vec<Row>, RecordError> {
     read(&folder.join(name), |bytes| from_csv(bytes, required_columns))
 }

@@ -146,7 +146,8 @@ impl Studies {
     pub fn load(folder: &Path) -> Result<Self, RecordError> {
         refuse_newer(folder, STUDIES_FILE)?;
         let mut studies: Self = read_json(folder, STUDIES_FILE)?;
-        for sample in read_csv::<SampleRow>(folder, "samples.csv", 7)? {
+        let required = &["study", "figure", "case", "solver", "seed", "value", "capped"];
+        for sample in read_csv::<SampleRow>(folder, "samples.csv", required)? {
             if let Some(study) = studies.studies.iter_mut().find(|it| it.name == sample.study) {
                 study.samples.push(sample);
             }

@@ -38,15 +38,15 @@ pub fn to_csv<Row: Serialize + Default>(rows: &[Row]) -> Result<Vec<u8>, csv::Er
     Ok(safe.into_inner().map_err(|error| error.into_error())?)
 }
 
-/// Reads rows that [`to_csv`] wrote. The first `required` columns of `Row` must be there.
-pub(crate) fn from_csv<Row: Serialize + DeserializeOwned + Default>(
+/// Reads rows that [`to_csv`] wrote. The `required` columns must be there, and any other that
+/// is missing takes its default.
+pub(crate) fn from_csv<Row: DeserializeOwned>(
     bytes: &[u8],
-    required: usize,
+    required: &[&str],
 ) -> Result<Vec<Row>, Box<dyn std::error::Error>> {
     let mut reader = ReaderBuilder::new().from_reader(bytes);
     let header = reader.headers()?.clone();
-    let known = String::from_utf8(to_csv::<Row>(&[])?)?;
-    for column in known.trim_end().split(',').take(required) {
+    for &column in required {
         if !header.iter().any(|name| name == column) {
             return Err(format!("the header has no column {column:?}").into());
         }

@@ -199,7 +199,23 @@ impl HeldOutRow {
 
     /// Reads the held-out boards of the tuning run in `folder`, if their file is there.
     pub fn load(folder: &Path) -> Result<Option<Vec<Self>>, RecordError> {
-        folder.join(HELD_OUT_FILE).exists().then(|| read_csv(folder, HELD_OUT_FILE, 10)).transpose()
+        let required = &[
+            "id",
+            "board",
+            "blocked",
+            "start",
+            "closed",
+            "end",
+            "default_cost",
+            "tuned_cost",
+            "default_within_deadline",
+            "tuned_within_deadline",
+        ];
+        folder
+            .join(HELD_OUT_FILE)
+            .exists()
+            .then(|| read_csv(folder, HELD_OUT_FILE, required))
+            .transpose()
     }
 }
 
