@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Old,
     New,
 }
@@ -26,7 +26,7 @@ impl Side {
 
 /// One of something for each side.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Sides<T> {
+pub(crate) struct Sides<T> {
     pub old: T,
     pub new: T,
 }

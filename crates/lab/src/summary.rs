@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use statrs::statistics::{Data, Median, Statistics};
 use tourlab_records::{CaseInfo, ResultRow, Status, Stop, SummaryRow};
+
+use crate::stats;
 
 /// A row for each stretch of `results` with one case and solver.
 pub(crate) fn of(results: &[ResultRow], cases: &[CaseInfo]) -> Vec<SummaryRow> {
@@ -28,8 +29,8 @@ fn summarise(runs: &[ResultRow], solvable: bool) -> SummaryRow {
         success_rate: share(successes().count()),
         mean_time_ns: mean(successes().map(|run| run.time_ns)),
         mean_nodes: mean(successes().map(|run| run.nodes)),
-        median_time_ns: (!times.is_empty()).then(|| Data::new(times.clone()).median()),
-        stddev_time_ns: (times.len() > 1).then(|| times.iter().std_dev()),
+        median_time_ns: (!times.is_empty()).then(|| stats::median(times.iter().copied())),
+        stddev_time_ns: stats::standard_deviation(&times),
         min_time_ns: successes().filter_map(|run| run.time_ns).min(),
         max_time_ns: successes().filter_map(|run| run.time_ns).max(),
         ns_per_node: ns_per_node(runs),
@@ -46,9 +47,7 @@ fn summarise(runs: &[ResultRow], solvable: bool) -> SummaryRow {
 }
 
 fn mean(values: impl Iterator<Item = Option<u64>>) -> Option<f64> {
-    let (sum, count) =
-        values.flatten().fold((0.0, 0.0), |(sum, count), value| (sum + value as f64, count + 1.0));
-    (count > 0.0).then(|| sum / count)
+    stats::mean(values.flatten().map(|value| value as f64))
 }
 
 fn ns_per_node(runs: &[ResultRow]) -> Option<f64> {

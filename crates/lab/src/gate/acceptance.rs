@@ -3,8 +3,8 @@
 use tourlab_records::{Acceptance, ComparisonRow, Trend, Verdict};
 
 use super::check::{Checked, Run};
-use super::stats;
 use super::success::Successes;
+use crate::stats;
 
 /// The rule is a quick guide and fails nothing, so it uses the customary level.
 const ALPHA: f64 = 0.05;

@@ -3,10 +3,13 @@
 use tourlab_records::{Basis, ComparisonRow, Verdict};
 
 use super::check::{Checked, Checker, Run};
+use super::layouts::Programs;
 use super::plan::Plan;
 use super::sequential::{Design, Evidence};
-use super::sides::{Side, Sides};
-use super::{Settings, Thresholds, heap, stats};
+use super::sessions::{Conversation, Sessions};
+use super::{Settings, Thresholds, heap};
+use crate::sides::{Side, Sides};
+use crate::stats;
 use crate::{Case, Contender, Result};
 
 /// A single noisy run proves an order only by a wide margin.
@@ -40,7 +43,8 @@ impl<'a> Pairing<'a> {
 pub(super) struct Cell<'a> {
     pub case: &'a Case,
     pub pairing: &'a Pairing<'a>,
-    pub cores: &'a [usize],
+    sessions: &'a dyn Sessions,
+    cores: &'a [usize],
     pub thresholds: Thresholds,
     /// Whether the solver is the same machine code on both sides. Nothing below is then filled in.
     pub is_identical: bool,
@@ -56,12 +60,14 @@ impl<'a> Cell<'a> {
     pub fn new(
         case: &'a Case,
         pairing: &'a Pairing<'a>,
+        sessions: &'a dyn Sessions,
         cores: &'a [usize],
         thresholds: Thresholds,
     ) -> Self {
         Self {
             case,
             pairing,
+            sessions,
             cores,
             thresholds,
             is_identical: false,
@@ -85,9 +91,21 @@ impl<'a> Cell<'a> {
         (self.case.task.family().name(), self.pairing.label())
     }
 
+    /// A fresh process of each side, on the cell's cores.
+    pub fn open<'p>(&self, programs: &'p Programs) -> Sides<Box<dyn Conversation + 'p>>
+    where
+        'a: 'p,
+    {
+        Sides::from_fn(|side| {
+            self.sessions.open(&self.pairing.solvers[side], self.cores, programs[side].as_ref())
+        })
+    }
+
     /// Runs both sides until `seeds` seeds are checked, or no more can tell anything.
     pub fn check(&mut self, seeds: usize) -> Result<()> {
-        Checker::new(self.case, &self.pairing.solvers, self.cores).run(&mut self.checked, seeds)?;
+        let originals = Programs::default();
+        let mut checker = Checker::new(self.case, &self.pairing.solvers, self.open(&originals));
+        checker.run(&mut self.checked, seeds)?;
         if self.checked.has_fault() {
             self.plan = None;
         }
@@ -169,24 +187,4 @@ fn describe_untimed(checked: &Checked, row: &mut ComparisonRow) {
 fn finishes_alone(checked: &Checked, side: Side) -> bool {
     let is_alone = |runs: &Sides<Run>| runs[side].succeeded() && runs[side.other()].hit_budget();
     checked.runs.iter().all(is_alone)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn untimed(old: Run, new: Run) -> (Verdict, Option<f64>, Option<f64>) {
-        let mut row = ComparisonRow::default();
-        describe_untimed(&Checked::of([Sides { old, new }]), &mut row);
-        (row.verdict, row.low, row.high)
-    }
-
-    #[test]
-    fn a_side_that_finishes_alone_gives_a_bound_if_its_lead_is_clear() {
-        let spent = Run::out_of_nodes(1000);
-        assert_eq!(untimed(spent, Run::solved_in(100)), (Verdict::Faster, None, Some(0.1)));
-        assert_eq!(untimed(Run::solved_in(100), spent), (Verdict::Slower, Some(10.0), None));
-        assert_eq!(untimed(spent, Run::solved_in(900)), (Verdict::Inconclusive, None, None));
-        assert_eq!(untimed(spent, spent), (Verdict::Inconclusive, None, None));
-    }
 }

@@ -1,12 +1,12 @@
 //! Running both sides in full, once for each seed: their answers, nodes, heaps and a first time.
 
-use statrs::statistics::Statistics;
 use tourlab_records::{Status, Stop};
 use tourlab_search::Budget;
 use tourlab_worker::Measure;
 
-use super::sides::{Side, Sides};
-use crate::{Case, Contender, Result, Session, Trial, truth};
+use super::sessions::Conversation;
+use crate::sides::{Side, Sides};
+use crate::{Case, Contender, Result, Trial, stats, truth};
 
 /// These times only size the samples, so a short batch will do.
 const BATCH_NS: u64 = 500_000;
@@ -123,7 +123,7 @@ impl Checked {
 
     pub fn mean_solved_time_ns(&self, side: Side) -> Option<f64> {
         let solved = self.runs.iter().map(|runs| runs[side]).filter(Run::succeeded);
-        Some(solved.map(|run| run.time_ns).mean()).filter(|mean| mean.is_finite())
+        stats::mean(solved.map(|run| run.time_ns))
     }
 
     fn add(&mut self, trials: &Sides<Trial>) {
@@ -153,12 +153,16 @@ fn are_alike(Sides { old, new }: &Sides<Trial>) -> bool {
 pub(super) struct Checker<'a> {
     case: &'a Case,
     solvers: &'a Sides<Contender<'a>>,
-    sessions: Sides<Session<'a>>,
+    sessions: Sides<Box<dyn Conversation + 'a>>,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(case: &'a Case, solvers: &'a Sides<Contender<'a>>, cores: &'a [usize]) -> Self {
-        Self { case, solvers, sessions: Sides::from_fn(|side| Session::new(&solvers[side], cores)) }
+    pub fn new(
+        case: &'a Case,
+        solvers: &'a Sides<Contender<'a>>,
+        sessions: Sides<Box<dyn Conversation + 'a>>,
+    ) -> Self {
+        Self { case, solvers, sessions }
     }
 
     /// Adds the next seeds to `checked` until it has `seeds`, or no more can tell anything.
@@ -183,9 +187,9 @@ impl<'a> Checker<'a> {
     fn solve(&mut self, seed: usize) -> Result<Sides<Trial>> {
         let mut trials = Sides::<Trial>::default();
         for side in Side::order_of(seed) {
-            let (request, audit) =
-                (self.case.request(seed as u64), Measure::Audited { at_least_ns: BATCH_NS });
-            trials[side] = self.sessions[side].measure(self.case, request, audit)?;
+            let mut request = self.case.request(seed as u64);
+            request.measure = Some(Measure::Audited { at_least_ns: BATCH_NS });
+            trials[side] = self.sessions[side].run(self.case, request)?;
         }
         let named = &mut [("the old side", &mut trials.old), ("the new side", &mut trials.new)];
         truth::cross_check(self.case, named);

@@ -7,19 +7,21 @@ use super::cell::{Cell, Pairing};
 use super::layouts::Layouts;
 use super::sampling::Sampler;
 use super::sequential::Design;
+use super::sessions::{Processes, Sessions};
 use super::settings::band_of;
-use super::sides::Sides;
 use super::success::SuccessTest;
 use super::{Settings, explain, heap, remarks, rollup, seeds};
 use crate::build::{CodeChange, differences};
 use crate::cores::Cores;
-use crate::intervals::CONFIDENCE;
+use crate::sides::Sides;
+use crate::stats::CONFIDENCE;
 use crate::{Case, Contender, Error, Progress, Result, Suite, Worker};
 
 /// The two sides of a comparison.
 pub struct Contest<'a> {
     pub(super) pairings: Vec<Pairing<'a>>,
     pub(super) workers: Sides<&'a Worker>,
+    pub(super) sessions: &'a dyn Sessions,
     /// How the code of two builds differs. Two specs on one worker have none.
     pub(super) code: Option<CodeChange>,
     /// Whether solvers that are the same code on both sides are settled without running.
@@ -34,7 +36,7 @@ impl<'a> Contest<'a> {
         let opening = opening((old.label(), old.worker), (new.label(), new.worker));
         let workers = Sides { old: old.worker, new: new.worker };
         let pairings = vec![Pairing::new(old, new)];
-        Self { pairings, workers, code: None, takes_shortcut: false, opening }
+        Self { pairings, workers, sessions: &Processes, code: None, takes_shortcut: false, opening }
     }
 
     /// The `roster` of the new worker, on two workers that come with their labels.
@@ -76,7 +78,7 @@ impl<'a> Contest<'a> {
             }
         }
         let code = Some(CodeChange::between(workers.old, workers.new));
-        Ok(Self { pairings, workers, code, takes_shortcut: true, opening })
+        Ok(Self { pairings, workers, sessions: &Processes, code, takes_shortcut: true, opening })
     }
 
     /// Has even those solvers timed that are the same code on both sides.
@@ -178,7 +180,8 @@ impl<'a> Contest<'a> {
         for case in &suite.cases {
             for pairing in self.pairings.iter().filter(|pairing| pairing.meets_on(case)) {
                 let thresholds = settings.thresholds_for(&pairing.solvers.new.choice, case);
-                let mut cell = Cell::new(case, pairing, cores.take(case.threads), thresholds);
+                let cores = cores.take(case.threads);
+                let mut cell = Cell::new(case, pairing, self.sessions, cores, thresholds);
                 cell.is_identical = self.is_identical(pairing, case);
                 cells.push(cell);
             }

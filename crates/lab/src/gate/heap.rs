@@ -4,8 +4,8 @@ use tourlab_records::Status;
 
 use super::cell::Cell;
 use super::check::{Checked, Run};
-use super::sides::{Side, Sides};
 use crate::Result;
+use crate::sides::{Side, Sides};
 
 /// A smaller rise is no regression, however large a share of a small heap it is.
 const LEAST_RISE_BYTES: u64 = 16 << 10;

@@ -6,9 +6,9 @@ use tourlab_records as records;
 
 use super::Contest;
 use super::cell::Cell;
-use super::sides::{Side, Sides};
 use crate::build::Linkable;
 use crate::fresh_copy::FreshCopy;
+use crate::sides::{Side, Sides};
 use crate::{Error, Result, Worker, interrupt};
 
 /// With one layout a side, a steady difference of this size may be only the luck of where the code

@@ -5,10 +5,8 @@
 //! noisy for a verdict can give their solver one. The round is the sample, and not the pair,
 //! because all the pairs of a round share its layouts.
 
-use statrs::statistics::Statistics;
-
 use super::sequential::{Design, Evidence, Terms};
-use super::stats::Estimate;
+use crate::stats::{self, Estimate};
 
 /// A timed case: its pairs, and what it is held to.
 pub(super) type Timed<'a> = (&'a Evidence, Terms);
@@ -28,8 +26,8 @@ impl Mean {
         let rounds = cases.iter().map(|(evidence, _)| evidence.pairs()).min().unwrap_or(0);
         while !self.evidence.is_settled && self.evidence.pairs() < rounds {
             let round = self.evidence.pairs();
-            let mean = cases.iter().map(|(evidence, _)| evidence.log_ratios[round]).mean();
-            self.evidence.add(mean, design, terms_of(cases));
+            let mean = stats::mean(cases.iter().map(|(evidence, _)| evidence.log_ratios[round]));
+            self.evidence.add(mean.unwrap_or_default(), design, terms_of(cases));
         }
     }
 
@@ -53,7 +51,8 @@ impl Mean {
 /// What the mean of `cases` is held to. A case with a threshold of its own raises the mean's by its
 /// share. The luck of the seeds is independent between cases, so it adds up in squares.
 pub(super) fn terms_of(cases: &[Timed]) -> Terms {
-    let threshold = cases.iter().map(|(_, terms)| terms.threshold.ln_1p()).mean().exp_m1();
+    let allowed = stats::geometric_mean(cases.iter().map(|(_, terms)| 1.0 + terms.threshold));
+    let threshold = allowed.unwrap_or(1.0) - 1.0;
     let squares: f64 = cases.iter().map(|(_, terms)| terms.seed_luck.ln().powi(2)).sum();
     Terms { threshold, seed_luck: (squares.sqrt() / cases.len() as f64).exp() }
 }

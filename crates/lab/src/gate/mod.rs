@@ -28,11 +28,12 @@ mod rollup;
 mod sampling;
 mod seeds;
 mod sequential;
+mod sessions;
 mod settings;
-mod sides;
-mod stats;
 mod steps;
 mod success;
+#[cfg(test)]
+mod tests;
 
 pub use calibrate::{Calibration, CalibrationTrial, Rates};
 pub use contest::Contest;

@@ -11,10 +11,11 @@ use tourlab_worker::{Measure, Pace, Request};
 use super::cell::Cell;
 use super::layouts::Programs;
 use super::plan::Piece;
-use super::sides::{Side, Sides};
+use super::sessions::Conversation;
 use super::steps::{self, Steps};
 use crate::session::Turn;
-use crate::{Result, Session, Trial};
+use crate::sides::{Side, Sides};
+use crate::{Result, Trial};
 
 const STEP_NS: f64 = 200e3;
 /// Long solves take longer steps, since handing over is not free.
@@ -31,7 +32,7 @@ pub(super) type OrFault<T> = Result<T, (Side, Box<Trial>)>;
 
 pub(super) struct Pair<'a> {
     cell: &'a Cell<'a>,
-    sessions: Sides<Session<'a>>,
+    sessions: Sides<Box<dyn Conversation + 'a>>,
     /// Which side starts first. Successive pairs alternate.
     order: [Side; 2],
     /// Orders the turns at random, lest they keep time with the kernel's tick.
@@ -40,9 +41,7 @@ pub(super) struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     pub fn new(cell: &'a Cell, programs: &'a Programs, number: usize) -> Self {
-        let sessions = Sides::from_fn(|side| {
-            Session::new(&cell.pairing.solvers[side], cell.cores).running(programs[side].as_ref())
-        });
+        let sessions = cell.open(programs);
         Self {
             cell,
             sessions,

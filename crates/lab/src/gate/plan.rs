@@ -6,8 +6,8 @@ use tourlab_records::{Basis, Status};
 use tourlab_worker::Pace;
 
 use super::check::{Checked, Run};
-use super::sides::{Side, Sides};
-use super::stats;
+use crate::sides::{Side, Sides};
+use crate::stats;
 
 /// Short enough for both sides to see the same machine, and long enough to time well.
 const SAMPLE_NS: f64 = 5e6;

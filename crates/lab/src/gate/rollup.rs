@@ -6,9 +6,10 @@ use super::acceptance::{self, CaseResult};
 use super::cell::{Cell, Pairing};
 use super::mean::{self, Mean};
 use super::sequential::Design;
-use super::sides::Side;
 use super::success::{SuccessTest, Successes};
-use super::{heap, sampling, stats};
+use super::{heap, sampling};
+use crate::sides::Side;
+use crate::stats;
 
 /// Fills in the solvers, faults and regressions of a comparison whose rows match `cells`.
 pub(super) fn judge(

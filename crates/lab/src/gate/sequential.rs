@@ -9,7 +9,7 @@ use tourlab_records::Verdict;
 
 use super::cell::Cell;
 use super::settings::band_of;
-use super::stats::{self, Estimate};
+use crate::stats::{self, Estimate};
 
 const REGULAR_LOOKS: u32 = 6;
 const FEWEST_PAIRS: usize = 16;

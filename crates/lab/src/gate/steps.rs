@@ -3,8 +3,8 @@
 //! Step k of the old side and step k of the new run within a moment of each other. A slow spell of
 //! the machine lengthens both alike, and so cancels in their ratio. An interrupt lengthens only one.
 
-use super::sides::Sides;
-use super::stats::median;
+use crate::sides::Sides;
+use crate::stats::median;
 
 /// The times of one run's steps.
 pub(super) type Steps = Sides<Vec<f64>>;

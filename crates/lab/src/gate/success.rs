@@ -9,7 +9,7 @@ use tourlab_records::{Status, Trend};
 
 use super::cell::Cell;
 use super::check::Checked;
-use super::stats;
+use crate::stats;
 
 /// The runs that only one side solves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,9 +1,12 @@
-//! Intervals for figures that are taken over boards: shares, means, and ratios of means.
+//! Intervals: for shares and resampled figures over boards, and for ratios over pairs and seeds.
 
-use statrs::distribution::{Beta, ContinuousCDF};
+use statrs::distribution::{Beta, ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
 
-/// The chance that an interval holds the true figure.
-pub(crate) const CONFIDENCE: f64 = 0.99;
+use super::significance::at_most_heads;
+use super::{CONFIDENCE, geometric_mean, median};
+use crate::sides::Sides;
+
 const TAIL: f64 = (1.0 - CONFIDENCE) / 2.0;
 const RESAMPLES: usize = 2000;
 
@@ -47,9 +50,80 @@ impl Interval {
     }
 }
 
+/// A ratio and its interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Estimate {
+    pub ratio: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    /// The median of `log_ratios` with its sign-test interval, which misses with a chance of at
+    /// most `alpha`. Returns `None` if there are too few for any such interval.
+    pub fn of_median(log_ratios: &[f64], alpha: f64) -> Option<Self> {
+        let mut sorted = log_ratios.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let count = sorted.len();
+        let trimmed =
+            (0..count / 2).take_while(|&k| at_most_heads(k, count) <= alpha / 2.0).last()?;
+        let (low, high) = (sorted[trimmed].exp(), sorted[count - 1 - trimmed].exp());
+        Some(Self { ratio: median(sorted).exp(), low, high })
+    }
+
+    /// The same estimate, less sure by a factor each way.
+    pub fn widened(self, factor: f64) -> Self {
+        Self { low: self.low / factor, high: self.high * factor, ..self }
+    }
+
+    /// If all the intervals hold, so does that of their geometric mean.
+    pub fn geometric_mean(estimates: &[Self]) -> Option<Self> {
+        let mean = |part: fn(&Self) -> f64| geometric_mean(estimates.iter().map(part));
+        Some(Self {
+            ratio: mean(|each| each.ratio)?,
+            low: mean(|each| each.low)?,
+            high: mean(|each| each.high)?,
+        })
+    }
+}
+
+/// By what factor other seeds might move the ratio of the two sides' total `work`, with a chance of
+/// `alpha` of more. This is the delta method for a ratio of means.
+pub(crate) fn luck_of_the_seeds(work: &[Sides<f64>], alpha: f64) -> f64 {
+    let means = Sides::from_fn(|side| work.iter().map(|seed| seed[side]).mean());
+    let spread = work.iter().map(|seed| seed.new / means.new - seed.old / means.old).std_dev();
+    match StudentsT::new(0.0, 1.0, work.len() as f64 - 1.0) {
+        // With two or three seeds the quantile is vast, and a thousandfold says as much.
+        Ok(t) if spread > 0.0 => {
+            (t.inverse_cdf(1.0 - alpha / 2.0) * spread / (work.len() as f64).sqrt()).exp().min(1e3)
+        }
+        _ => 1.0,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_sign_test_interval_matches_the_tables() {
+        // For 12 values, the 95% interval of the median runs from the 3rd to the 10th.
+        let logs: Vec<_> = (1..=12).map(|value| f64::from(value).ln()).collect();
+        let estimate = Estimate::of_median(&logs, 0.05).unwrap();
+        assert!((estimate.low - 3.0).abs() < 1e-9 && (estimate.high - 10.0).abs() < 1e-9);
+        assert_eq!(Estimate::of_median(&logs[..5], 0.05), None);
+    }
+
+    #[test]
+    fn seeds_add_doubt_only_where_the_sides_differ_between_them() {
+        let luck = |work: &[[f64; 2]]| {
+            let work: Vec<_> = work.iter().map(|&[old, new]| Sides { old, new }).collect();
+            luck_of_the_seeds(&work, 0.01)
+        };
+        assert_eq!(luck(&[[10.0, 20.0], [30.0, 60.0]]), 1.0);
+        assert_eq!(luck(&[[10.0, 20.0]]), 1.0);
+        assert!(luck(&[[10.0, 30.0], [30.0, 10.0], [20.0, 25.0]]) > 2.0);
+    }
 
     #[test]
     fn a_share_of_all_or_none_still_has_width() {

@@ -4,11 +4,9 @@
 //! with all such runs at the end that lowers it and at the end that raises it. If the two agree,
 //! the limits did not matter. If not, they are reported as bounds.
 
-use statrs::statistics::Statistics;
-
 use super::claim::Measured;
 use super::metric::{Average, Contrast};
-use crate::intervals::Interval;
+use crate::stats::{self, Interval};
 
 /// With fewer samples a bootstrap is too sure of itself, and their whole range is given instead.
 pub(super) const FEWEST_TO_RESAMPLE: usize = 10;
@@ -84,11 +82,8 @@ pub(super) fn gain_in_share(pairs: &[[bool; 2]]) -> Option<Measured> {
 
 /// Pearson's correlation. There is none if either side never varies.
 pub(super) fn correlation(pairs: &[[f64; 2]]) -> Option<Measured> {
-    let pearson = |pairs: &[[f64; 2]]| {
-        let [xs, ys] = [0, 1].map(|side| pairs.iter().map(move |pair| pair[side]));
-        xs.clone().covariance(ys.clone()) / (xs.std_dev() * ys.std_dev())
-    };
-    let interval = (pairs.len() >= FEWEST_TO_RESAMPLE).then(|| Interval::resampled(pairs, pearson));
+    let interval =
+        (pairs.len() >= FEWEST_TO_RESAMPLE).then(|| Interval::resampled(pairs, stats::correlation));
     interval.flatten().map(Measured::from)
 }
 

@@ -29,7 +29,7 @@ use self::workers::Workers;
 use crate::build::BuildSettings;
 use crate::input::read_text;
 use crate::input::study_file::parse_study;
-use crate::intervals::CONFIDENCE;
+use crate::stats::CONFIDENCE;
 use crate::{Contender, Error, Progress, Result, SolverChoice, Suite, Worker, describe_run};
 
 /// A claim, and the figures that would bear it out.

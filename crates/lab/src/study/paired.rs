@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use statrs::statistics::Statistics;
 use tourlab_records::ComparisonRow;
 
 use super::claim::Measured;
@@ -10,7 +9,7 @@ use super::metric::Contrast;
 use super::sample::Obstacle;
 use super::{Figure, Taken};
 use crate::gate::{Contest, Settings};
-use crate::{Contender, Progress};
+use crate::{Contender, Progress, stats};
 
 /// The gate times 16 pairs of a case whatever the clock says, so no solve may take more than this
 /// part of the time.
@@ -48,7 +47,7 @@ pub(super) fn take(
     let contrast = figure.contrast.unwrap_or(Contrast::Ratio);
     let mean = |part: fn(&ComparisonRow) -> Option<f64>| {
         let parts: Option<Vec<_>> = rows.iter().map(part).collect();
-        parts.map(Statistics::geometric_mean)
+        stats::geometric_mean(parts?)
     };
     let ends = [mean(|row| row.low).unwrap_or(0.0), mean(|row| row.high).unwrap_or(f64::INFINITY)];
     let [one_end, other_end] = ends.map(|ratio| contrast.of(1.0, ratio));

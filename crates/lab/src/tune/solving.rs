@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use statrs::statistics::{Data, Median};
 use tourlab_records::Status;
 use tourlab_records::tuning::{Objective, Settings};
 use tourlab_search::Budget;
@@ -87,6 +86,6 @@ impl<'a> Yardstick<'a> {
             let budget = Budget::nodes(self.case.task.size() as u64);
             self.readings.push_back(time_of(&self.solving.run(self.case, budget)?).max(1) as f64);
         }
-        Ok(Data::new(Vec::from(self.readings.clone())).median())
+        Ok(crate::stats::median(self.readings.iter().copied()))
     }
 }

@@ -5,11 +5,10 @@
 
 use tourlab_records::tuning::{Finding, HeldOut, HeldOutRow, Objective, Showing};
 
-use crate::intervals::{CONFIDENCE, Interval};
+use crate::stats::{CONFIDENCE, Interval, chance_of_sum};
 
 /// With fewer boards, resampling says too little to be shown as an interval.
 const FEWEST_FOR_INTERVAL: usize = 20;
-const SWAPS: u32 = 20_000;
 
 /// The comparison of trial `winner`, which is the `look`th that these boards have judged.
 pub(super) fn of(objective: Objective, winner: usize, look: u32, rows: &[HeldOutRow]) -> HeldOut {
@@ -30,7 +29,8 @@ pub(super) fn of(objective: Objective, winner: usize, look: u32, rows: &[HeldOut
 
     // Each way this sums to under 1% over all looks, so trying again and again buys nothing.
     let chance_allowed = (1.0 - CONFIDENCE) / f64::from(look).powi(2);
-    let chance = chance_by_swapping(&costs);
+    let savings: Vec<_> = costs.iter().map(|[default, tuned]| default - tuned).collect();
+    let chance = chance_of_sum(&savings);
     let showing = |side, in_time: fn(&&HeldOutRow) -> bool| Showing {
         score: mean(&costs, side),
         within_deadline: rows.iter().filter(in_time).count(),
@@ -54,17 +54,6 @@ pub(super) fn of(objective: Objective, winner: usize, look: u32, rows: &[HeldOut
         chance_allowed,
         finding,
     }
-}
-
-/// How often the totals lie as far apart when the two costs of each board change places at random.
-fn chance_by_swapping(costs: &[[f64; 2]]) -> f64 {
-    let gaps: Vec<_> = costs.iter().map(|[a, b]| a - b).filter(|&gap| gap != 0.0).collect();
-    let apart = |swaps: &mut dyn FnMut() -> bool| {
-        gaps.iter().map(|&gap| if swaps() { -gap } else { gap }).sum::<f64>().abs()
-    };
-    let (seen, mut rng) = (apart(&mut || false), fastrand::Rng::with_seed(0));
-    let as_far = (0..SWAPS).filter(|_| apart(&mut || rng.bool()) >= seen * (1.0 - 1e-9)).count();
-    (as_far + 1) as f64 / f64::from(SWAPS + 1)
 }
 
 #[cfg(test)]
