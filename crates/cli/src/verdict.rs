@@ -20,7 +20,11 @@ pub fn conclude(records: &Records, strict: bool) -> Result<Exit> {
         return Ok(faulty.map_or(Exit::Done, |fault| Exit::after(&Error::Failure(fault))));
     };
 
-    let open = comparison.rows.iter().filter(|row| row.verdict == Verdict::Inconclusive).count();
+    let open = comparison
+        .rows
+        .iter()
+        .filter(|row| row.verdict == Verdict::Inconclusive && !row.regressed)
+        .count();
     // On a terminal, the verdict that follows says the same.
     if !io::stdout().is_terminal() {
         warn(comparison, open);

@@ -76,7 +76,7 @@ fn an_outside_programs_start_is_not_held_against_it() {
 fn a_claim_far_below_the_time_that_passed_is_shown_beside_it_and_gets_no_ratio() {
     let scratch = with_underreporter();
     let line =
-        format!("compare exact 'exec:sh slow.sh 0.1' --boards odd.csv --max-time 0s {QUIET}");
+        format!("compare exact 'exec:sh slow.sh 0.006' --boards odd.csv --max-time 0s {QUIET}");
     scratch
         .run(&line)
         .exits(0)
@@ -124,4 +124,12 @@ fn two_solvers_with_no_case_in_common_are_no_pass() {
     scratch.write("both.toml", "runs = 1\n[[case]]\nboard = 5\n[[case]]\nqueens = 5\n");
     let line = format!("compare exact simd --suite both.toml {QUIET}");
     scratch.run(&line).exits(2).says("nothing was compared");
+}
+
+#[test]
+fn refusing_a_case_is_a_regression_even_where_the_old_side_cannot_finish_it() {
+    let scratch = Scratch::new();
+    scratch.write("count.toml", "max_nodes = 100\n[[case]]\nboard = 6\ncount = true\n");
+    let line = format!("compare bitmask warnsdorff --suite count.toml {QUIET}");
+    scratch.run(&line).exits(3).says("warnsdorff on 6x6 refuses a case that the old side takes");
 }

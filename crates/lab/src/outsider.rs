@@ -12,8 +12,10 @@ use crate::Trial;
 
 /// The first reply also pays for the program's interpreter, imports or compiler.
 pub(crate) const ALLOWED_FOR_START: Duration = Duration::from_secs(8);
-/// For waking the program and the lab, on a machine that has other work too.
-const ALLOWED_FOR_A_REPLY: Duration = Duration::from_millis(20);
+/// For waking the program and the lab.
+const ALLOWED_FOR_A_REPLY: Duration = Duration::from_millis(2);
+/// A run that is called late loses its answer, so it is allowed this much more, for a busy machine.
+const ALLOWED_BEFORE_LATE_NS: f64 = 18e6;
 /// For reading and writing JSON, at the speed of a slow interpreter.
 const ALLOWED_FOR_A_BYTE: Duration = Duration::from_micros(1);
 /// A claim is far below the time that passed if it explains less than this share of it.
@@ -43,6 +45,10 @@ impl Elapsed {
     fn unexcused_ns(self) -> f64 {
         self.ns - self.allowed_ns
     }
+
+    fn is_late(self, budget: Budget) -> bool {
+        is_late(self.unexcused_ns() - ALLOWED_BEFORE_LATE_NS, budget)
+    }
 }
 
 impl Trial {
@@ -61,7 +67,7 @@ impl Trial {
 
     /// Whether the lab's clock contradicts the program's own, so that it is worth asking again.
     pub(crate) fn is_contradicted(&self, budget: Budget) -> bool {
-        let is_late_by_lab = self.elapsed.is_some_and(|it| is_late(it.unexcused_ns(), budget));
+        let is_late_by_lab = self.elapsed.is_some_and(|it| it.is_late(budget));
         let is_late_by_claim = self.time_ns().is_some_and(|ns| is_late(ns, budget));
         self.doubt().is_some() || self.status.is_success() && is_late_by_lab && !is_late_by_claim
     }
@@ -70,7 +76,7 @@ impl Trial {
     /// solver that obeyed the timeout. Its time is then the one that shows it to be late.
     pub(crate) fn held_to(mut self, budget: Budget) -> Self {
         let (Some(claimed_ns), Some(elapsed)) = (self.time_ns(), self.elapsed) else { return self };
-        if !self.status.is_success() || !is_late(claimed_ns.max(elapsed.unexcused_ns()), budget) {
+        if !self.status.is_success() || !(is_late(claimed_ns, budget) || elapsed.is_late(budget)) {
             return self;
         }
         let [claimed, passed] = [claimed_ns, elapsed.ns].map(|ns| Duration::from_nanos(ns as u64));
@@ -127,9 +133,9 @@ mod tests {
 
     #[test]
     fn only_a_claim_far_below_the_time_that_passed_is_doubted() {
-        assert_eq!(trial(1000, Elapsed::new(5 * MS, 100)).doubt(), None);
+        assert_eq!(trial(1000, Elapsed::new(2 * MS, 100)).doubt(), None);
         assert_eq!(trial(40 * MS, Elapsed::new(80 * MS, 100)).doubt(), None);
-        let doubt = trial(1000, Elapsed::new(80 * MS, 100)).doubt();
-        assert_eq!(doubt.unwrap(), "claims 1.0µs for a reply that took 80.0ms");
+        let doubt = trial(1000, Elapsed::new(6 * MS, 100)).doubt();
+        assert_eq!(doubt.unwrap(), "claims 1.0µs for a reply that took 6.0ms");
     }
 }

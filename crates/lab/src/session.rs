@@ -21,6 +21,9 @@ const LONGEST_WORKER_REPLY: usize = 1 << 30;
 /// after this long by the lab's clock, however little time the solver claims.
 const LONGEST_EXEC_BATCH_NS: u64 = 20_000_000;
 
+/// How long a busy machine may keep every reply late.
+const LONGEST_HOLD_UP_NS: u64 = 200_000_000;
+
 /// A solver's process, started when first needed and again after a fault.
 pub struct Session<'a> {
     contender: &'a Contender<'a>,
@@ -136,7 +139,8 @@ impl<'a> Session<'a> {
     }
 
     /// A reply that takes much longer than it claims may have paid for the program's start, or
-    /// been held up by the machine. So the program is asked again, once for each of those causes.
+    /// been held up by the machine. So the program is asked again: once after its start, and then
+    /// for as long as a hold-up could last.
     fn ask_outsider(&mut self, case: &Case, request: &Request) -> Result<Trial> {
         let is_starting = self.process.is_none();
         let mut trial = self.ask(case, request)?;
@@ -149,7 +153,11 @@ impl<'a> Session<'a> {
             }
             trial = second;
         }
-        if trial.is_contradicted(request.budget()) { self.ask(case, request) } else { Ok(trial) }
+        let deadline_ns = clock::now_ns() + LONGEST_HOLD_UP_NS;
+        while trial.is_contradicted(request.budget()) && clock::now_ns() < deadline_ns {
+            trial = self.ask(case, request)?;
+        }
+        Ok(trial)
     }
 
     /// Takes one turn at a paced request: begins it, or lets it go on from its last pause.

@@ -53,6 +53,7 @@ fn a_larger_heap_fails_and_a_trade_can_be_recorded() {
         project.put("repo/tourlab.toml", &format!("{rule}\n{limits}")).bench("--against-base")
     };
     trade("edited", "heap = '60%'").exits(3).says("is slower by 8.0%");
+    trade("editd", "heap = '60%'").exits(3).says("editd, which names no solver");
     trade("steady", "heap = '60%'\ntime = '10%'").exits(3);
     trade("edited", "heap = '60%'\ntime = '10%'").exits(0).says("60% for heap (a table)");
 }

@@ -7,7 +7,7 @@ use super::layouts::Programs;
 use super::plan::Plan;
 use super::sequential::{Design, Evidence};
 use super::sessions::{Conversation, Sessions};
-use super::{Settings, Thresholds, heap};
+use super::{Settings, Thresholds, heap, success};
 use crate::sides::{Side, Sides};
 use crate::stats;
 use crate::{Case, Contender, Result};
@@ -112,6 +112,12 @@ impl<'a> Cell<'a> {
         Ok(())
     }
 
+    /// How the new side has dropped the case altogether, if it has.
+    pub fn dropped(&self) -> Option<&'static str> {
+        let Sides { old, new } = &self.pairing.solvers;
+        success::dropped(&self.checked, old.choice.spec == new.choice.spec)
+    }
+
     pub fn row(&self, design: &Design, settings: &Settings) -> ComparisonRow {
         let mut row = ComparisonRow {
             case: self.case.id.clone(),
@@ -132,7 +138,10 @@ impl<'a> Cell<'a> {
         row.heap_ratio = heap::peaks(&self.checked).and_then(heap::ratio);
 
         let Some((plan, estimate)) = self.plan.as_ref().zip(self.evidence.estimate) else {
-            describe_untimed(&self.checked, &mut row);
+            match self.dropped() {
+                Some(how) => row.note = format!("the new side {how}"),
+                None => describe_untimed(&self.checked, &mut row),
+            }
             return row;
         };
         let old_time_ns = stats::median(self.old_times_ns.iter().copied());

@@ -9,6 +9,8 @@ use crate::sides::{Side, Sides};
 
 /// A smaller rise is no regression, however large a share of a small heap it is.
 const LEAST_RISE_BYTES: u64 = 16 << 10;
+/// A smaller heap counts as this large, or no threshold could accept a rise from nothing.
+const LEAST_BASE_BYTES: u64 = 1 << 10;
 /// A peak that depends on the seed or on how threads overlap gets this many chances on each side.
 const SEEDS_TO_CONFIRM: usize = 24;
 
@@ -34,7 +36,8 @@ pub(super) fn ratio(peaks: Sides<u64>) -> Option<f64> {
 /// The peaks, if they rise by more than the fraction `threshold`.
 pub(super) fn rise(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
     peaks(checked).filter(|&Sides { old, new }| {
-        new > old + LEAST_RISE_BYTES && new as f64 > old as f64 * (1.0 + threshold)
+        new > old + LEAST_RISE_BYTES
+            && new as f64 > old.max(LEAST_BASE_BYTES) as f64 * (1.0 + threshold)
     })
 }
 
@@ -73,6 +76,12 @@ mod tests {
         assert!(!fails(holding(100 * KIB), holding(125 * KIB)));
         assert!(!fails(holding(KIB), holding(17 * KIB)));
         assert!(!fails(holding(200 * KIB), holding(100 * KIB)));
+    }
+
+    #[test]
+    fn a_threshold_can_accept_a_rise_from_nothing() {
+        let checked = Checked::of([Sides { old: holding(0), new: holding(100 * KIB) }]);
+        assert!(rise(&checked, 98.0).is_some() && rise(&checked, 99.0).is_none());
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use tourlab_records::{Comparison, Presence, Verdict};
 use tourlab_worker::SolverCard;
+use wildmatch::WildMatch;
 
 use super::cell::Cell;
 use super::layouts::Layouts;
@@ -66,6 +67,16 @@ pub(super) fn add(
         let is_used = |cell: &Cell| {
             !cell.is_identical && rule.covers(&cell.pairing.solvers.new.choice, cell.case)
         };
+        let is_known = |glob: &String| {
+            let glob = WildMatch::new(glob);
+            let names = hello.solvers.iter().chain(&hello.variants).map(|card| &card.name);
+            names.chain(&suite.labels).any(|name| glob.matches(name))
+                || cells.iter().any(|cell| glob.matches(cell.pairing.label()))
+        };
+        if let Some(glob) = rule.solver.as_ref().filter(|glob| !is_known(glob)) {
+            untested
+                .push(format!("tourlab.toml has a threshold for {glob}, which names no solver."));
+        }
         untested.extend(cells.iter().any(is_used).then(|| describe_rule(rule)));
     }
     if let Some(CodeChange::Unknown(why)) = &contest.code {

@@ -57,7 +57,9 @@ pub(super) fn judge(
         let losing: Vec<_> = losing.map(|(cell, _)| *cell).collect();
         if !losing.is_empty() || success_test.of_solver(&successes) == Trend::Worse {
             comparison.regressions.push(lost_successes(pairing, &losing, successes));
-        } else if successes.lost > successes.gained {
+        } else if successes.lost > successes.gained
+            && own.iter().all(|(cell, _)| cell.dropped().is_none())
+        {
             let Successes { lost, gained, runs, .. } = successes;
             comparison.untested.push(format!(
                 "Whether {} succeeds as often is open: of {runs} runs it lost {lost} and gained \
@@ -77,12 +79,13 @@ fn fault_of(cell: &Cell, side: Side) -> Option<String> {
     Some(format!("{} on {} is {fault}", cell.pairing.solvers[side].label(), cell.case.id))
 }
 
-/// A cell's regressions in time and heap, as sentences.
+/// A cell's regressions as sentences, but for lost runs, which are summed up by solver.
 fn regressions_of(cell: &Cell, row: &ComparisonRow) -> Vec<String> {
     let mut regressions = Vec::new();
     if row.verdict == Verdict::Slower {
         regressions.push(format!("{} is slower{}", cell.name(), by_how_much(row.ratio)));
     }
+    regressions.extend(cell.dropped().map(|how| format!("{} {how}", cell.name())));
     if let Some(peaks) = heap::rise(&cell.checked, cell.thresholds.heap) {
         let kib = peaks.map(|&bytes| bytes as f64 / 1024.0);
         let name = cell.name();

@@ -5,10 +5,11 @@
 
 use std::collections::HashSet;
 
-use tourlab_records::{Status, Trend};
+use tourlab_records::{Status, Stop, Trend};
 
 use super::cell::Cell;
-use super::check::Checked;
+use super::check::{Checked, Run};
+use crate::sides::Sides;
 use crate::stats;
 
 /// The runs that only one side solves.
@@ -31,12 +32,11 @@ impl Successes {
                 let (old, new) = (runs.old.succeeded(), runs.new.succeeded());
                 // A wrong answer fails the gate in its own right.
                 let is_lost = old && !new && !runs.new.status.is_fault();
-                let is_refused = runs.new.status == Status::Unsupported;
                 sum.runs += 1;
                 sum.solved_by_both += usize::from(old && new);
                 sum.lost += usize::from(is_lost);
                 sum.gained += usize::from(!old && new);
-                sum.surely_lost += usize::from(is_lost && (checked.is_fixed || is_refused));
+                sum.surely_lost += usize::from(is_lost && checked.is_fixed);
                 sum.surely_gained += usize::from(!old && new && checked.is_fixed);
             }
         }
@@ -58,6 +58,29 @@ impl Successes {
         } else {
             Trend::Level
         }
+    }
+}
+
+/// How the new side has dropped a case altogether, if it has. No count of successes shows that on
+/// a case which the old side does not finish either, as with the large boards of plain search.
+///
+/// Two different solvers may well give up in different ways, so only a refusal counts unless both
+/// sides are the `same_solver`.
+pub(super) fn dropped(checked: &Checked, same_solver: bool) -> Option<&'static str> {
+    let is_refused = |runs: &Sides<Run>| {
+        let is_taken = runs.old.succeeded() || runs.old.status == Status::GaveUp;
+        is_taken && runs.new.status == Status::Unsupported
+    };
+    let is_abandoned = |Sides { old, new }: &Sides<Run>| {
+        let never_begins = new.nodes == Some(0) && old.nodes > Some(0);
+        new.stopped == Some(Stop::Stuck) && (old.hit_budget() || never_begins)
+    };
+    if checked.runs.iter().any(is_refused) {
+        Some("refuses a case that the old side takes")
+    } else if same_solver && !checked.runs.is_empty() && checked.runs.iter().all(is_abandoned) {
+        Some("abandons a case that the old side searches")
+    } else {
+        None
     }
 }
 
@@ -109,10 +132,15 @@ mod tests {
     }
 
     #[test]
-    fn a_refusal_is_no_bad_luck() {
-        let mut checked = Checked::of_nodes([[64, 0]]);
-        checked.runs[0].new.status = Status::Unsupported;
-        assert_eq!(trend(&[checked]), Trend::Worse);
+    fn a_case_that_the_old_side_cannot_finish_may_still_not_be_dropped() {
+        let (spent, solved) = (Run::out_of_nodes(500), Run::solved_in(64));
+        let stuck = |nodes| Run { stopped: Some(Stop::Stuck), ..Run::out_of_nodes(nodes) };
+        let refused = Run { status: Status::Unsupported, ..Run::default() };
+        let of = |old, new| dropped(&Checked::of([Sides { old, new }]), true);
+        assert!(of(spent, refused).is_some_and(|how| how.starts_with("refuses")));
+        assert!(of(spent, stuck(100)).is_some() && of(stuck(100), stuck(0)).is_some());
+        assert_eq!([of(stuck(100), stuck(90)), of(spent, solved), of(refused, spent)], [None; 3]);
+        assert_eq!(dropped(&Checked::of([Sides { old: spent, new: stuck(100) }]), false), None);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use crate::text::some_of;
 use crate::units::{duration, percent, plural, ratio, three_digits};
 
 const FEW_ROWS: usize = 30;
+const FEW_COUNTED_ROWS: usize = 6;
 
 /// The geometric mean of each solver, and the acceptance rule where its search changed.
 pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
@@ -154,7 +155,13 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
         blocks.extend(Table::new(changed.iter().copied().map(entries)).folded("Every case"));
     }
     let counted = changed.iter().filter(|row| row.counter_source != Source::Unavailable);
-    blocks.extend(Table::new(counted.copied().map(counter_entries)).block());
+    let counted = Table::new(counted.copied().map(counter_entries));
+    let is_short = counted.rows.len() <= FEW_COUNTED_ROWS;
+    blocks.extend(if is_short {
+        counted.block()
+    } else {
+        counted.folded("Instructions and misses")
+    });
     let noted = changed.iter().filter(|row| !row.note.is_empty());
     let notes = grouped_by(noted, |row| (&row.solver, &row.note)).into_iter().map(|(key, rows)| {
         let cases: Vec<_> = rows.iter().map(|row| &*row.case).collect();
