@@ -51,7 +51,7 @@ test *args:
 test-arm64 *args:
     scripts/test-arm64 "$@"
 
-# Format the Rust code, including the solvers, whose modules cargo fmt cannot see
+# Format the Rust code, including that outside the workspace
 format:
     git ls-files -z --cached --others --exclude-standard '*.rs' | xargs -0 rustfmt --edition 2024
 

@@ -208,8 +208,8 @@ fn edits_in_a_repository_get_their_verdicts() {
     // A broken solver fails, though it is quicker. Beside it, one is removed and one is untracked.
     edit("path.push(index);", "path.push(index.min(62));");
     let registry = "crates/knight/src/solvers/mod.rs";
-    let solvers = scratch.read(registry).replace("    naive,", "    naive,\n    novice,");
-    scratch.write(registry, solvers.replace("    atomic,\n", ""));
+    let solvers = scratch.read(registry).replace("mod atomic;", "mod novice;");
+    scratch.write(registry, solvers.replace("atomic::ENTRY", "novice::ENTRY"));
     let novice = original.replace("\"warnsdorff\"", "\"novice\"");
     scratch.write("crates/knight/src/solvers/novice.rs", novice);
     bench(&scratch, &format!("--against-base {QUICK}")).exits(1).says("warnsdorff on 8x8 is wrong");

@@ -1,18 +1,18 @@
-//! The registry. A solver is a module in this folder with a `const ENTRY`, and a line below.
+//! The registry. A solver is a module in this folder with a `const ENTRY`, named twice below.
 
-use tourlab_search::{Entry, SolverInfo, SpecError, register};
+mod bitmask;
+mod join;
+mod naive;
+mod simd;
+mod symmetric;
+
+use tourlab_search::{Entry, SolverInfo, SpecError};
 
 use crate::{Size, Solver};
 
-register! {
-    /// Every N-Queens solver, the baseline first.
-    SOLVERS: dyn Solver;
-    naive,
-    bitmask,
-    symmetric,
-    simd,
-    join,
-}
+/// Every N-Queens solver, the baseline first.
+pub const SOLVERS: &[Entry<dyn Solver>] =
+    &[naive::ENTRY, bitmask::ENTRY, symmetric::ENTRY, simd::ENTRY, join::ENTRY];
 
 /// Builds the solver that a spec such as `simd:vectors=avx2` names.
 pub fn solver(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), SpecError> {
