@@ -4,6 +4,7 @@ mod answer;
 mod board_set;
 mod lookalikes;
 mod project_file;
+mod solver_list;
 pub(crate) mod study_file;
 mod suite_file;
 mod text;

@@ -9,18 +9,16 @@ use serde::Deserialize;
 use toml::Spanned;
 use tourlab_board::Graph;
 use tourlab_knight::Goal;
-use tourlab_search::{Budget, MAX_THREADS, suggestion};
+use tourlab_search::{Budget, MAX_THREADS};
 use tourlab_worker::Task;
 
+use super::solver_list::{NamedSolvers, SolverEntry};
 use super::toml_source::{Source, within};
 use super::{MAX_RUNS, Wording, parse_board_set, read_board_set, read_graph};
-use crate::lineup::Lineup;
-use crate::{Case, Error, Expect, Result, SolverChoice, Suite};
+use crate::{Case, Error, Expect, Result, Suite};
 
 /// Keeps a solver that cannot finish from holding up a run for ever.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-/// What a solver's `needs` may name.
-const FEATURES: [&str; 3] = ["avx2", "avx512", "neon"];
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,21 +44,6 @@ pub(super) struct SuiteFile {
     cache_models: Vec<Spanned<String>>,
     #[serde(default, rename = "case")]
     cases: Vec<Spanned<CaseEntry>>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a solver is a spec in quotes, or a table of spec, label and needs")]
-enum SolverEntry {
-    Spec(String),
-    Table(SolverTable),
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SolverTable {
-    spec: String,
-    label: Option<String>,
-    needs: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -145,7 +128,7 @@ pub(super) fn suite_of(
             budget,
             threads: source.threads(entry.threads.as_ref())?.unwrap_or(threads),
             runs: runs_of(entry.runs.as_ref(), source)?,
-            lineup: named.lineup_of(entry, source)?,
+            lineup: named.lineup_of(entry.solvers.as_deref(), &entry.skip, source)?,
             ..case
         });
     }
@@ -178,62 +161,6 @@ pub(super) fn suite_of(
 
 fn runs_of(runs: Option<&Spanned<u32>>, source: &Source) -> Result<Option<u32>> {
     runs.map(|runs| source.at(runs, |&runs| within("runs", runs, MAX_RUNS))).transpose()
-}
-
-/// What a suite keeps of the solvers that its file names. The fields are those of [`Suite`].
-#[derive(Default)]
-struct NamedSolvers {
-    unmet_needs: Vec<SolverChoice>,
-    labels: Vec<String>,
-    places: Vec<(String, String)>,
-}
-
-impl NamedSolvers {
-    fn lineup_of(&mut self, case: &CaseEntry, source: &Source) -> Result<Lineup> {
-        let mut skip = Vec::new();
-        for name in &case.skip {
-            self.note_place(name.get_ref(), name.span().start, source);
-            skip.push(name.get_ref().clone());
-        }
-        let only = case.solvers.as_ref().map(|entries| self.choices(entries, source));
-        Ok(Lineup { only: only.transpose()?, skip, ..Lineup::default() })
-    }
-
-    /// The `entries` that this host can run.
-    fn choices(
-        &mut self,
-        entries: &[Spanned<SolverEntry>],
-        source: &Source,
-    ) -> Result<Vec<SolverChoice>> {
-        let mut choices = Vec::new();
-        for entry in entries {
-            let (spec, label, needs) = match entry.get_ref() {
-                SolverEntry::Spec(spec) => (spec, None, None),
-                SolverEntry::Table(it) => (&it.spec, it.label.as_ref(), it.needs.as_deref()),
-            };
-            let choice = SolverChoice { label: label.unwrap_or(spec).clone(), spec: spec.clone() };
-            self.note_place(spec, entry.span().start, source);
-            self.labels.push(choice.label.clone());
-            match needs {
-                Some(feature) if !FEATURES.contains(&feature) => {
-                    let cause = format!("needs is {feature:?}; {}", suggestion(feature, FEATURES));
-                    return Err(source.place(entry.span().start, Error::BadInput(cause)));
-                }
-                Some(feature) if !tourlab_queens::vector_sets().contains(&feature) => {
-                    self.unmet_needs.push(choice);
-                }
-                _ => choices.push(choice),
-            }
-        }
-        Ok(choices)
-    }
-
-    /// Only the first place is kept, since finding a line reads the file from its top.
-    fn note_place(&mut self, spec: &str, offset: usize, source: &Source) {
-        if self.places.iter().all(|(noted, _)| noted != spec) {
-            self.places.push((spec.to_owned(), source.line(offset)));
-        }
-    }
 }
 
 fn board_set(name: &str, folder: Option<&Path>) -> Result<Vec<Case>> {

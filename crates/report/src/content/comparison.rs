@@ -17,21 +17,27 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
     if comparison.identical {
         return Vec::new();
     }
-    let table = Table::new(changed_solvers(comparison).into_iter().map(|entry| {
+    let changed = changed_solvers(comparison);
+    let moved = Moved::among(changed.iter().map(|entry| (entry.nodes_ratio, entry.heap_ratio)));
+    let table = Table::new(changed.into_iter().map(|entry| {
         vec![
             solver(&entry.solver),
             words("Verdict", solver_verdict(entry)),
             measure("Mean time\nratio", entry.ratio, ratio),
             figure("Interval", interval(entry.low, entry.high)),
             measure("Change", entry.ratio, change),
-            measure("Nodes", moved(entry.nodes_ratio), ratio),
-            measure("Greatest\nheap", moved(entry.heap_ratio), ratio),
+            measure("Nodes", entry.nodes_ratio.filter(|_| moved.nodes), ratio),
+            measure("Greatest\nheap", entry.heap_ratio.filter(|_| moved.heap), ratio),
             figure("Success", success(entry.old_success_rate, entry.new_success_rate)),
         ]
     }));
     let rules = comparison.solvers.iter().filter_map(|entry| {
         let rule = entry.acceptance?;
-        let outcome = if rule.accepted() { "accepted" } else { "not accepted" };
+        let outcome = match (rule.accepted(), entry.regressed) {
+            (true, true) => "met, but the gate fails it",
+            (true, false) => "accepted",
+            (false, _) => "not accepted",
+        };
         Some(Block::Text(format!(
             "Acceptance rule for {}: {outcome}. Mean time {}, success rate {}, mean nodes {}; two \
              of the three must improve.",
@@ -100,9 +106,23 @@ fn interval(low: Option<f64>, high: Option<f64>) -> Cell {
     })
 }
 
-/// A ratio of exactly 1 is left out, so that a column in which nothing moved is too.
-fn moved(ratio: Option<f64>) -> Option<f64> {
-    ratio.filter(|&ratio| ratio != 1.0)
+/// Whether nodes and heap moved in any row of a table. A column of nothing but ones is left out.
+#[derive(Clone, Copy, Default)]
+struct Moved {
+    nodes: bool,
+    heap: bool,
+}
+
+impl Moved {
+    /// From each row's ratios of nodes and of heap.
+    fn among(ratios: impl Iterator<Item = (Option<f64>, Option<f64>)>) -> Self {
+        let mut moved = Self::default();
+        for (nodes, heap) in ratios {
+            moved.nodes |= nodes.is_some_and(|ratio| ratio != 1.0);
+            moved.heap |= heap.is_some_and(|ratio| ratio != 1.0);
+        }
+        moved
+    }
 }
 
 /// Both success rates, if they differ.
@@ -143,7 +163,7 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
     if changed.is_empty() {
         return Vec::new();
     }
-    let mut blocks = vec![Block::Table(Table::new(shown.iter().copied().map(entries)))];
+    let mut blocks = vec![Block::Table(table_of(&shown))];
     if shown.len() < changed.len() {
         let tally = grouped_by(&comparison.rows, |row| row.verdict).into_iter();
         let tally: Vec<_> = tally.map(|(word, rows)| format!("{} {word}", rows.len())).collect();
@@ -152,7 +172,7 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
             shown.len(),
             tally.join(", ")
         )));
-        blocks.extend(Table::new(changed.iter().copied().map(entries)).folded("Every case"));
+        blocks.extend(table_of(&changed).folded("Every case"));
     }
     let counted = changed.iter().filter(|row| row.counter_source != Source::Unavailable);
     let counted = Table::new(counted.copied().map(counter_entries));
@@ -172,8 +192,13 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
     blocks
 }
 
-/// Nodes, heap and success are shown where they moved, and the basis where it is not whole solves.
-fn entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
+fn table_of(rows: &[&ComparisonRow]) -> Table {
+    let moved = Moved::among(rows.iter().map(|row| (row.nodes_ratio, row.heap_ratio)));
+    Table::new(rows.iter().map(|row| entries(row, moved)))
+}
+
+/// The basis is shown only where it is not whole solves.
+fn entries(row: &ComparisonRow, moved: Moved) -> Vec<Entry<'static>> {
     let basis = if row.basis == Basis::Solve { String::new() } else { row.basis.to_string() };
     vec![
         group("Case", &row.case),
@@ -183,8 +208,8 @@ fn entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
         figure("Interval", interval(row.low, row.high)),
         measure("Old", row.old_time_ns, duration),
         measure("New", row.new_time_ns, duration),
-        measure("Nodes", moved(row.nodes_ratio), ratio),
-        measure("Heap", moved(row.heap_ratio), ratio),
+        measure("Nodes", row.nodes_ratio.filter(|_| moved.nodes), ratio),
+        measure("Heap", row.heap_ratio.filter(|_| moved.heap), ratio),
         figure("Success", success(row.old_success_rate, row.new_success_rate)),
         words("Timed", Cell::new(basis).toned(Tone::Quiet)),
     ]
