@@ -127,6 +127,13 @@ fn a_baseline_keeps_its_layouts_and_one_that_cannot_vouch_for_them_says_so() {
     assert_eq!(project.comparison()["layouts"], "fixed");
     let low: f64 = project.row("comparison.csv", "edited")["low"].parse().unwrap();
     assert!((low - 2.0 / 1.02).abs() < 1e-9, "{low}");
+
+    // Its loops may not be aligned either, and then the new side's must not be.
+    let saved = "repo/reports/baselines/before.json";
+    project.put(saved, &project.read(saved).replace("\"-Cllvm-args=-align-loops=64\",", ""));
+    project.bench("--baseline before").exits(3);
+    assert_eq!(project.comparison()["build_differences"], serde_json::json!([]));
+    assert!(!project.read("run/run.json").contains("align-loops"));
 }
 
 #[test]

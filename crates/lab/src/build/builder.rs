@@ -16,8 +16,10 @@ use crate::process::output_of;
 use crate::{Error, Progress, Result, Worker};
 
 const WORKER: &str = "tourlab-worker";
-/// With every function on a cache line of its own, layouts differ less, and fewer pairs are needed.
-const ALIGNMENT: &str = "-Cllvm-args=-align-all-functions=6";
+/// With every function and loop at the start of a cache line, layouts differ less, and fewer pairs
+/// are needed. Shuffling moves only whole functions, so the loops must be aligned too: otherwise an
+/// edit as slight as a longer message shifts the loops after it, and can steadily cost them 4%.
+const ALIGNMENT: [&str; 2] = ["-Cllvm-args=-align-loops=64", "-Cllvm-args=-align-all-functions=6"];
 const COMPILER_LINES_SHOWN: usize = 30;
 
 /// Builds workers for one checkout, in a folder of the user's cache.
@@ -26,6 +28,7 @@ pub struct Builder<'a> {
     working_tree: Revision,
     cache: Cache,
     environment: Environment,
+    alignment: Vec<&'static str>,
 }
 
 impl<'a> Builder<'a> {
@@ -33,7 +36,12 @@ impl<'a> Builder<'a> {
     pub fn new(checkout: &'a Checkout) -> Result<Self> {
         let (working_tree, cache) = (checkout.working_tree()?, Cache::open()?);
         let environment = Environment::of(&checkout.root, &working_tree, cache.root())?;
-        Ok(Self { checkout, working_tree, cache, environment })
+        Ok(Self { checkout, working_tree, cache, environment, alignment: ALIGNMENT.to_vec() })
+    }
+
+    /// Aligns code only as far as `other` did, which is to be compared with what this builds.
+    pub fn align_like(&mut self, other: &BuildInfo) {
+        self.alignment.retain(|&flag| other.flags.iter().any(|theirs| theirs == flag));
     }
 
     /// The files as they were when this was made.
@@ -49,7 +57,7 @@ impl<'a> Builder<'a> {
         progress: &dyn Progress,
     ) -> Result<Worker> {
         let mut settings = settings.clone();
-        settings.rustc_flags.push(ALIGNMENT.to_owned());
+        settings.rustc_flags.extend(self.alignment.iter().map(|&flag| flag.to_owned()));
         let flags = settings.flags(revision.files.text("Cargo.toml").unwrap_or_default());
         let source = revision.files.fingerprint();
         let key = [&source, &flags.join(" "), &self.environment.fingerprint];

@@ -75,7 +75,7 @@ impl SideArgs {
         let needs_source =
             self.against_base || self.names_old_side() || self.save_baseline.is_some();
         let mut sides = match needs_source.then(Checkout::discover).transpose()? {
-            Some(Found::Present(checkout)) => self.build_in(&checkout, bar)?,
+            Some(Found::Present(checkout)) => self.build_in(&checkout, saved.as_ref(), bar)?,
             // Build settings cannot be applied without source, so to go on would ignore them.
             Some(Found::Absent(why)) if saved.is_some() && self.new_build.is_some() => {
                 return Err(why.within("--new-build needs a checkout"));
@@ -121,9 +121,12 @@ impl SideArgs {
     }
 
     /// In a checkout, the new side is always built from it. This program may be far older.
-    fn build_in(&self, checkout: &Checkout, bar: &Bar) -> Result<Sides> {
+    fn build_in(&self, checkout: &Checkout, saved: Option<&Labelled>, bar: &Bar) -> Result<Sides> {
         let rules = read_thresholds(checkout.root())?;
-        let builder = Builder::new(checkout)?;
+        let mut builder = Builder::new(checkout)?;
+        if let Some(saved) = saved {
+            builder.align_like(&saved.worker.build);
+        }
         let build = |revision: &Revision, settings: &Option<BuildSettings>| -> Result<Labelled> {
             let worker = builder.worker(revision, &settings.clone().unwrap_or_default(), bar)?;
             Ok(Labelled { label: revision.label.clone(), worker })
