@@ -9,10 +9,12 @@ use std::sync::LazyLock;
 use tempfile::NamedTempFile;
 use tourlab_board::{Board, Finish, Moves, Problem, Size, Square, check_tour, parse_squares};
 use tourlab_knight::{Answer, Goal};
-use tourlab_lab::input::{self, Submitted};
+use tourlab_lab::input::{parse_duration, read_text};
 use tourlab_lab::study::Study;
-use tourlab_lab::{Result, Suite};
+use tourlab_lab::{Error, Result, Suite};
 use tourlab_probe::callgrind::{CacheModel, Simulation};
+use tourlab_problems::in_lab;
+use tourlab_problems::tour::input::{self, Submitted};
 use tourlab_records::{Shard, Tally};
 use tourlab_search::{Budget, Run, Settings};
 
@@ -26,8 +28,8 @@ static PARSER: LazyLock<Parser> = LazyLock::new(|| match &*std::env::var("PARSER
     "drawing" => |file| input::read_drawing(file).map(drop),
     "graph" => graph,
     "study" => study,
-    "suite" => |file| Suite::load(file.to_str().unwrap()).map(drop),
-    "tally" => |file| Ok(Tally::parse(file, &input::read_text(file)?).map(drop)?),
+    "suite" => |file| Suite::load(file.to_str().unwrap(), &in_lab()).map(drop),
+    "tally" => |file| Ok(Tally::parse(file, &read_text(file)?).map(drop)?),
     "words" => words,
     other => panic!("no parser is named {other}"),
 });
@@ -39,11 +41,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 /// This board has a tour, so no proof that it has none may hold.
 fn answer(file: &Path) -> Result<()> {
-    let board = Board::new("3x4".parse()?, &[])?;
-    let problem = Problem::new(board, Square::A1, Finish::Anywhere)?;
+    let board = Board::new("3x4".parse().unwrap(), &[]).unwrap();
+    let problem = Problem::new(board, Square::A1, Finish::Anywhere).unwrap();
     static IS_SOLVABLE: std::sync::Once = std::sync::Once::new();
     IS_SOLVABLE.call_once(|| assert!(matches!(solve("exact", &problem), Answer::Tour(_))));
-    match input::parse_answer(problem.rules(), &input::read_text(file)?)? {
+    match input::parse_answer(problem.rules(), &read_text(file)?)? {
         Submitted::Path(path) => drop(check_tour(&problem, path)),
         Submitted::Proof(proof) => assert!(proof.check(&problem).is_err(), "{proof:?}"),
         Submitted::Starts(_) => {}
@@ -62,7 +64,8 @@ fn graph(file: &Path) -> Result<()> {
     if graph.order() > 100 {
         return Ok(());
     }
-    let problem = Problem::new(Board::of_graph(graph), Square::A1, Finish::Anywhere)?;
+    let problem = Problem::new(Board::of_graph(graph), Square::A1, Finish::Anywhere)
+        .map_err(Error::bad_input)?;
     if let Answer::Tour(path) = solve("general", &problem) {
         let path: Vec<_> = path.into_iter().map(|index| problem.size().square(index)).collect();
         assert_eq!(check_tour(&problem, path.iter().copied()), Ok(()));
@@ -75,10 +78,10 @@ fn graph(file: &Path) -> Result<()> {
 
 fn study(file: &Path) -> Result<()> {
     // Generating boards rightly takes longer than a fuzzer waits.
-    if input::read_text(file)?.contains("generate") {
+    if read_text(file)?.contains("generate") {
         return Ok(());
     }
-    Study::load(file.to_str().unwrap()).map(drop)
+    Study::load(file.to_str().unwrap(), &in_lab()).map(drop)
 }
 
 /// All that a flag can hold. What prints itself must read back the same.
@@ -88,12 +91,12 @@ fn words(file: &Path) -> Result<()> {
             assert!(value.to_string().parse::<T>().is_ok_and(|again| again == value), "{text:?}");
         }
     }
-    let text = input::read_text(file)?;
+    let text = read_text(file)?;
     reads_back::<Size>(&text);
     reads_back::<Square>(&text);
     reads_back::<Moves>(&text);
     reads_back::<Shard>(&text);
-    drop((text.parse::<CacheModel>(), input::parse_density(&text), input::parse_duration(&text)));
+    drop((text.parse::<CacheModel>(), input::parse_density(&text), parse_duration(&text)));
     drop((tourlab_knight::solver(&text), tourlab_queens::solver(&text), parse_squares(&text)));
     Ok(())
 }

@@ -6,12 +6,11 @@ use serde::{Serialize, Serializer};
 use tourlab_board::proof::Proof;
 use tourlab_board::{Rules, Square};
 use tourlab_lab::{
-    Case, Contender, Error, Expect, Result, Session, SolverChoice, interrupt, judge,
-    solvable_boards,
+    Case, Error, Expect, Result, Session, SolverChoice, Trial, contender, interrupt,
 };
+use tourlab_problems::tour::{self, Answer, problem_of, solvable_boards};
 use tourlab_records::{Status, Stop};
 use tourlab_report::units;
-use tourlab_worker::check_spec;
 
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
@@ -64,19 +63,25 @@ impl Serialize for NamedPath {
     }
 }
 
-/// Solves `case`. A built-in solver runs in this process, which spares a huge path the pipe.
-pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> {
-    let mut request = case.request(seed);
-    let trial = if choice.command().is_some() {
-        interrupt::defer()?;
-        let worker = own_worker()?;
-        Session::new(&Contender::new(&worker, choice.clone(), &[])?, &[]).run(case, request)?
-    } else {
-        check_spec(case.task.family(), &choice.spec).map_err(Error::bad_input)?;
+/// A built-in tour solver runs in this process, and an `exec:` solver in a process of its own.
+fn solve(case: &Case, choice: &SolverChoice, seed: u64) -> Result<(Trial, Answer)> {
+    let task = tour::Task::of(case);
+    if let Some(task) = task.filter(|_| choice.command().is_none()) {
+        tour::check_spec(&choice.spec).map_err(Error::bad_input)?;
         interrupt::exit_at_once()?;
-        request.solver = Some(choice.spec.clone());
-        judge(case, case.budget, tourlab_worker::answer(&request), u64::MAX)
-    };
+        return Ok(task.solve_here(case, &choice.spec, seed));
+    }
+    interrupt::defer()?;
+    let own = own_worker()?;
+    let solver = contender(&[&own], choice.clone(), &[])?;
+    let trial = Session::new(&solver, &[]).run(case, case.request(seed))?;
+    let answer = task.and_then(|task| Answer::from_line(&trial.text, task.problem.rules()).ok());
+    Ok((trial, answer.unwrap_or_default()))
+}
+
+/// Solves `case`, and fails unless the answer passes its checks.
+pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> {
+    let (trial, Answer { path, proof }) = solve(case, choice, seed)?;
     if let Some(doubt) = trial.doubt() {
         say(format_args!("warning: {} {doubt}", choice.label));
     }
@@ -91,9 +96,8 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
             _ => Error::failure(format!("{label} failed: {detail}")),
         });
     };
-    let is_unproved =
-        choice.command().is_some() && status == Status::NoTour && reply.proof.is_none();
-    if is_unproved && solvable_boards(case.task.problem().cloned().into_iter(), 1).is_ok() {
+    let is_unproved = choice.command().is_some() && status == Status::NoTour && proof.is_none();
+    if is_unproved && solvable_boards(problem_of(case).cloned().into_iter(), 1).is_ok() {
         return Err(Error::failure(format!(
             "{label} is wrong: it claims no-tour, but a tour exists"
         )));
@@ -110,10 +114,13 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
     });
     let unexplained = (status == Status::NoTour).then(|| format!("{label} says so"));
     let node_unit = reply.unit().to_owned();
-    let path = reply.path.filter(|_| matches!(status, Status::Tour | Status::GaveUp));
+    let path = path.filter(|_| matches!(status, Status::Tour | Status::GaveUp));
     Ok(Checked {
         status,
-        path: NamedPath::new(case.task.rules(), path.unwrap_or_default()),
+        path: NamedPath::new(
+            problem_of(case).map_or(&Rules::Knight, |problem| problem.rules()),
+            path.unwrap_or_default(),
+        ),
         count: reply.count.filter(|_| status == Status::Count),
         reason: why_it_stopped
             .or(unchecked)
@@ -121,7 +128,7 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
             .or(unexplained)
             .as_deref()
             .map(harmless),
-        proof: reply.proof.filter(|_| status == Status::NoTour),
+        proof: proof.filter(|_| status == Status::NoTour),
         nodes: reply.nodes,
         time_ns: reply.time_ns.unwrap_or_default(),
         setup_ns: reply.setup_ns,

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
-use tourlab_board::{Board, Drawing, Finish, Moves, Problem, Size};
-use tourlab_lab::input::{self, MAX_RUNS, parse_duration, parse_percent, parse_rise};
+use tourlab_board::{Board, Drawing, Finish, Moves, Problem, Size, Square};
+use tourlab_lab::input::{MAX_RUNS, parse_duration, parse_percent, parse_rise};
+use tourlab_lab::project::Project;
 use tourlab_lab::{Error, Result, SolverChoice, Suite, gate};
+use tourlab_problems::tour::input;
+use tourlab_protocol::AUTO;
 use tourlab_search::{Budget, MAX_THREADS};
-use tourlab_worker::AUTO;
 
 use crate::terminal::say;
 
@@ -42,8 +44,9 @@ impl GroundArgs {
             }
             (None, Some(file)) => input::read_drawing(file)?,
             (None, None) => {
-                let size = self.board.map_or(Size::new(8, 8), Ok)?;
-                Drawing { board: Board::new(size, &[])?, start: None }
+                let size = self.board.map_or(Size::new(8, 8), Ok);
+                let board = size.and_then(|size| Board::new(size, &[]));
+                Drawing { board: board.map_err(Error::bad_input)?, start: None }
             }
         };
         if let Some([one, other]) = input::lookalike_vertices(&board) {
@@ -53,8 +56,8 @@ impl GroundArgs {
             board = board.with_moves(moves.clone());
         }
         let blocked = self.block.iter().map(|names| board.rules().squares(names));
-        let blocked = blocked.collect::<Result<Vec<_>, _>>()?.concat();
-        Ok(Drawing { board: board.without(&blocked)?, start })
+        let blocked = blocked.collect::<Result<Vec<_>, _>>().map_err(Error::bad_input)?.concat();
+        Ok(Drawing { board: board.without(&blocked).map_err(Error::bad_input)?, start })
     }
 }
 
@@ -91,8 +94,8 @@ impl BoardArgs {
     }
 
     pub fn finish(&self, board: &Board) -> Result<Finish> {
-        let end = self.end.as_deref().map(|name| board.rules().square(name)).transpose()?;
-        Ok(Finish::new(self.closed, end)?)
+        let end = square_of(board, self.end.as_deref())?;
+        Finish::new(self.closed, end).map_err(Error::bad_input)
     }
 
     pub fn problem(&self) -> Result<Problem> {
@@ -100,11 +103,15 @@ impl BoardArgs {
     }
 
     pub fn problem_on(&self, Drawing { board, start: drawn }: Drawing) -> Result<Problem> {
-        let start = self.start.as_deref().map(|name| board.rules().square(name)).transpose()?;
+        let start = square_of(&board, self.start.as_deref())?;
         let (start, finish) =
             (start.or(drawn).unwrap_or(board.usual_start()), self.finish(&board)?);
-        Ok(Problem::new(board, start, finish)?)
+        Problem::new(board, start, finish).map_err(Error::bad_input)
     }
+}
+
+fn square_of(board: &Board, name: Option<&str>) -> Result<Option<Square>> {
+    name.map(|name| board.rules().square(name)).transpose().map_err(Error::bad_input)
 }
 
 #[derive(Args)]
@@ -122,6 +129,12 @@ pub struct SolverArgs {
 }
 
 impl SolverArgs {
+    /// The spec, if one was given or implied.
+    pub fn given(&self) -> Result<Option<String>> {
+        let is_given = self.solver.is_some() || self.weights.is_some();
+        Ok(Some(self.choice()?.spec).filter(|_| is_given))
+    }
+
     pub fn choice(&self) -> Result<SolverChoice> {
         let choice = SolverChoice::new(self.solver.as_deref().unwrap_or(AUTO));
         match &self.weights {
@@ -156,6 +169,15 @@ impl BudgetArgs {
         Budget { max_nodes: self.max_nodes, timeout: self.timeout }
     }
 
+    /// Has each case go by the limits that are given, and by its own for the rest.
+    pub fn amend(&self, suite: &mut Suite) {
+        for case in &mut suite.cases {
+            case.budget.max_nodes = self.max_nodes.or(case.budget.max_nodes);
+            case.budget.timeout = self.timeout.or(case.budget.timeout);
+            case.threads = self.threads_or(case.threads);
+        }
+    }
+
     pub fn threads_or(&self, default: usize) -> usize {
         self.threads.unwrap_or(default)
     }
@@ -168,14 +190,25 @@ impl BudgetArgs {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Commands")]
+pub struct CommandArgs {
+    /// Files that stand in turn for {input} in a run: command; quote a glob; may be repeated
+    #[arg(long = "input", value_name = "GLOB")]
+    pub inputs: Vec<String>,
+    /// Reads the output of a run: command, and exits 0 if it is right [default: both sides must print the same]
+    #[arg(long, value_name = "COMMAND")]
+    pub check: Option<String>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Suite")]
 pub struct SuiteArgs {
-    /// A built-in suite or a TOML file; `tourlab solvers` lists the built-in ones; may be repeated [default: minimal]
+    /// A built-in suite or a TOML file; `tourlab solvers` lists the built-in ones; may be repeated [default: the project's inputs, or minimal]
     #[arg(long = "suite", value_name = "NAME|FILE")]
     suites: Vec<String>,
     /// The suite to run if neither --suite nor --boards is given; `just bench` sets it
-    #[arg(long, value_name = "NAME|FILE", default_value = "minimal", hide = true)]
-    default_suite: String,
+    #[arg(long, value_name = "NAME|FILE", hide = true)]
+    default_suite: Option<String>,
     /// A CSV board set to run; with --suite, in place of the suite's cases
     #[arg(long, value_name = "SET.csv")]
     boards: Option<PathBuf>,
@@ -190,24 +223,37 @@ pub struct SuiteArgs {
     runs: Option<u32>,
     #[command(flatten)]
     budget: BudgetArgs,
+    #[command(flatten)]
+    pub commands: CommandArgs,
 }
 
 impl SuiteArgs {
     /// The suite as the flags amend it. Any `solvers` replace its own.
-    pub fn load(&self, solvers: &[String]) -> Result<Suite> {
+    pub fn load(&self, solvers: &[String], project: &Project) -> Result<Suite> {
+        let problems = tourlab_problems::in_lab();
         let mut suites = Vec::new();
         for name in &self.suites {
-            let suite = Suite::load(name)?;
+            let suite = Suite::load(name, &problems)?;
             suites.push(match &self.boards {
-                Some(boards) => suite.with_boards(boards)?,
+                Some(boards) => suite.with_table(boards, &problems)?,
                 None => suite,
             });
         }
-        if suites.is_empty() {
-            suites.push(match &self.boards {
-                Some(boards) => Suite::of_boards(boards)?,
-                None => Suite::load(&self.default_suite)?,
-            });
+        if let Some(boards) = self.boards.as_ref().filter(|_| suites.is_empty()) {
+            suites.push(Suite::of_table(boards, &problems)?);
+        }
+        let is_by_default = suites.is_empty();
+        if is_by_default && solvers.is_empty() || solvers.iter().any(|it| project.takes_inputs(it))
+        {
+            suites.extend(project.suite_of_inputs()?);
+        }
+        let wants_suite = match solvers {
+            [] => project.takes_suites(),
+            _ => !solvers.iter().all(|spec| project.takes_inputs(spec)),
+        };
+        if is_by_default && wants_suite {
+            let name = self.default_suite.clone().or(project.named_suite());
+            suites.push(Suite::load(name.as_deref().unwrap_or("minimal"), &problems)?);
         }
         if !solvers.is_empty() {
             for suite in &mut suites {
@@ -219,11 +265,7 @@ impl SuiteArgs {
         if let Some(runs) = self.runs {
             suite.set_runs(runs);
         }
-        for case in &mut suite.cases {
-            case.budget.max_nodes = self.budget.max_nodes.or(case.budget.max_nodes);
-            case.budget.timeout = self.budget.timeout.or(case.budget.timeout);
-            case.threads = self.budget.threads_or(case.threads);
-        }
+        self.budget.amend(&mut suite);
         Ok(suite)
     }
 }

@@ -10,6 +10,7 @@ mod source_state;
 mod terminal;
 mod verbs;
 mod verdict;
+mod workbench;
 
 use std::process::ExitCode;
 
@@ -20,12 +21,13 @@ use crate::exit::Exit;
 use crate::verbs::Verb;
 
 #[global_allocator]
-static ALLOCATOR: tourlab_worker::Allocator = tourlab_worker::Allocator;
+static ALLOCATOR: tourlab_runner::Allocator = tourlab_runner::Allocator;
 
 const EXAMPLES: &str = "Examples:
   tourlab bench
   tourlab solve --board 10 --block c5,c6 --svg tour.svg
   tourlab compare naive bitmask
+  tourlab init                (to gate a project of your own)
   tourlab help bench";
 
 /// A benchmarking and profiling laboratory for backtracking search

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
-use tourlab_lab::build::profile_flags;
-use tourlab_lab::{Result, Worker};
+use tourlab_builds::profile_flags;
+use tourlab_lab::{Build, Result, Worker};
 use tourlab_probe::Gap;
-use tourlab_records::{BuildInfo, Profile};
+use tourlab_records::{BuildInfo, Profile, Records};
 
 use crate::source_state;
 
@@ -18,7 +18,7 @@ const WITHOUT_LINE_TABLES: &str =
 const TO_GET_LINE_TABLES: &str =
     "run `CARGO_PROFILE_RELEASE_DEBUG=line-tables-only cargo install --locked --force tourlab-cli`";
 
-pub fn own_worker() -> Result<Worker> {
+pub fn own_worker() -> Result<Build> {
     let mut build = BuildInfo {
         commit: option_env!("TOURLAB_COMMIT").map(String::from),
         dirty: option_env!("TOURLAB_DIRTY").map(|dirty| dirty == "true"),
@@ -30,12 +30,11 @@ pub fn own_worker() -> Result<Worker> {
     if let Some(commit) = later_commit(&source_root) {
         (build.commit, build.dirty) = (Some(commit), Some(source_state::is_dirty(&source_root)));
     }
-    let mut worker =
-        Worker::greet(&std::env::current_exe()?, &["worker"], build, Some(source_root))?;
+    let mut worker = Worker::greet(&std::env::current_exe()?, &["worker"])?;
     worker.lacks_object(
         "this program cannot link itself again, but --working-tree builds one that can",
     );
-    Ok(worker)
+    Ok(Build::of_worker(worker, build, Some(source_root)))
 }
 
 /// The checkout's commit, if that has moved on while the source stayed as this program was built
@@ -69,9 +68,12 @@ pub fn build_gap() -> Option<Gap> {
 }
 
 /// What the reader of a finished run should know of the program that made it.
-pub fn caveat(profiles: &[Profile]) -> Option<String> {
+pub fn caveat(records: &Records) -> Option<String> {
     let lacks_lines =
         |profile: &Profile| !profile.folded.is_empty() && profile.hot_lines.is_empty();
-    let gap = build_gap().filter(|_| profiles.iter().any(lacks_lines));
+    // A project's programs have line tables of their own, or lack them for reasons of their own.
+    let is_own =
+        records.info.cases.iter().all(|case| case.problem != tourlab_protocol::input::PROBLEM);
+    let gap = build_gap().filter(|_| is_own && records.profiles.iter().any(lacks_lines));
     gap.map(|gap| format!("Note that {gap}."))
 }

@@ -57,11 +57,12 @@ impl RunFolder {
             return ended.map(|()| records);
         }
         records.info.incomplete = ended.is_err();
-        records.info.notes.extend(own_worker::caveat(&records.profiles));
+        records.info.notes.extend(own_worker::caveat(&records));
         tourlab_lab::summarise(&mut records);
         let mut files = records.to_files()?;
         // The records are worth keeping even if no report can be drawn from them.
-        let rendered = tourlab_report::render(&records).map(|report| files.extend(report));
+        let rendered = tourlab_report::render(&records, &tourlab_problems::galleries(&records))
+            .map(|report| files.extend(report));
         let saved = self.save(&files);
 
         let printed = print_any(&tables_of(&records));
@@ -79,6 +80,11 @@ impl RunFolder {
         self.out.update(files)?;
         self.announce();
         Ok(())
+    }
+
+    /// Saves the work so far in place of what is there, and says nothing.
+    pub fn checkpoint(&mut self, files: &[OutFile]) -> Result<()> {
+        Ok(self.out.replace_all(files)?)
     }
 
     /// Writes `files` in place of all that tourlab wrote here before.
@@ -136,6 +142,7 @@ pub fn refuse_other_kind(kind: RunKind, folder: &Path) -> Result<()> {
         None => return Ok(()),
         Some(RunKind::Studies) => "the results of studies",
         Some(RunKind::Tuning) => "a tuning run",
+        Some(RunKind::History) => "a history",
         Some(_) => "the run of a suite",
     };
     Err(Error::bad_input(format!("it holds {held}; choose another --out")).within(folder.display()))

@@ -37,6 +37,10 @@ pub fn conclude(records: &Records, strict: bool) -> Result<Exit> {
         None if is_empty => Exit::after(&Error::bad_input(
             "nothing was compared: no solver ran a case on both sides",
         )),
+        None if comparison.rows.len() == comparison.old_faults.len() => Exit::after(
+            &Error::failure(&comparison.old_faults[0])
+                .within("nothing was compared, since the old side fails"),
+        ),
         None => Exit::Done,
     };
     print(format_args!("\n{}", tourlab_report::terminal::verdict(records, colour()).trim_end()))?;

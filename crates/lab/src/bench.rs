@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use tourlab_records::{MemoryRow, Records, ResultRow, Status, TourRecord};
-use tourlab_worker::Measure;
+use tourlab_protocol::Measure;
+use tourlab_records::{AnswerRecord, MemoryRow, Records, ResultRow, Status};
 
 use crate::cores::Cores;
-use crate::{Case, Contender, Expect, Progress, Result, Session, Suite, Trial, summary, truth};
+use crate::cross_check::cross_check;
+use crate::{Case, Contender, Expect, Progress, Result, Session, Suite, Trial, summary};
 
 /// A quicker solve is timed in a batch of about this long.
 const BATCH_NS: u64 = 2_000_000;
@@ -24,6 +25,7 @@ pub fn measure<'a>(
         |case: &Case| roster.iter().filter(|solver| solver.runs(case)).collect::<Vec<_>>();
     let runs = suite.cases.iter().map(|case| serving(case).len() * suite.runs_of(case) as usize);
     progress.stage("timing", runs.sum());
+    records.info.notes.extend(notes_on_inputs(suite, roster));
 
     // Solvers take turns run by run, and so do the thread counts of one family, so that a change in
     // the machine's mood falls on all alike.
@@ -49,10 +51,32 @@ pub fn measure<'a>(
     Ok(())
 }
 
+/// What a reader must know of how a project's own programs were run.
+fn notes_on_inputs(suite: &Suite, roster: &[Contender]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let unchecked = roster.iter().filter(|solver| solver.lacks_check()).map(Contender::label);
+    if let names @ [_, ..] = &unchecked.collect::<Vec<_>>()[..] {
+        notes.push(format!(
+            "There is no check for {}, so only a comparison of two sides can show an output to be wrong.",
+            names.join(", ")
+        ));
+    }
+    if let Some(command) = roster.iter().find(|solver| solver.is_command()) {
+        let threads = suite.cases.iter().find(|case| command.runs(case)).map_or(1, |it| it.threads);
+        let start = Duration::from_nanos(command.start_cost_ns());
+        notes.push(format!(
+            "Commands were held to {threads} core(s), which --threads sets. The cost of starting \
+             one, {start:.1?} for {}, is taken off its time, up to half of that.",
+            command.label()
+        ));
+    }
+    notes
+}
+
 /// Holds a case's trials against each other, and returns its answer as far as it is now known.
 fn settle(case: &Case, cells: &mut [Cell], notes: &mut Vec<String>) -> Option<String> {
     let mut trials: Vec<_> = cells.iter_mut().flat_map(Cell::labelled_trials).collect();
-    let shown = truth::cross_check(case, &mut trials);
+    let shown = cross_check(case, &mut trials);
     let has_count = |trial: &Trial| trial.count().is_some();
     let is_vouched = matches!(case.expect, Some(Expect::Count(_)))
         || trials.iter().any(|(_, trial)| has_count(trial) && !trial.is_exec());
@@ -85,7 +109,6 @@ struct Cell<'a> {
     solver: &'a str,
     session: Session<'a>,
     trials: Vec<Trial>,
-    path_lengths: Vec<Option<usize>>,
     /// How much longer its runs may go on, where more of them would only repeat the first.
     time_left: Option<Duration>,
 }
@@ -97,7 +120,6 @@ impl<'a> Cell<'a> {
             solver: solver.label(),
             session: Session::new(solver, cores.take(case.threads)),
             trials: Vec::new(),
-            path_lengths: Vec::new(),
             time_left: suite.repeat_for.filter(|_| solver.is_fixed_on(case)),
         }
     }
@@ -118,10 +140,9 @@ impl<'a> Cell<'a> {
             )?,
         };
         self.time_left = self.time_left.map(|left| left.saturating_sub(began.elapsed()));
-        self.path_lengths.push(Some(trial.path().len()).filter(|&length| length > 0));
-        let keeps_path = self.trials.is_empty() && case.is_drawn();
-        if let Some(reply) = trial.reply.as_mut().filter(|_| !keeps_path) {
-            reply.path = None;
+        // Only the first run's answer may go into the records, and the others would fill the memory.
+        if !self.trials.is_empty() {
+            trial.text = Vec::new();
         }
         self.trials.push(trial);
         Ok(())
@@ -151,29 +172,15 @@ impl<'a> Cell<'a> {
             peak_heap_bytes: audit.peak_heap_bytes,
             peak_rss_bytes: first.peak_rss_bytes,
         });
-        if case.is_drawn() {
-            let proof = reply.proof.as_ref().filter(|_| first.status == Status::NoTour);
-            let highlight = proof.map(|proof| proof.squares()).unwrap_or_default();
-            let (rules, path) = (case.task.rules(), first.path());
-            let (path, vertices) = match rules.graph() {
-                Some(_) => (Vec::new(), path.iter().map(|&at| rules.name(at).bare()).collect()),
-                None => (path.to_vec(), Vec::new()),
-            };
-            records.tours.push(TourRecord {
-                case: id,
-                solver,
-                status: first.status,
-                path,
-                vertices,
-                highlight,
-            });
+        if let Some(answer) = case.task.stored_answer(reply.status, &first.text) {
+            records.answers.push(AnswerRecord { case: id, solver, status: first.status, answer });
         }
     }
 
     fn row(&self, run: u32, trial: &Trial) -> ResultRow {
         let case = self.case;
         let row = ResultRow {
-            problem: case.task.family().name().to_owned(),
+            problem: case.task.problem().to_owned(),
             case: case.id.clone(),
             solver: self.solver.to_owned(),
             run,
@@ -188,10 +195,10 @@ impl<'a> Cell<'a> {
             nodes: reply.nodes,
             time_ns: reply.time_ns,
             setup_ns: reply.setup_ns,
-            node_unit: reply.unit().to_owned(),
+            node_unit: reply.nodes.map(|_| reply.unit().to_owned()).unwrap_or_default(),
             batch: reply.batch.map_or(1, |batch| batch.solves),
             stopped: trial.stopped,
-            path_length: self.path_lengths[run as usize],
+            path_length: trial.answer.length.filter(|&length| length > 0),
             count: trial.count().map(|count| count.to_string()),
             peak_heap_bytes: trial.peak_heap_bytes(),
             peak_rss_bytes: trial.peak_rss_bytes,

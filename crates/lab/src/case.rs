@@ -1,22 +1,18 @@
 //! One problem of a suite, with its budget and its known answer.
 
 use std::fmt;
-use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use tourlab_board::{GraphProblem, Problem};
-use tourlab_records::{BoardRecord, CaseInfo};
+use tourlab_protocol::Request;
+use tourlab_records::CaseInfo;
 use tourlab_search::Budget;
-use tourlab_worker::{Request, Task};
 
+use crate::Task;
 use crate::lineup::Lineup;
 
-/// Larger tours would swell the records, and are too fine to draw in a report.
-const LARGEST_TOUR_KEPT: usize = 4096;
-const MOST_EDGES_KEPT: usize = 16_384;
-
 /// One problem of a suite. Solvers see only its task, threads and budget.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Case {
     /// Its name in records.
@@ -24,7 +20,7 @@ pub struct Case {
     /// Its id without the thread count that a sweep adds.
     pub family: String,
     /// What to solve.
-    pub task: Task,
+    pub task: Arc<dyn Task>,
     /// The threads that a solver may use.
     pub threads: usize,
     /// The limits on each solve.
@@ -37,28 +33,24 @@ pub struct Case {
 }
 
 impl Case {
-    /// A case on one thread without limits. A published count becomes its known answer.
-    pub fn new(id: impl Into<String>, task: Task) -> Self {
-        let (id, expect) = (id.into(), crate::truth::published(&task));
+    /// A case on one thread without limits.
+    pub fn new(id: impl Into<String>, task: impl Task) -> Self {
+        let id = id.into();
         Self {
             family: id.clone(),
             id,
-            task,
+            task: Arc::new(task),
             threads: 1,
             budget: Budget::default(),
-            expect,
+            expect: None,
             runs: None,
             lineup: Lineup::default(),
         }
     }
 
-    /// The id of a tour that is given none: `8x8`, `8x8-camel`, or the name of its graph's file.
-    pub fn usual_id(problem: &Problem, graph_file: Option<&Path>) -> String {
-        match (graph_file.and_then(Path::file_stem), problem.rules().moves()) {
-            (Some(stem), _) => stem.to_string_lossy().into_owned(),
-            (None, Some(moves)) => format!("{}-{moves}", problem.size()),
-            (None, None) => problem.size().to_string(),
-        }
+    /// The same case with a known answer, or with none.
+    pub fn expecting(self, expect: Option<Expect>) -> Self {
+        Self { expect, ..self }
     }
 
     /// The request for one run of this case.
@@ -66,8 +58,9 @@ impl Case {
         self.request_within(seed, self.budget)
     }
 
-    pub(crate) fn request_within(&self, seed: u64, budget: Budget) -> Request {
-        self.task.request(seed, self.threads, budget)
+    /// The same with another budget.
+    pub fn request_within(&self, seed: u64, budget: Budget) -> Request {
+        Request::new(seed, self.threads, budget)
     }
 
     /// The case's own node budget, or `most` if that is less.
@@ -75,22 +68,10 @@ impl Case {
         Some(self.budget.max_nodes.map_or(most, |own| own.min(most)))
     }
 
-    /// Whether its paths go into the records.
-    pub(crate) fn is_drawn(&self) -> bool {
-        match self.task.rules().graph() {
-            _ if self.task.counts() => false,
-            Some(graph) => {
-                graph.order() <= LARGEST_TOUR_KEPT && graph.edges().len() <= MOST_EDGES_KEPT
-            }
-            None => self.task.size() <= LARGEST_TOUR_KEPT,
-        }
-    }
-
     pub(crate) fn info(&self) -> CaseInfo {
-        let problem = self.task.problem();
         CaseInfo {
             id: self.id.clone(),
-            problem: self.task.family().name().to_owned(),
+            problem: self.task.problem().to_owned(),
             family: self.family.clone(),
             threads: self.threads,
             size: self.task.size(),
@@ -98,18 +79,25 @@ impl Case {
             max_nodes: self.budget.max_nodes,
             timeout_ms: self.budget.timeout.map(|timeout| timeout.as_secs_f64() * 1e3),
             expect: self.expect.map(|expect| expect.to_string()),
-            board: problem
-                .filter(|problem| problem.rules().graph().is_none())
-                .map(BoardRecord::from),
-            graph: problem.filter(|_| self.is_drawn()).and_then(GraphProblem::of),
+            instance: self.task.stored(),
         }
+    }
+}
+
+/// Two tasks are the same if they are posed in the same words.
+impl PartialEq for Case {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.family, &self.lineup) == (&other.id, &other.family, &other.lineup)
+            && (self.threads, self.budget, self.runs) == (other.threads, other.budget, other.runs)
+            && self.expect == other.expect
+            && self.task.instance().ok() == other.task.instance().ok()
     }
 }
 
 /// A known answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expect {
-    /// There is a tour.
+    /// There is a solution.
     Tour,
     /// There is none.
     NoTour,

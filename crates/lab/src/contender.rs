@@ -1,94 +1,37 @@
 //! A solver spec, bound to the program that runs it.
 
-use tourlab_search::{Budget, suggestion};
-use tourlab_worker::{AUTO, Family, SolverCard, Task};
+use tourlab_protocol::{AUTO, SolverCard};
 
-use crate::{Case, Error, Result, Session, SolverChoice, Suite, Worker};
+use crate::built::{Kind, Program, Workload};
+use crate::checker::Checker;
+use crate::input_task::is_input;
+use crate::{Build, Case, SolverChoice, Worker, launcher};
 
-/// A solver, and the worker that holds it. An `exec:` solver makes no use of its worker.
+/// A solver of one build: in its worker, or a program of its own.
 #[derive(Clone, Debug)]
 pub struct Contender<'a> {
     /// The solver.
     pub choice: SolverChoice,
-    pub(crate) worker: &'a Worker,
+    /// The build that holds it. A bare `exec:` spec makes no use of that.
+    pub build: &'a Build,
+    /// Absent for a solver in the worker.
+    pub(crate) program: Option<Program>,
     /// Whether it runs the cases that list no solvers of their own.
-    is_of_suite: bool,
+    pub(crate) is_of_suite: bool,
 }
 
 impl<'a> Contender<'a> {
-    /// Fails unless the solver exists for at least one of `cases`, with options that it takes.
-    pub fn new(worker: &'a Worker, choice: SolverChoice, cases: &[Case]) -> Result<Self> {
-        Self::unchecked(worker, choice).checked_on(cases)
-    }
-
-    pub(crate) fn unchecked(worker: &'a Worker, choice: SolverChoice) -> Self {
-        Self { choice, worker, is_of_suite: true }
-    }
-
-    /// The same solver in another worker. Fails as [`Contender::new`] does.
-    pub(crate) fn in_worker(&self, worker: &'a Worker, cases: &[Case]) -> Result<Self> {
-        Self { worker, ..self.clone() }.checked_on(cases)
-    }
-
-    fn checked_on(self, cases: &[Case]) -> Result<Self> {
-        if let Some(command) = self.choice.command() {
-            if command.trim().is_empty() {
-                return Err(Error::bad_input("exec: needs a command after the colon"));
-            }
-            return Ok(self);
-        }
-        // Only the worker knows its solvers' options, so ask it for a solve of no nodes.
-        let own = cases.iter().find(|case| self.runs(case));
-        let served = || cases.iter().find(|case| self.serves(&case.task));
-        let Some(case) = own.or_else(served).or(cases.first()) else { return Ok(self) };
-        let trial = Session::new(&self, &[])
-            .run(case, case.request_within(0, Budget { max_nodes: Some(0), ..case.budget }))?;
-        match trial.refused_spec() {
-            Some(cause) => Err(Error::bad_input(cause)),
-            None => Ok(self),
-        }
-    }
-
-    /// The suite's solvers, or if it names none, all that the worker has for its cases. Those that
-    /// only some cases list come after them.
-    pub fn roster(worker: &'a Worker, suite: &Suite) -> Result<Vec<Self>> {
-        check_skipped_names(worker, suite)?;
-        let mut roster = match suite.solvers.is_empty() {
-            true => Self::registered(worker, suite),
-            false => Vec::new(),
-        };
-        let listed = suite.cases.iter().filter_map(|case| case.lineup.only.as_ref()).flatten();
-        for (number, choice) in suite.solvers.iter().chain(listed).enumerate() {
-            let is_of_suite = number < suite.solvers.len();
-            match roster.iter().find(|earlier| earlier.label() == choice.label) {
-                Some(earlier) if earlier.choice == *choice && !is_of_suite => continue,
-                Some(_) => {
-                    let label = &choice.label;
-                    return Err(Error::bad_input(format!("the solver {label:?} is named twice")));
-                }
-                None => {}
-            }
-            let solver = Self { choice: choice.clone(), worker, is_of_suite };
-            let checked = solver.checked_on(&suite.cases);
-            roster.push(checked.map_err(|error| suite.place(&choice.spec, error))?);
-        }
-        Ok(roster)
-    }
-
-    /// The worker's solvers that run any of the suite's cases, in the order of their registries.
-    pub(crate) fn registered(worker: &'a Worker, suite: &Suite) -> Vec<Self> {
-        let mut solvers: Vec<Self> = Vec::new();
-        for family in Family::ALL {
-            for card in worker.hello.cards(family.name()) {
-                let solver = Self::unchecked(worker, SolverChoice::new(&card.name));
-                let mut cases = suite.cases.iter().filter(|case| case.task.family() == family);
-                let is_new = solvers.iter().all(|earlier| earlier.label() != card.name);
-                if is_new && cases.any(|case| solver.runs(case)) {
-                    solvers.push(solver);
-                }
-            }
-        }
-        solvers
+    /// A solver that is taken to exist. [`contender`](crate::contender()) makes sure of that.
+    pub fn unchecked(build: &'a Build, choice: SolverChoice) -> Self {
+        let bare = choice.command().map(|line| Program {
+            name: choice.spec.clone(),
+            kind: Kind::Exec,
+            line: line.to_owned(),
+            folder: ".".into(),
+            workload: None,
+        });
+        let program = build.program(&choice.spec).cloned().or(bare);
+        Self { choice, build, program, is_of_suite: true }
     }
 
     /// Its name in records.
@@ -98,46 +41,75 @@ impl<'a> Contender<'a> {
 
     /// Whether `case` is meant for it. It may still refuse the task itself.
     pub fn runs(&self, case: &Case) -> bool {
-        self.serves(&case.task) && case.lineup.admits(&self.choice, self.is_of_suite)
+        self.serves(case) && case.lineup.admits(&self.choice, self.is_of_suite)
     }
 
-    /// Whether it is a solver for this kind of problem.
-    pub(crate) fn serves(&self, task: &Task) -> bool {
-        self.is_exec() || self.choice.spec == AUTO || self.card(task).is_some()
+    /// Whether it is a solver for this kind of problem, or for this input.
+    pub(crate) fn serves(&self, case: &Case) -> bool {
+        match self.workload() {
+            Some(workload) => is_input(case) && workload.cases.contains(&case.family),
+            None if is_input(case) => false,
+            None => self.is_outside() || self.choice.spec == AUTO || self.card(case).is_some(),
+        }
     }
 
-    /// Whether it has said beforehand that it cannot take `task`.
-    pub fn refuses(&self, task: &Task) -> bool {
-        self.card(task).is_some_and(|card| task.refusal_by(card).is_some())
+    /// Whether it has said beforehand that it cannot take `case`.
+    pub fn refuses(&self, case: &Case) -> bool {
+        self.card(case).is_some_and(|card| case.task.refusal_by(card).is_some())
     }
 
-    pub(crate) fn is_exec(&self) -> bool {
-        self.choice.command().is_some()
+    /// The worker that holds it, unless it is a program of its own.
+    pub(crate) fn worker(&self) -> Option<&'a Worker> {
+        self.build.worker.as_ref().filter(|_| !self.is_outside())
+    }
+
+    /// Whether it is a program of its own, which the lab sees only from outside.
+    pub(crate) fn is_outside(&self) -> bool {
+        self.program.is_some()
+    }
+
+    pub(crate) fn is_command(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.kind == Kind::Command)
+    }
+
+    /// Whether it is a program that was built from its side's revision.
+    pub(crate) fn is_in_tree(&self) -> bool {
+        self.build.tree.is_some() && self.build.program(&self.choice.spec).is_some()
+    }
+
+    /// For a command, how much of a run's time any command would take.
+    pub(crate) fn start_cost_ns(&self) -> u64 {
+        self.program.as_ref().map_or(0, |program| launcher::start_cost_ns(&program.line))
+    }
+
+    pub(crate) fn checker(&self) -> Option<&Checker> {
+        self.workload()?.checker.as_ref()
+    }
+
+    /// Whether it solves a project's own inputs, and nothing says if an output is right.
+    pub(crate) fn lacks_check(&self) -> bool {
+        self.workload().is_some() && self.checker().is_none()
     }
 
     /// Whether it may use more than one thread on `case`, which makes its nodes a matter of chance.
     pub(crate) fn is_threaded_on(&self, case: &Case) -> bool {
-        case.threads > 1 && self.card(&case.task).is_none_or(|card| card.threaded)
+        case.threads > 1 && self.card(case).is_none_or(|card| card.threaded)
     }
 
-    /// Whether it is known to do the same on `case` whatever the seed, and every time.
+    /// Whether it is known to do the same on `case` whatever the seed. A command is given none.
     pub(crate) fn is_fixed_on(&self, case: &Case) -> bool {
-        !self.is_threaded_on(case) && self.card(&case.task).is_some_and(|card| !card.seeded)
+        let ignores_seed = self.card(case).is_some_and(|card| !card.seeded);
+        self.is_command() || ignores_seed && !self.is_threaded_on(case)
     }
 
-    fn card(&self, task: &Task) -> Option<&SolverCard> {
-        self.worker.hello.card(task.family().name(), self.choice.name())
-    }
-}
-
-/// A misspelt name would leave in a solver that the case is hopeless for.
-fn check_skipped_names(worker: &Worker, suite: &Suite) -> Result<()> {
-    for name in suite.cases.iter().flat_map(|case| &case.lineup.skip) {
-        if !worker.has_solver(name) && !suite.labels.contains(name) {
-            let hint = suggestion(name, worker.hello.solvers.iter().map(|card| &*card.name));
-            let cause = format!("there is no solver {name:?} to skip; {hint}");
-            return Err(suite.place(name, Error::BadInput(cause)));
+    fn workload(&self) -> Option<&Workload> {
+        match &self.program {
+            Some(program) => program.workload.as_deref(),
+            None => self.build.worker_workload.as_deref(),
         }
     }
-    Ok(())
+
+    fn card(&self, case: &Case) -> Option<&SolverCard> {
+        self.worker()?.hello.card(case.task.problem(), self.choice.name())
+    }
 }

@@ -7,9 +7,10 @@ use std::time::Duration;
 const WATCH_FOR: Duration = Duration::from_millis(60);
 
 /// The cores that this process may use, the least busy first.
-pub(crate) struct Cores(Vec<usize>);
+pub struct Cores(Vec<usize>);
 
 impl Cores {
+    /// Watches them all for a moment.
     pub fn quietest_first() -> Self {
         let before = idle_ticks();
         std::thread::sleep(WATCH_FOR);

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use object::{Object, ObjectSegment, ReadCache};
 use rustix::fs::{Access, MemfdFlags, access, memfd_create};
 
-use crate::build::Linkable;
+use tourlab_builds::Linkable;
 
 /// The copy lasts as long as this does.
 #[derive(Debug)]

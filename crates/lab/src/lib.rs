@@ -1,52 +1,60 @@
-//! The harness: it reads suites, runs solvers in processes of their own, checks every answer, and
-//! turns samples into records and verdicts. It prints nothing.
+//! The harness: it reads suites and projects, runs solvers in processes of their own, has every
+//! answer checked, and turns samples into records and verdicts. It prints nothing.
 //!
-//! This crate serves the `tourlab` command, which is the way to use it.
+//! It knows no problem. Each comes in as a [`Problem`], which reads cases, and as their [`Task`]s,
+//! which check answers.
 //!
 //! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
-//!
-//! ```
-//! let suite = tourlab_lab::Suite::load("minimal")?;
-//! assert_eq!(suite.cases[2].id, "8x8-no-e4");
-//! # Ok::<(), tourlab_lab::Error>(())
-//! ```
 
+mod baseline;
 mod bench;
-pub mod build;
+mod built;
 mod case;
+mod checker;
+mod command_line;
 mod contender;
 mod cores;
-mod error;
+mod cross_check;
 mod fresh_copy;
 pub mod gate;
+pub mod history;
 pub mod input;
+mod input_task;
 pub mod instruments;
-pub mod interrupt;
 mod judge;
+pub mod launcher;
 mod lineup;
 mod outsider;
-mod process;
-mod progress;
+mod problem;
+pub mod project;
+mod roster;
 mod run_info;
 mod session;
 mod sides;
-mod stats;
+pub mod stats;
 pub mod study;
 mod suite;
 mod summary;
-mod truth;
-pub mod tune;
+mod task;
+mod thresholds;
+mod trial;
 mod worker;
 
+pub use baseline::Baselines;
 pub use bench::{measure, summarise};
+pub use built::Build;
 pub use case::{Case, Expect};
 pub use contender::Contender;
-pub use error::{Error, Result};
-pub use judge::{Trial, judge};
+pub use cores::Cores;
+pub use judge::judge;
 pub use lineup::SolverChoice;
-pub use progress::Progress;
+pub use problem::{Files, Problem};
+pub use roster::{contender, roster};
 pub use run_info::describe_run;
 pub use session::Session;
 pub use suite::Suite;
-pub use truth::{ask_oracle, published_queens, solvable_boards};
+pub use task::{Answer, Flaw, Task};
+use tourlab_process::StepsOnly;
+pub use tourlab_process::{Error, Progress, Result, interrupt};
+pub use trial::Trial;
 pub use worker::Worker;

@@ -5,7 +5,7 @@
 pub struct SolverChoice {
     /// Its name in records.
     pub label: String,
-    /// `NAME`, `NAME:key=value` or `exec:COMMAND`.
+    /// `NAME`, `NAME:key=value`, `exec:COMMAND` or `run:COMMAND`.
     pub spec: String,
 }
 
@@ -21,8 +21,13 @@ impl SolverChoice {
         self.spec.strip_prefix("exec:")
     }
 
+    /// The command of a `run:` solver.
+    pub fn command_to_run(&self) -> Option<&str> {
+        self.spec.strip_prefix("run:")
+    }
+
     /// The spec without its options.
-    pub(crate) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         self.spec.split(':').next().unwrap_or_default().trim()
     }
 

@@ -4,13 +4,13 @@ use std::time::SystemTime;
 
 use tourlab_records::{Cache, Host, RunInfo};
 
-use crate::{Case, Contender, Suite, Worker};
+use crate::{Build, Case, Contender, Suite};
 
 /// What `run.json` says of a run of `suite` by `roster` that begins now on this machine.
-pub fn describe_run(suite: &Suite, worker: &Worker, roster: &[Contender]) -> RunInfo {
+pub fn describe_run(suite: &Suite, build: &Build, roster: &[Contender]) -> RunInfo {
     let host = tourlab_probe::host::Host::detect();
     let mut notes = Vec::new();
-    if worker.build.flags.iter().any(|flag| flag == "opt-level=0") {
+    if build.info.flags.iter().any(|flag| flag == "opt-level=0") {
         notes.push(
             "This is not a release build, so its times mislead; use cargo run --release."
                 .to_owned(),
@@ -31,7 +31,7 @@ pub fn describe_run(suite: &Suite, worker: &Worker, roster: &[Contender]) -> Run
         tourlab: env!("CARGO_PKG_VERSION").to_owned(),
         started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
         command: std::iter::once("tourlab".to_owned()).chain(arguments).collect(),
-        build: worker.build.clone(),
+        build: build.info.clone(),
         host: Host {
             hostname: host.hostname.unwrap_or_default(),
             architecture: host.architecture,

@@ -36,7 +36,7 @@ impl<T> Sides<T> {
         Self { old: make(Side::Old), new: make(Side::New) }
     }
 
-    pub fn map<U>(&self, mut change: impl FnMut(&T) -> U) -> Sides<U> {
+    pub fn map<'s, U>(&'s self, mut change: impl FnMut(&'s T) -> U) -> Sides<U> {
         Sides { old: change(&self.old), new: change(&self.new) }
     }
 

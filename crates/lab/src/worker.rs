@@ -9,13 +9,12 @@ use std::time::Duration;
 use object::elf::{ELF_NOTE_GNU, FileHeader64, NT_GNU_BUILD_ID};
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Endianness, ReadCache};
-use tourlab_records::BuildInfo;
-use tourlab_worker::{Hello, PROTOCOL};
+use tourlab_protocol::{Hello, PROTOCOL};
 
-use crate::build::Linkable;
 use crate::fresh_copy::FreshCopy;
-use crate::process::{Fault, Process};
 use crate::{Error, Result};
+use tourlab_builds::{Linkable, hex};
+use tourlab_process::{Fault, Process};
 
 /// Words to put before a worker's command, such as an emulator's.
 const RUNNER: &str = "TOURLAB_WORKER_RUNNER";
@@ -29,10 +28,8 @@ pub struct Worker {
     pub(crate) program: PathBuf,
     pub(crate) arguments: Vec<String>,
     pub(crate) hello: Hello,
-    /// How it was built.
-    pub build: BuildInfo,
-    /// Where its source is, for showing hot lines.
-    pub(crate) source_root: Option<PathBuf>,
+    /// The ID that the linker wrote into it.
+    pub(crate) build_id: Option<String>,
     /// Its object file, or why it has none.
     pub(crate) linkable: Result<Linkable, String>,
     /// While this is open, no other run removes the worker from the cache.
@@ -40,14 +37,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Greets the worker that `program` with `arguments` starts. What it says of its compiler and
-    /// flags is added to `build`.
-    pub fn greet(
-        program: &Path,
-        arguments: &[&str],
-        mut build: BuildInfo,
-        source_root: Option<PathBuf>,
-    ) -> Result<Self> {
+    /// Greets the worker that `program` with `arguments` starts.
+    pub fn greet(program: &Path, arguments: &[&str]) -> Result<Self> {
         let arguments: Vec<_> = arguments.iter().map(|&argument| argument.to_owned()).collect();
         let cannot_start =
             |cause| Error::failure(format!("the worker {} {cause}", program.display()));
@@ -57,17 +48,11 @@ impl Worker {
             Err(Fault::Hung(_)) => return Err(cannot_start("never greeted".to_owned())),
             Err(Fault::Broke(cause)) => return Err(cannot_start(cause)),
         };
-        build.compiler.clone_from(&hello.compiler);
-        let unstated: Vec<_> =
-            build.flags.into_iter().filter(|flag| !hello.flags.contains(flag)).collect();
-        build.flags = [hello.flags.clone(), unstated].concat();
-        build.id = build_id(program);
         Ok(Self {
             program: program.to_owned(),
             arguments,
             hello,
-            build,
-            source_root,
+            build_id: build_id(program),
             linkable: Linkable::beside(program),
             hold_in_cache: None,
         })
@@ -85,7 +70,7 @@ impl Worker {
 
     /// Whether the two are the same program, byte for byte.
     pub(crate) fn is_same_file_as(&self, other: &Self) -> bool {
-        if self.build.id != other.build.id {
+        if self.build_id != other.build_id {
             return false;
         }
         self.program == other.program
@@ -108,7 +93,7 @@ impl Worker {
         // Under valgrind or an emulator, the kernel runs that and not the worker.
         let is_direct = wrapper.is_empty() && emulator().is_none();
         let running = if is_direct { process.running_file() } else { program };
-        if hello != self.hello || build_id(&running) != self.build.id {
+        if hello != self.hello || build_id(&running) != self.build_id {
             let program = self.program.display();
             return Err(Fault::Lab(Error::failure(format!(
                 "a process of {program} proved to be another build; was it rebuilt during the run?"
@@ -128,7 +113,7 @@ pub(crate) fn build_id(program: &Path) -> Option<String> {
         let Ok(Some(notes)) = segment.notes(endian, &file) else { continue };
         for note in notes.flatten() {
             if note.name() == ELF_NOTE_GNU && note.n_type(endian) == NT_GNU_BUILD_ID {
-                return Some(note.desc().iter().map(|byte| format!("{byte:02x}")).collect());
+                return Some(hex(note.desc()));
             }
         }
     }
@@ -140,14 +125,15 @@ pub(crate) fn emulator() -> Option<String> {
     std::env::var(RUNNER).ok().filter(|runner| !runner.trim().is_empty())
 }
 
-fn argv(program: &Path, arguments: &[String]) -> Vec<OsString> {
+/// The words that start one of tourlab's own programs.
+pub(crate) fn argv(program: &Path, arguments: &[String]) -> Vec<OsString> {
     let runner = emulator().unwrap_or_default();
     let runner = runner.split_whitespace().map(OsString::from);
     runner.chain([program.into()]).chain(arguments.iter().map(OsString::from)).collect()
 }
 
 fn start(argv: &[OsString], cores: &[usize]) -> Result<(Process, Hello), Fault> {
-    let mut process = Process::spawn(argv, cores, false)
+    let mut process = Process::spawn(argv, cores)
         .map_err(|cause| Fault::Broke(format!("could not start: {cause}")))?;
     let line = process.exchange(&[], Some(TIME_TO_START), LONGEST_HELLO)?;
     let hello: Hello = serde_json::from_slice(&line)

@@ -21,6 +21,7 @@
 //! ```
 
 pub mod callgrind;
+pub mod child;
 pub mod clock;
 pub mod counters;
 pub mod cpu;
@@ -28,6 +29,7 @@ pub mod doctor;
 mod gap;
 pub mod host;
 pub mod memory;
+pub mod memory_limit;
 pub mod sampler;
 mod source_lines;
 pub mod stack;

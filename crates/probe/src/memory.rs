@@ -54,6 +54,13 @@ pub fn stop_tracking() -> HeapUse {
     HeapUse { peak_bytes: PEAK.load(Relaxed) as u64, allocations: allocations_so_far() }
 }
 
+/// Whether [`CountingAllocator`] is the global allocator. This ends any tally in progress.
+pub fn is_counting() -> bool {
+    start_tracking();
+    drop(std::hint::black_box(Box::new(0_u8)));
+    stop_tracking().allocations > 0
+}
+
 /// The allocations since [`start_tracking`].
 #[inline]
 pub fn allocations_so_far() -> u64 {

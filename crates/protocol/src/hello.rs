@@ -1,9 +1,15 @@
 //! A worker's first line: what it speaks, how it was built and which solvers it holds.
 
 use serde::{Deserialize, Serialize};
+use tourlab_search::SolverInfo;
+
+use crate::Fields;
 
 /// The protocol's version. Workers of old commits stay in use, so fields are only ever added.
 pub const PROTOCOL: u32 = 1;
+
+/// The solver spec that stands for the best solver for the task.
+pub const AUTO: &str = "auto";
 
 /// A worker's first line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,11 +27,11 @@ pub struct Hello {
     pub variants: Vec<SolverCard>,
 }
 
-/// What one solver can take. The fields are those of [`SolverInfo`](tourlab_search::SolverInfo).
+/// What one solver can take. The fields are those of [`SolverInfo`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "documented on SolverInfo")]
 pub struct SolverCard {
-    /// `tour` or `queens`.
+    /// The name of its problem.
     pub problem: String,
     pub name: String,
     pub counts: bool,
@@ -37,15 +43,26 @@ pub struct SolverCard {
     pub max_size: usize,
 }
 
+impl SolverCard {
+    /// The card of a solver of `problem`.
+    pub fn new(problem: &str, info: &SolverInfo) -> Self {
+        Self {
+            problem: problem.to_owned(),
+            name: info.name.to_owned(),
+            counts: info.counts,
+            complete: info.complete,
+            threaded: info.threaded,
+            seeded: info.seeded,
+            any_rules: info.any_rules,
+            max_size: info.max_size,
+        }
+    }
+}
+
 impl Hello {
     /// The greeting as a worker writes it.
-    pub fn to_line(&self) -> std::io::Result<Vec<u8>> {
-        crate::line_of(self)
-    }
-
-    /// The cards of one problem's solvers, the baseline first.
-    pub fn cards(&self, problem: &str) -> impl Iterator<Item = &SolverCard> {
-        self.solvers.iter().filter(move |card| card.problem == problem)
+    pub fn to_line(&self) -> serde_json::Result<Vec<u8>> {
+        Ok(Fields::line(&[&Fields::of(self)?]))
     }
 
     /// The card of the solver or variant of this name.

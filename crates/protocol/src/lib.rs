@@ -1,30 +1,30 @@
 //! The lines that the lab trades with a worker: a [`Hello`], and then a [`Reply`] to each [`Request`].
 //!
-//! Reading and writing JSON is most of a worker's code. It is compiled here, in functions that are
-//! not generic and in a crate that depends on no solver, so an edit to a solver leaves it built.
+//! A line is one JSON object. Some of its fields mean the same for every problem, and are defined
+//! here. The others are the problem's own instance or answer, which pass through as [`Fields`].
+//!
+//! Reading and writing JSON is much of a worker's code. It is compiled here, in a crate that depends
+//! on no solver, so an edit to a solver leaves it built.
 //!
 //! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
 //!
 //! ```
-//! use tourlab_protocol::{Posed, Request};
+//! use tourlab_protocol::{Fields, Request};
 //!
-//! let request = Request::from_line(r#"{"problem":"queens","n":8}"#)?;
-//! assert_eq!(request.posed()?, Posed::Queens(8));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let instance = Fields::of(&serde_json::json!({"problem": "sudoku"}))?;
+//! let line = Request::new(7, 1, Default::default()).to_line(&instance)?;
+//! assert!(line.starts_with(br#"{"problem":"sudoku","seed":7,"#));
+//! assert_eq!(Request::from_line(&line)?.problem(), "sudoku");
+//! # Ok::<(), serde_json::Error>(())
 //! ```
 
+mod fields;
 mod hello;
+pub mod input;
 mod reply;
 mod request;
 
-use std::io;
-
-pub use hello::{Hello, PROTOCOL, SolverCard};
-pub use reply::{Audit, Batch, Claim, Pause, Reply};
-pub use request::{Measure, Pace, Posed, Request};
-
-fn line_of(message: &impl serde::Serialize) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
-    Ok(line)
-}
+pub use fields::Fields;
+pub use hello::{AUTO, Hello, PROTOCOL, SolverCard};
+pub use reply::{Audit, Batch, Claim, Pause, Reply, Spent};
+pub use request::{Measure, Pace, Request};

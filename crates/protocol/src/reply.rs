@@ -1,23 +1,23 @@
 //! A reply line, from a worker or from an `exec:` solver.
 
-use serde::de::Error;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use tourlab_board::proof::Proof;
-use tourlab_board::{Rules, Square};
 use tourlab_probe::counters::Reading;
 use tourlab_probe::sampler::Profile;
 use tourlab_search::SolverInfo;
+
+use crate::Fields;
 
 /// What a solver says of its answer, before anyone has checked it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Claim {
-    /// `path` is a tour.
+    /// The reply holds the output for an [input](crate::input).
+    Solved,
+    /// The reply holds a solution, for a problem that may have none. Protocol 1 named it for tours.
     Tour,
-    /// No tour exists.
+    /// No solution exists.
     NoTour,
-    /// `path` is the longest path that it found.
+    /// It stopped without an answer. The reply may hold how far it got.
     GaveUp,
     /// `count` is the number of solutions.
     Count,
@@ -27,22 +27,30 @@ pub enum Claim {
     Error,
 }
 
-/// An answer and what it cost. Times and nodes are those of one solve.
+/// The budget that ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Spent {
+    /// That of nodes.
+    Nodes,
+    /// That of time.
+    Time,
+    /// Another program may have limits of its own.
+    #[serde(other)]
+    Other,
+}
+
+/// The kind of an answer, and what it cost. Times and nodes are those of one solve.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// What it claims.
     pub status: Claim,
-    /// The tour, or the longest path.
-    pub path: Option<Vec<Square>>,
     /// The number of solutions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<u128>,
-    /// Why there is no tour, or no answer.
+    /// Why there is no solution, or no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// A short proof that there is no tour.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub proof: Option<Proof>,
     /// The work done.
     pub nodes: Option<u64>,
     /// From the parsed problem to the answer.
@@ -56,9 +64,9 @@ pub struct Reply {
     /// The solver that ran, which tells what `auto` stood for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solver: Option<String>,
-    /// The budget that ran out: `nodes` or `time`.
+    /// The budget that ran out.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub limit: Option<String>,
+    pub limit: Option<Spent>,
     /// A number that the solver noted on its way, for a study to set against its success.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reading: Option<f64>,
@@ -86,8 +94,8 @@ pub struct Pause {
 
 impl Pause {
     /// The pause as a worker writes it.
-    pub fn to_line(self) -> std::io::Result<Vec<u8>> {
-        crate::line_of(&self)
+    pub fn to_line(self) -> serde_json::Result<Vec<u8>> {
+        Ok(Fields::line(&[&Fields::of(&self)?]))
     }
 }
 
@@ -126,10 +134,8 @@ impl Reply {
     pub fn new(status: Claim) -> Self {
         Self {
             status,
-            path: None,
             count: None,
             reason: None,
-            proof: None,
             nodes: None,
             time_ns: None,
             setup_ns: None,
@@ -149,27 +155,14 @@ impl Reply {
         Self { reason: Some(reason.to_string()), ..Self::new(status) }
     }
 
-    /// Reads a reply line. On a graph, its path names vertices.
-    pub fn from_line(line: &[u8], rules: &Rules) -> serde_json::Result<Self> {
-        if rules.graph().is_none() {
-            return serde_json::from_slice(line);
-        }
-        let mut fields: Map<String, Value> = serde_json::from_slice(line)?;
-        let names: Option<Vec<String>> =
-            serde_json::from_value(fields.remove("path").unwrap_or_default())?;
-        let path = names.map(|names| names.iter().map(|name| rules.square(name)).collect());
-        let path = path.transpose().map_err(serde_json::Error::custom)?;
-        Ok(Self { path, ..serde_json::from_value(fields.into())? })
+    /// Reads all of a reply line but the problem's own fields.
+    pub fn from_line(line: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(line)
     }
 
-    /// The line that [`Reply::from_line`] reads.
-    pub fn into_line(mut self, rules: &Rules) -> std::io::Result<Vec<u8>> {
-        let Some(path) = self.path.take_if(|_| rules.graph().is_some()) else {
-            return crate::line_of(&self);
-        };
-        let mut fields = serde_json::to_value(self)?;
-        fields["path"] = path.into_iter().map(|square| rules.name(square).bare()).collect();
-        crate::line_of(&fields)
+    /// The line of this reply with `answer`.
+    pub fn to_line(&self, answer: &Fields) -> serde_json::Result<Vec<u8>> {
+        Ok(Fields::line(&[&Fields::of(self)?, answer]))
     }
 
     /// What it counts as a node.

@@ -4,27 +4,18 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tourlab_board::{Board, BoardError, Finish, GraphProblem, Moves, Problem, Rules, Size, Square};
 use tourlab_probe::sampler;
 use tourlab_search::{Budget, Settings};
 
-/// What a request asks, once its fields have been checked against each other.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Posed {
-    /// Find a tour.
-    Tour(Problem),
-    /// Count the tours.
-    TourCount(Problem),
-    /// Count the solutions for so many queens.
-    Queens(u32),
-}
+use crate::Fields;
 
-/// One task, and how to solve and measure it.
+/// How to solve and measure an instance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Request {
-    #[serde(flatten)]
-    question: Question,
+    /// This is written with the instance, whose first field it is.
+    #[serde(skip_serializing)]
+    problem: String,
     #[serde(default)]
     seed: u64,
     max_nodes: Option<u64>,
@@ -39,42 +30,6 @@ pub struct Request {
     /// Without one, the worker times a single solve.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measure: Option<Measure>,
-}
-
-/// A reader ignores fields that it does not know, so each change of problem has its own name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "problem", rename_all = "kebab-case")]
-enum Question {
-    Tour(TourFields),
-    TourEnd(TourFields),
-    TourCount(TourFields),
-    TourEndCount(TourFields),
-    MovesTour(MovesFields),
-    MovesTourCount(MovesFields),
-    GraphTour(GraphProblem),
-    GraphTourCount(GraphProblem),
-    Queens { n: u32 },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct MovesFields {
-    moves: Moves,
-    #[serde(flatten)]
-    tour: TourFields,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct TourFields {
-    width: u32,
-    height: u32,
-    #[serde(default)]
-    blocked: Vec<Square>,
-    #[serde(default)]
-    start: Square,
-    #[serde(default)]
-    closed: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    end: Option<Square>,
 }
 
 /// What to measure.
@@ -130,11 +85,11 @@ pub enum Pace {
 
 impl Request {
     /// A request that names neither a solver nor a measure.
-    pub fn new(posed: &Posed, seed: u64, threads: usize, budget: Budget) -> Self {
+    pub fn new(seed: u64, threads: usize, budget: Budget) -> Self {
         let timeout_ns =
             budget.timeout.map(|timeout| timeout.as_nanos().try_into().unwrap_or(u64::MAX));
         Self {
-            question: Question::new(posed),
+            problem: String::new(),
             seed,
             max_nodes: budget.max_nodes,
             timeout_ms: timeout_ns.map(|ns: u64| ns.div_ceil(1_000_000)),
@@ -145,9 +100,19 @@ impl Request {
         }
     }
 
-    /// Reads a request line.
-    pub fn from_line(line: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(line)
+    /// Reads all of a request line but its instance.
+    pub fn from_line(line: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(line)
+    }
+
+    /// The line of this request for `instance`.
+    pub fn to_line(&self, instance: &Fields) -> serde_json::Result<Vec<u8>> {
+        Ok(Fields::line(&[instance, &Fields::of(self)?]))
+    }
+
+    /// What kind of instance the line held that this was read from.
+    pub fn problem(&self) -> &str {
+        &self.problem
     }
 
     /// The limits on each solve.
@@ -170,71 +135,5 @@ impl Request {
             .with_seed(self.seed)
             .with_threads(self.threads())
             .with_budget(self.budget())
-    }
-
-    /// What it asks, or why its fields make no problem.
-    pub fn posed(&self) -> Result<Posed, BoardError> {
-        use Question::*;
-        let problem = match &self.question {
-            Queens { n } => return Ok(Posed::Queens(*n)),
-            Tour(tour) | TourEnd(tour) | TourCount(tour) | TourEndCount(tour) => {
-                tour.problem(Moves::default())
-            }
-            MovesTour(fields) | MovesTourCount(fields) => fields.tour.problem(fields.moves.clone()),
-            GraphTour(posed) | GraphTourCount(posed) => posed.to_problem(),
-        };
-        let counts = matches!(
-            self.question,
-            TourCount(_) | TourEndCount(_) | MovesTourCount(_) | GraphTourCount(_)
-        );
-        problem.map(if counts { Posed::TourCount } else { Posed::Tour })
-    }
-
-    /// Rules that name squares as the reply must.
-    pub fn naming(&self) -> Rules {
-        match &self.question {
-            Question::GraphTour(posed) | Question::GraphTourCount(posed) => {
-                Rules::Graph(posed.graph().clone())
-            }
-            _ => Rules::Knight,
-        }
-    }
-}
-
-impl TourFields {
-    fn problem(&self, moves: Moves) -> Result<Problem, BoardError> {
-        let board = Board::new(Size::new(self.width, self.height)?, &self.blocked)?;
-        Problem::new(board.with_moves(moves), self.start, Finish::new(self.closed, self.end)?)
-    }
-}
-
-impl Question {
-    fn new(posed: &Posed) -> Self {
-        let (problem, counts) = match posed {
-            Posed::Queens(n) => return Self::Queens { n: *n },
-            Posed::Tour(problem) => (problem, false),
-            Posed::TourCount(problem) => (problem, true),
-        };
-        if let Some(graph) = GraphProblem::of(problem) {
-            return if counts { Self::GraphTourCount(graph) } else { Self::GraphTour(graph) };
-        }
-        let fields = TourFields {
-            width: problem.size().width(),
-            height: problem.size().height(),
-            blocked: problem.board().blocked_squares().collect(),
-            start: problem.start(),
-            closed: problem.finish() == Finish::Closed,
-            end: problem.finish().end(),
-        };
-        if let Some(moves) = problem.rules().moves().cloned() {
-            let kind = if counts { Self::MovesTourCount } else { Self::MovesTour };
-            return kind(MovesFields { moves, tour: fields });
-        }
-        match (counts, fields.end) {
-            (false, None) => Self::Tour(fields),
-            (false, Some(_)) => Self::TourEnd(fields),
-            (true, None) => Self::TourCount(fields),
-            (true, Some(_)) => Self::TourEndCount(fields),
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BuildInfo, Source, words};
+use crate::{BuildInfo, FunctionRow, Source, words};
 
 words! {
     /// What the timings show.
@@ -79,7 +79,7 @@ pub struct ComparisonRow {
     /// The new side's: the old one times `ratio`, so that the machine's drift stays out of it. In
     /// a row without a ratio, both are means over the runs that the side solved.
     pub new_time_ns: Option<f64>,
-    /// The ratio of peak heaps.
+    /// The ratio of peak heaps, or for a project's programs that of their peak resident sets.
     pub heap_ratio: Option<f64>,
     /// The threshold for time, as a fraction, if this row has one of its own.
     pub threshold: Option<f64>,
@@ -125,7 +125,7 @@ pub struct Comparison {
     pub heap_threshold: Option<f64>,
     /// How the luck of the layout was allowed for.
     pub layouts: Layouts,
-    /// With fixed layouts, the fraction by which each interval was widened each way.
+    /// With fixed layouts, the most by which an interval was widened each way.
     pub layout_allowance: f64,
     /// The verdict on each solver.
     pub solvers: Vec<SolverVerdict>,
@@ -135,6 +135,8 @@ pub struct Comparison {
     pub old_faults: Vec<String>,
     /// Each regression, as a sentence that names its solver. Any gives exit status 3.
     pub regressions: Vec<String>,
+    /// Each change for the better in time, heap or success, likewise.
+    pub improvements: Vec<String>,
     /// The solvers whose code changed, or may have, and that no case ran.
     pub not_run: Vec<String>,
     /// All that the verdict does not cover, and each weaker method that was used, as sentences.
@@ -144,6 +146,9 @@ pub struct Comparison {
     /// One row for each case and solver.
     #[serde(skip)]
     pub rows: Vec<ComparisonRow>,
+    /// `functions.csv`, for the cases that were profiled on both sides.
+    #[serde(skip)]
+    pub functions: Vec<FunctionRow>,
 }
 
 /// One side of a comparison.

@@ -16,6 +16,7 @@
 mod comparison;
 mod counters;
 mod error;
+pub mod history;
 mod out_dir;
 mod profile;
 mod results;
@@ -33,11 +34,9 @@ pub use comparison::{
 pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
 pub use error::RecordError;
 pub use out_dir::{OutDir, OutFile, write_whole};
-pub use profile::{HotInstruction, HotLine, Profile};
-pub use results::{ResultRow, Status, Stop, SummaryRow, TourRecord};
-pub use run_info::{
-    BoardRecord, BuildInfo, Cache, CaseInfo, FORMAT_VERSION, Host, RunInfo, Version,
-};
+pub use profile::{FunctionRow, HotInstruction, HotLine, Profile};
+pub use results::{AnswerRecord, ResultRow, Status, Stop, SummaryRow};
+pub use run_info::{BuildInfo, Cache, CaseInfo, FORMAT_VERSION, Host, RunInfo, Version};
 pub use store::{Records, RunKind, file_stem};
 pub use table::to_csv;
 pub use tally::{Shard, Tally, TallyKind};

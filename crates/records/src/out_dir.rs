@@ -10,12 +10,12 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use self::manifest::{Manifest, stays_inside};
+use self::manifest::{MANIFEST, Manifest, stays_inside};
 use crate::store::RUN_FILE;
 use crate::{RecordError, RunKind};
 
 /// The names that a run is sure to want, checked before it spends any time.
-const USUAL_NAMES: [&str; 14] = [
+const USUAL_NAMES: [&str; 15] = [
     RUN_FILE,
     "results.csv",
     "summary.csv",
@@ -26,11 +26,16 @@ const USUAL_NAMES: [&str; 14] = [
     "profiles.json",
     "comparison.json",
     "comparison.csv",
+    "functions.csv",
     "index.html",
     "summary.md",
     "plots/",
     "flamegraphs/",
 ];
+
+/// What tourlab keeps beside its runs, and lists in no manifest.
+const STANDING_NAMES: [&str; 3] =
+    ["reports/latest", "reports/baselines", "reports/calibration/calibration.csv"];
 
 /// A file on its way to a run's folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +76,27 @@ impl OutDir {
     /// A run that was staged in full is moved into place.
     pub fn recover(path: &Path) -> bool {
         staging::of(path).is_dir() && Self::lock(path).is_ok()
+    }
+
+    /// Whether `file`, which lies under `top`, is tourlab's own output. Such a file is no part of a
+    /// project's source, though git lists it unless it is told to ignore it.
+    pub fn is_written_by_tourlab(file: &Path, top: &Path) -> bool {
+        for folder in file.ancestors().skip(1).take_while(|folder| folder.starts_with(top)) {
+            let Ok(within) = file.strip_prefix(folder) else { continue };
+            let is_standing = STANDING_NAMES.iter().any(|name| within.starts_with(name));
+            let is_listed = || {
+                let written = Manifest::read(folder).ok().flatten();
+                written.is_some_and(|written| written.lists(&within.to_string_lossy()))
+            };
+            if is_standing
+                || within == MANIFEST
+                || file.starts_with(staging::of(folder))
+                || is_listed()
+            {
+                return true;
+            }
+        }
+        false
     }
 
     fn lock(path: &Path) -> Result<Self, RecordError> {

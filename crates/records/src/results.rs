@@ -1,7 +1,7 @@
 //! What each run gave, and what the runs of one solver on one case add up to.
 
 use serde::{Deserialize, Serialize};
-use tourlab_board::Square;
+use serde_json::{Map, Value};
 
 use crate::words;
 
@@ -9,6 +9,8 @@ words! {
     /// How a run ended.
     #[derive(Default)]
     Status {
+        /// An output for a project's own input, which passed its check if it has one.
+        Solved = "solved",
         /// A checked tour.
         Tour = "tour",
         /// No tour exists, and nothing known says otherwise.
@@ -32,7 +34,7 @@ words! {
 impl Status {
     /// Whether the run gave a correct answer.
     pub fn is_success(self) -> bool {
-        matches!(self, Self::Tour | Self::NoTour | Self::Count)
+        matches!(self, Self::Solved | Self::Tour | Self::NoTour | Self::Count)
     }
 
     /// Whether the solver misbehaved.
@@ -57,7 +59,7 @@ words! {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ResultRow {
-    /// `tour` or `queens`.
+    /// `tour`, `queens`, or `input` for a project's own.
     pub problem: String,
     /// The case's id.
     pub case: String,
@@ -97,13 +99,22 @@ pub struct ResultRow {
     pub elapsed_ns: Option<u64>,
 }
 
+impl ResultRow {
+    /// The same run, once it has proved to be a fault.
+    pub fn without_figures(&self, status: Status, detail: &str) -> Self {
+        let Self { problem, case, solver, run, seed, threads, .. } = self.clone();
+        let detail = detail.to_owned();
+        Self { problem, case, solver, run, seed, threads, status, detail, ..Self::default() }
+    }
+}
+
 /// A row of `summary.csv`: one solver on one case.
 ///
 /// Means, medians and spreads cover successful runs only, and are empty without any.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SummaryRow {
-    /// `tour` or `queens`.
+    /// `tour`, `queens`, or `input` for a project's own.
     pub problem: String,
     /// The case's id.
     pub case: String,
@@ -147,21 +158,18 @@ pub struct SummaryRow {
     pub peak_rss_bytes: Option<u64>,
 }
 
-/// An entry of `tours.json`: the checked path of a solver's first run on a case.
+/// An entry of `tours.json`: the checked answer of a solver's first run on a case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct TourRecord {
+pub struct AnswerRecord {
     /// The case's id.
     pub case: String,
     /// The solver.
     pub solver: String,
     /// `tour`, `gave-up` or `no-tour`.
     pub status: Status,
-    /// The tour or the longest path.
-    pub path: Vec<Square>,
-    /// On a graph, the names of its vertices in place of `path`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub vertices: Vec<String>,
-    /// The squares that a proof of `no-tour` is about.
-    pub highlight: Vec<Square>,
+    /// What its problem stores of it. A tour has its `path`, or on a graph its `vertices`, and in
+    /// `highlight` the squares that a proof of `no-tour` is about.
+    #[serde(flatten)]
+    pub answer: Map<String, Value>,
 }

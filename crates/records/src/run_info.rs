@@ -1,7 +1,7 @@
 //! `run.json`: what was run, from which code, on which machine.
 
 use serde::{Deserialize, Serialize};
-use tourlab_board::{Board, BoardError, Finish, GraphProblem, Moves, Problem, Size, Square};
+use serde_json::{Map, Value};
 
 /// The version of the format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -53,7 +53,7 @@ pub struct RunInfo {
     pub notes: Vec<String>,
 }
 
-/// Which code a worker was built from, and how.
+/// Which code a side was built from, and how.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct BuildInfo {
@@ -108,7 +108,7 @@ pub struct Cache {
 pub struct CaseInfo {
     /// Its id, unique in the run.
     pub id: String,
-    /// `tour` or `queens`.
+    /// `tour`, `queens`, or `input` for a project's own.
     pub problem: String,
     /// The id without its thread count. Cases of one family differ in `threads` alone.
     pub family: String,
@@ -124,61 +124,7 @@ pub struct CaseInfo {
     pub timeout_ms: Option<f64>,
     /// The known answer: `tour`, `no-tour` or a count.
     pub expect: Option<String>,
-    /// The board, for a tour of one.
-    pub board: Option<BoardRecord>,
-    /// The graph, for a tour of one that is small enough to draw.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub graph: Option<GraphProblem>,
-}
-
-impl CaseInfo {
-    /// Its tour problem, if the record holds a whole one.
-    pub fn to_problem(&self) -> Option<Problem> {
-        let on_board = self.board.as_ref().map(BoardRecord::to_problem);
-        on_board.or_else(|| self.graph.as_ref().map(GraphProblem::to_problem))?.ok()
-    }
-}
-
-/// A tour problem on a board, as it is stored.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct BoardRecord {
-    /// Files.
-    pub width: u32,
-    /// Ranks.
-    pub height: u32,
-    /// The blocked squares.
-    pub blocked: Vec<Square>,
-    /// The start.
-    pub start: Square,
-    /// Whether the tour must be closed.
-    pub closed: bool,
-    /// The fixed end, if any.
-    pub end: Option<Square>,
-    /// The leaps of each turn, unless they are the knight's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub moves: Option<Moves>,
-}
-
-impl From<&Problem> for BoardRecord {
-    fn from(problem: &Problem) -> Self {
-        Self {
-            width: problem.size().width(),
-            height: problem.size().height(),
-            blocked: problem.board().blocked_squares().collect(),
-            start: problem.start(),
-            closed: problem.finish() == Finish::Closed,
-            end: problem.finish().end(),
-            moves: problem.rules().moves().cloned(),
-        }
-    }
-}
-
-impl BoardRecord {
-    /// The problem that it describes.
-    pub fn to_problem(&self) -> Result<Problem, BoardError> {
-        let board = Board::new(Size::new(self.width, self.height)?, &self.blocked)?;
-        let board = board.with_moves(self.moves.clone().unwrap_or_default());
-        Problem::new(board, self.start, Finish::new(self.closed, self.end)?)
-    }
+    /// What its problem stores of it. A tour has `board`, or `graph` if that is small enough to draw.
+    #[serde(flatten)]
+    pub instance: Map<String, Value>,
 }

@@ -6,12 +6,13 @@ use std::{fs, io};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::history::HISTORY_FILE;
 use crate::studies::STUDIES_FILE;
 use crate::table::from_csv;
 use crate::tuning::TUNING_FILE;
 use crate::{
-    Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, OutFile, Profile, RecordError,
-    ResultRow, RunInfo, SummaryRow, TourRecord, to_csv,
+    AnswerRecord, Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, OutFile, Profile,
+    RecordError, ResultRow, RunInfo, SummaryRow, to_csv,
 };
 
 /// The file whose presence says that a folder holds a whole run.
@@ -26,6 +27,7 @@ const SUMMARY_COLUMNS: &[&str] =
 const COUNTERS_COLUMNS: &[&str] = &["case", "solver", "event", "value", "source"];
 const LINE_MISSES_COLUMNS: &[&str] =
     &["case", "solver", "model", "file", "line", "l1d_misses", "llc_misses"];
+const FUNCTIONS_COLUMNS: &[&str] = &["case", "solver", "function", "old_ns", "new_ns"];
 const MEMORY_COLUMNS: &[&str] = &["case", "solver"];
 
 /// What made a saved run.
@@ -38,11 +40,17 @@ pub enum RunKind {
     Studies,
     /// A [`Tuning`](crate::tuning::Tuning).
     Tuning,
+    /// A [`History`](crate::history::History).
+    History,
 }
 
 impl RunKind {
-    const MARKS: [(&str, Self); 3] =
-        [(RUN_FILE, Self::Suite), (STUDIES_FILE, Self::Studies), (TUNING_FILE, Self::Tuning)];
+    const MARKS: [(&str, Self); 4] = [
+        (RUN_FILE, Self::Suite),
+        (STUDIES_FILE, Self::Studies),
+        (TUNING_FILE, Self::Tuning),
+        (HISTORY_FILE, Self::History),
+    ];
 
     /// The kind of run that is saved in `folder`, if one is.
     pub fn of(folder: &Path) -> Option<Self> {
@@ -71,10 +79,10 @@ pub struct Records {
     /// `memory.csv`.
     pub memory: Vec<MemoryRow>,
     /// `tours.json`.
-    pub tours: Vec<TourRecord>,
+    pub answers: Vec<AnswerRecord>,
     /// `profiles.json`.
     pub profiles: Vec<Profile>,
-    /// `comparison.json` and `comparison.csv`.
+    /// `comparison.json`, `comparison.csv` and `functions.csv`.
     pub comparison: Option<Comparison>,
 }
 
@@ -88,12 +96,15 @@ impl Records {
             OutFile::csv("counters.csv", &self.counters)?,
             OutFile::csv("line_misses.csv", &self.line_misses)?,
             OutFile::csv("memory.csv", &self.memory)?,
-            OutFile::json_rows("tours.json", &self.tours)?,
+            OutFile::json_rows("tours.json", &self.answers)?,
             OutFile::json_rows("profiles.json", &self.profiles)?,
         ];
         if let Some(comparison) = &self.comparison {
             files.push(OutFile::json("comparison.json", comparison)?);
             files.push(OutFile::csv("comparison.csv", &comparison.rows)?);
+            if !comparison.functions.is_empty() {
+                files.push(OutFile::csv("functions.csv", &comparison.functions)?);
+            }
         }
         Ok(files)
     }
@@ -108,7 +119,11 @@ impl Records {
         refuse_newer(folder, RUN_FILE)?;
         let comparison = if folder.join("comparison.json").exists() {
             let rows = read_csv(folder, "comparison.csv", COMPARISON_COLUMNS)?;
-            Some(Comparison { rows, ..read_json(folder, "comparison.json")? })
+            let mut functions = Vec::new();
+            if folder.join("functions.csv").exists() {
+                functions = read_csv(folder, "functions.csv", FUNCTIONS_COLUMNS)?;
+            }
+            Some(Comparison { rows, functions, ..read_json(folder, "comparison.json")? })
         } else {
             None
         };
@@ -119,7 +134,7 @@ impl Records {
             counters: read_csv(folder, "counters.csv", COUNTERS_COLUMNS)?,
             line_misses: read_csv(folder, "line_misses.csv", LINE_MISSES_COLUMNS)?,
             memory: read_csv(folder, "memory.csv", MEMORY_COLUMNS)?,
-            tours: read_json(folder, "tours.json")?,
+            answers: read_json(folder, "tours.json")?,
             profiles: read_json(folder, "profiles.json")?,
             comparison,
         })

@@ -5,7 +5,6 @@ use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use tourlab_board::Square;
 
 use crate::store::{read_csv, read_json, refuse_newer};
 use crate::{OutFile, RecordError, RunInfo, words};
@@ -182,9 +181,9 @@ pub struct HeldOutRow {
     pub id: String,
     pub board: String,
     pub blocked: String,
-    pub start: Square,
+    pub start: String,
     pub closed: bool,
-    pub end: Option<Square>,
+    pub end: Option<String>,
     pub default_cost: f64,
     pub tuned_cost: f64,
     pub default_within_deadline: bool,

@@ -10,7 +10,7 @@ pub(crate) fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>)
 }
 
 /// The items under their keys, both in order of first appearance.
-pub(crate) fn grouped_by<T, K: Clone + Eq + Hash>(
+pub fn grouped_by<T, K: Clone + Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<(K, Vec<T>)> {

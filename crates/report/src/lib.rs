@@ -6,7 +6,7 @@
 //! ```
 //! use tourlab_records::Records;
 //!
-//! let files = tourlab_report::render(&Records::default())?;
+//! let files = tourlab_report::render(&Records::default(), &[])?;
 //! assert!(files.iter().any(|file| file.path == "index.html"));
 //! # Ok::<(), tourlab_report::ReportError>(())
 //! ```
@@ -15,21 +15,22 @@ mod block;
 mod content;
 mod error;
 mod flame;
-mod gather;
+pub mod gather;
+pub mod history;
 mod many;
 mod markdown;
 mod page;
 mod palette;
-pub mod picture;
 mod plot;
 mod run;
 pub mod studies;
 pub mod terminal;
-mod text;
+pub mod text;
 pub mod tuning;
 pub mod units;
 
 pub use error::ReportError;
+pub use page::gallery::{Gallery, Picture};
 use tourlab_records::{OutFile, Records};
 
 use crate::block::Block;
@@ -39,7 +40,7 @@ use crate::plot::Plot;
 use crate::run::Run;
 
 /// The report of one run: `index.html`, `summary.md`, `plots/` and `flamegraphs/`.
-pub fn render(records: &Records) -> Result<Vec<OutFile>, ReportError> {
+pub fn render(records: &Records, galleries: &[Gallery]) -> Result<Vec<OutFile>, ReportError> {
     let run = Run::new(records);
     let palette = Palette::new(&run.solvers);
     let drawings = Drawings {
@@ -49,6 +50,7 @@ pub fn render(records: &Records) -> Result<Vec<OutFile>, ReportError> {
         },
         plots: plot::of_run(&run, &palette)?,
         flamegraphs: flame::draw_all(&records.profiles)?,
+        galleries,
     };
     let mut files = documents(page::of_run(&run, &palette, &drawings), markdown::summary(&run));
     files.extend(drawings.forests.iter().chain(&drawings.plots).map(Plot::file));
@@ -60,7 +62,7 @@ pub fn render(records: &Records) -> Result<Vec<OutFile>, ReportError> {
 /// timing verdict, and the runs of one host make a history. One run gives what [`render`] does.
 pub fn render_many(runs: &[(String, Records)]) -> Result<Vec<OutFile>, ReportError> {
     if let [(_, records)] = runs {
-        return render(records);
+        return render(records, &[]);
     }
     let runs = many::labelled(runs);
     let grids = many::grids(&runs);

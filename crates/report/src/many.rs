@@ -3,9 +3,10 @@
 //! Times from two machines are never divided. Each host is held against its own baseline solver,
 //! and only on cases that are the same problem in every run.
 
-use tourlab_records::{Records, SummaryRow};
+use tourlab_records::{Comparison, Records, SummaryRow};
 
 use crate::content::provenance::host_name;
+use crate::content::verdict::side;
 use crate::gather::{distinct, geometric_mean, grouped_by};
 use crate::run::{Run, solved_time, time_ratio};
 
@@ -21,6 +22,8 @@ pub(crate) enum Purpose {
     Hosts,
     /// The figures are times.
     History,
+    /// The figures are the gate's ratios to a base that all the runs were compared with.
+    Paired,
 }
 
 /// A figure for each solver in each of some runs of one suite.
@@ -68,18 +71,45 @@ pub(crate) fn grids<'a>(runs: &'a [Labelled<'a>]) -> Vec<Grid<'a>> {
                     problem,
                 ));
             }
-            for (_, runs) in hosts.iter().filter(|(_, runs)| runs.len() > 1) {
-                let host = host_name(&runs[0].run.records.info.host);
-                grids.push(Grid::new(
-                    Purpose::History,
-                    format!("History of {host}: {subject}"),
-                    runs.clone(),
-                    problem,
-                ));
+            for (_, runs) in &hosts {
+                grids.extend(histories(runs, &subject, problem));
             }
         }
     }
     grids
+}
+
+/// The runs of one host. A machine's speed drifts between runs by more than most edits change it, so
+/// raw times are shown only for those runs that hold no ratio to a common base.
+fn histories<'a>(runs: &[&'a Labelled<'a>], subject: &str, problem: &str) -> Vec<Grid<'a>> {
+    let host = host_name(&runs[0].run.records.info.host);
+    let (mut grids, mut unpaired) = (Vec::new(), Vec::new());
+    for (base, runs) in grouped_by(runs.iter().copied(), |entry| base_of(entry.run.records)) {
+        match (base, &runs[0].run.records.comparison) {
+            (Some(_), Some(comparison)) if runs.len() > 1 => {
+                let title =
+                    format!("History of {host} against {}: {subject}", side(&comparison.old));
+                grids.push(Grid::new(Purpose::Paired, title, runs, problem));
+            }
+            _ => unpaired.extend(runs),
+        }
+    }
+    if unpaired.len() > 1 {
+        unpaired.sort_by_key(|entry| &entry.run.records.info.started);
+        let title = format!("History of {host}: {subject}");
+        grids.push(Grid::new(Purpose::History, title, unpaired, problem));
+    }
+    grids
+}
+
+/// What tells the old side of a run's comparison from every other, if anything does.
+fn base_of(records: &Records) -> Option<(&str, &str, &[String])> {
+    let Comparison { old, new, .. } = records.comparison.as_ref()?;
+    // Two solvers of one program have the same build, and the old one is then no base in time.
+    let is_one_program = old.build == new.build && records.info.solvers.contains(&old.label);
+    let commit = old.build.commit.as_deref().filter(|_| old.build.dirty == Some(false));
+    let name = commit.or(old.build.id.as_deref()).filter(|_| !is_one_program)?;
+    Some((name, &old.build.compiler, &old.build.flags))
 }
 
 impl<'a> Grid<'a> {
@@ -113,6 +143,7 @@ impl Purpose {
             _ if run.records.info.host.emulator.is_some() => None,
             Self::Hosts => time_ratio(run.row(&row.case, run.solvers.first()?)?, row),
             Self::History => solved_time(row).filter(|&time| time > 0.0),
+            Self::Paired => run.compared(&row.case, &row.solver)?.ratio.filter(|&it| it > 0.0),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `summary.md`, for pasting into a pull request.
 
 use crate::block::{Block, CodeLine, Kind, Table, Tone};
-use crate::content::{comparison, counters, provenance, results, verdict};
+use crate::content::{comparison, counters, functions, provenance, results, verdict};
 use crate::run::Run;
 use crate::text::printable;
 
@@ -18,6 +18,7 @@ pub(crate) fn summary(run: &Run) -> String {
     if let Some(compared) = &records.comparison {
         blocks.extend(verdict::blocks(records, compared));
         blocks.extend(comparison::by_solver(compared));
+        blocks.extend(functions::blocks(&compared.functions));
         blocks.extend(fold("Each case", comparison::by_case(compared)));
         blocks.extend(verdict::limits(compared));
         blocks.extend(results::faults(records));
@@ -26,7 +27,7 @@ pub(crate) fn summary(run: &Run) -> String {
         blocks.extend(results::faults(records));
         blocks.extend(results::overview(run));
     }
-    blocks.extend(fold("Counters per node", counters::per_node(run)));
+    blocks.extend(fold(counters::title(run), counters::per_node(run)));
     if records.summary.is_empty() {
         for profile in &records.profiles {
             blocks.extend(crate::content::hot_spots::blocks(profile));

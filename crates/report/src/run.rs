@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tourlab_records::{CaseInfo, Records, SummaryRow};
+use tourlab_records::{CaseInfo, ComparisonRow, Records, SummaryRow};
 
 use crate::gather::{distinct, finite, grouped_by};
 
@@ -17,6 +17,7 @@ pub(crate) struct Run<'a> {
     pub cases: Vec<&'a str>,
     infos: HashMap<&'a str, &'a CaseInfo>,
     rows: HashMap<(&'a str, &'a str), &'a SummaryRow>,
+    compared: HashMap<(&'a str, &'a str), &'a ComparisonRow>,
 }
 
 impl<'a> Run<'a> {
@@ -27,8 +28,10 @@ impl<'a> Run<'a> {
             .chain(summary.clone().map(|row| &row.solver))
             .chain(compared.map(|verdict| &verdict.solver))
             .chain(records.profiles.iter().map(|profile| &profile.solver));
+        let ratios = records.comparison.iter().flat_map(|comparison| &comparison.rows);
         Self {
             records,
+            compared: ratios.map(|row| ((&*row.case, &*row.solver), row)).collect(),
             solvers: distinct(solvers.map(String::as_str)),
             cases: distinct(summary.clone().map(|row| &*row.case)),
             infos: records.info.cases.iter().map(|case| (&*case.id, case)).collect(),
@@ -42,6 +45,10 @@ impl<'a> Run<'a> {
 
     pub fn row(&self, case: &str, solver: &str) -> Option<&'a SummaryRow> {
         self.rows.get(&(case, solver)).copied()
+    }
+
+    pub fn compared(&self, case: &str, solver: &str) -> Option<&'a ComparisonRow> {
+        self.compared.get(&(case, solver)).copied()
     }
 
     /// The summary rows of each case, with the solvers in the suite's order.

@@ -28,6 +28,7 @@ pub fn comparison(records: &Records, colour: bool) -> String {
     let mut blocks = verdict::sides(comparison);
     blocks.extend(content::comparison::by_solver(comparison));
     blocks.extend(content::comparison::by_case(comparison));
+    blocks.extend(content::functions::blocks(&comparison.functions));
     blocks.extend(verdict::limits(comparison));
     draw(&blocks, colour)
 }

@@ -12,7 +12,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// Printable and at most `most` characters. The middle goes, since specs differ at their ends.
-pub(crate) fn shortened(text: &str, most: usize) -> String {
+pub fn shortened(text: &str, most: usize) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
     if chars.len() <= most {
         return String::from_iter(chars);

@@ -90,7 +90,7 @@ pub(crate) fn trimmed(number: &str) -> &str {
 }
 
 /// `1 case`, `2 cases`.
-pub(crate) fn plural(number: usize, noun: &str) -> String {
+pub fn plural(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number as f64), if number == 1 { "" } else { "s" })
 }
 

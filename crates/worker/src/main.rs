@@ -1,8 +1,11 @@
 //! The worker alone, which the gate builds at other git revisions.
 
-#[global_allocator]
-static ALLOCATOR: tourlab_worker::Allocator = tourlab_worker::Allocator;
+use std::io::{self, BufReader};
 
-fn main() -> std::io::Result<()> {
-    tourlab_worker::serve(std::io::BufReader::new(std::io::stdin()), std::io::stdout())
+#[global_allocator]
+static ALLOCATOR: tourlab_runner::Allocator = tourlab_runner::Allocator;
+
+fn main() -> io::Result<()> {
+    let (mut input, mut output) = (BufReader::new(io::stdin()), io::stdout());
+    tourlab_runner::problem::serve(tourlab_problems::IN_WORKER, &mut input, &mut output)
 }

@@ -4,18 +4,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tourlab_lab::build::{BuildSettings, Builder, Checkout};
+use tourlab_builds::BuildSettings;
 use tourlab_lab::gate::{Calibration, Contest};
 use tourlab_lab::input::parse_percent;
-use tourlab_lab::{Contender, Error, Result, Worker, describe_run, interrupt};
+use tourlab_lab::{Build, Error, Result, describe_run, interrupt, roster};
 use tourlab_records::Layouts;
 
 use crate::args::{GateArgs, SuiteArgs, one_to};
 use crate::exit::Exit;
-use crate::own_worker::own_worker;
 use crate::progress::Bar;
 use crate::run_folder::REPORTS;
 use crate::terminal::{emit, say};
+use crate::workbench::Workbench;
 
 const ONE_LAYOUT: &str = "Both sides were one program in one layout, so these rates leave out the \
                           luck of the layout. --working-tree and --against take it in.";
@@ -56,15 +56,16 @@ pub struct Calibrate {
 
 impl Calibrate {
     pub fn run(&self) -> Result<Exit> {
-        let suite = self.suite.load(&self.solvers)?;
+        let bench = Workbench::open(&self.solvers, &self.suite.commands)?;
+        let suite = self.suite.load(&self.solvers, &bench.project)?;
         interrupt::defer()?;
         let folder = self.out.clone().unwrap_or_else(|| Path::new(REPORTS).join("calibration"));
         fs::create_dir_all(&folder)
             .map_err(|cause| Error::bad_input(cause).within(folder.display()))?;
         let bar = Bar::new();
-        let (old, new) = self.workers(&bar)?;
-        let roster = Contender::roster(&new, &suite)?;
-        let contest = Contest::of_workers(&suite, &roster, ("old", &old), ("new", &new))?;
+        let (old, new) = self.builds(&bench, &bar)?;
+        let roster = roster(&[&new], &suite)?;
+        let contest = Contest::of_builds(&suite, &roster, ("old", &old), ("new", &new))?;
         let host = describe_run(&suite, &new, &roster).host;
 
         let file = folder.join("calibration.csv");
@@ -109,16 +110,16 @@ impl Calibrate {
     }
 
     /// The old side and the new.
-    fn workers(&self, bar: &Bar) -> Result<(Worker, Worker)> {
-        if !self.working_tree && self.against.is_none() {
-            return own_worker().map(|worker| (worker.clone(), worker));
-        }
-        let checkout = Checkout::discover()?.required()?;
-        let (builder, settings) = (Builder::new(&checkout)?, BuildSettings::default());
-        let old = match &self.against {
-            Some(name) => builder.worker(&checkout.revision(name)?.required()?, &settings, bar)?,
-            None => builder.worker(builder.working_tree(), &settings, bar)?,
+    fn builds(&self, bench: &Workbench, bar: &Bar) -> Result<(Build, Build)> {
+        let Some(name) = &self.against else {
+            let both =
+                if self.working_tree { bench.working_tree(bar)? } else { bench.at_hand(bar)? };
+            return Ok((both.build.clone(), both.build));
         };
-        Ok((old, builder.worker(builder.working_tree(), &settings, bar)?))
+        let checkout = bench.project.checkout()?.required()?;
+        let (builder, settings) = (bench.builder(&checkout, bar)?, BuildSettings::default());
+        let old =
+            builder.commit(&checkout.commit(name)?.required()?, &settings, bar)?.required()?;
+        Ok((old, builder.working_tree(&settings, bar)?))
     }
 }

@@ -1,23 +1,23 @@
 //! `tourlab compare`.
 
 use clap::Args;
-use tourlab_lab::build::{BuildSettings, Builder, Checkout};
 use tourlab_lab::gate::Contest;
-use tourlab_lab::{Contender, Result, SolverChoice, ask_oracle, describe_run, interrupt, measure};
+use tourlab_lab::{Result, SolverChoice, contender, describe_run, interrupt, measure};
 use tourlab_records::{Records, RunKind};
 
 use crate::args::{GateArgs, RunArgs, SuiteArgs};
 use crate::exit::Exit;
-use crate::own_worker::own_worker;
 use crate::progress::Bar;
 use crate::run_folder::RunFolder;
 use crate::verdict::conclude;
+use crate::workbench::Workbench;
 
 /// Put two solver specs through the merge gate
 #[derive(Args)]
 #[command(after_help = "Examples:
   tourlab compare naive bitmask
-  tourlab compare hybrid hybrid:weights=0.1,0.9,0.1 --suite heuristics")]
+  tourlab compare hybrid hybrid:weights=0.1,0.9,0.1 --suite heuristics
+  tourlab compare 'run:./old {input}' 'run:./new {input}' --input 'puzzles/*.txt'")]
 pub struct Compare {
     /// The solver to measure against
     #[arg(value_name = "OLD_SPEC")]
@@ -38,25 +38,23 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(&self) -> Result<Exit> {
-        let mut suite = self.suite.load(&[self.old.clone(), self.new.clone()])?;
+        let specs = [self.old.clone(), self.new.clone()];
+        let bench = Workbench::open(&specs, &self.suite.commands)?;
+        let mut suite = self.suite.load(&specs, &bench.project)?;
         interrupt::defer()?;
         let bar = Bar::new();
-        let worker = if self.working_tree {
-            let checkout = Checkout::discover()?.required()?;
-            let builder = Builder::new(&checkout)?;
-            builder.worker(builder.working_tree(), &BuildSettings::default(), &bar)?
-        } else {
-            own_worker()?
-        };
-        let old = Contender::new(&worker, SolverChoice::new(&self.old), &suite.cases)?;
-        let new = Contender::new(&worker, SolverChoice::new(&self.new), &suite.cases)?;
+        let main =
+            if self.working_tree { bench.working_tree(&bar)? } else { bench.at_hand(&bar)? }.build;
+        let old = contender(&bench.builds(&main), SolverChoice::new(&self.old), &suite.cases)?;
+        let new = contender(&bench.builds(&main), SolverChoice::new(&self.new), &suite.cases)?;
         let roster =
             if self.old == self.new { vec![new.clone()] } else { vec![old.clone(), new.clone()] };
+        suite.keep_cases_of(&roster)?;
         let folder = RunFolder::claim_for(RunKind::Suite, self.run.out.as_deref(), "compare")?;
-        ask_oracle(&mut suite, &worker, &bar)?;
+        bench.label(&mut suite, &main, &bar)?;
 
         let mut records =
-            Records { info: describe_run(&suite, &worker, &roster), ..Records::default() };
+            Records { info: describe_run(&suite, &main, &roster), ..Records::default() };
         let settings = self.run.gate_settings(&self.gate);
         let ended = measure(&suite, &roster, &mut records, &bar).and_then(|()| {
             Contest::of_solvers(old, new).run_into(&suite, &settings, &mut records, &bar)

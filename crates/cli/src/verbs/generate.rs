@@ -7,8 +7,10 @@ use std::path::PathBuf;
 use clap::Args;
 use tourlab_board::generate::{Family, Recipe, Tours};
 use tourlab_board::{Finish, Moves, Problem, Size};
-use tourlab_lab::input::{MAX_CASES, parse_density};
-use tourlab_lab::{Result, interrupt, solvable_boards};
+use tourlab_lab::input::MAX_CASES;
+use tourlab_lab::{Error, Result, interrupt};
+use tourlab_problems::tour::input::parse_density;
+use tourlab_problems::tour::solvable_boards;
 
 use crate::args::one_to;
 use crate::exit::Exit;
@@ -55,8 +57,11 @@ pub struct Generate {
 impl Generate {
     pub fn run(&self) -> Result<Exit> {
         interrupt::exit_at_once()?;
-        let usual =
-            if self.kind == Family::Strips { Size::new(30, 4)? } else { Size::new(14, 14)? };
+        let usual = if self.kind == Family::Strips {
+            Size::new(30, 4).map_err(Error::bad_input)?
+        } else {
+            Size::new(14, 14).map_err(Error::bad_input)?
+        };
         let mut recipe = Recipe::new(self.kind, self.board.unwrap_or(usual))
             .with_tours(self.tours)
             .with_balance(!self.unbalanced);
@@ -64,7 +69,10 @@ impl Generate {
             recipe = recipe.with_density(density.clone());
         }
         let moves = self.moves.clone().unwrap_or_default();
-        let boards = recipe.boards(self.seed)?.map(|problem| problem.with_moves(moves.clone()));
+        let boards = recipe
+            .boards(self.seed)
+            .map_err(Error::bad_input)?
+            .map(|problem| problem.with_moves(moves.clone()));
         let boards: Box<dyn Iterator<Item = Problem> + '_> = if self.solvable {
             Box::new(solvable_boards(boards, self.count)?.into_iter())
         } else {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tourlab_lab::{Error, Result};
+use tourlab_problems::queens::files::read_tally;
 use tourlab_records::Tally;
 use tourlab_search::Budget;
 
-use super::queens::{Total, read_tally};
+use super::queens::Total;
 use crate::args::Format;
 use crate::exit::Exit;
 

@@ -5,6 +5,8 @@ mod calibrate;
 mod compare;
 mod doctor;
 mod generate;
+mod history;
+mod init;
 mod merge;
 mod profile;
 mod queens;
@@ -19,7 +21,9 @@ mod verify;
 use std::io;
 
 use clap::{CommandFactory, Subcommand};
-use tourlab_lab::Result;
+use tourlab_lab::{Result, launcher};
+use tourlab_problems::IN_WORKER;
+use tourlab_runner::problem::serve;
 
 use crate::exit::Exit;
 use crate::terminal::emit;
@@ -33,6 +37,10 @@ pub enum Verb {
     Merge(merge::Merge),
     Bench(bench::Bench),
     Compare(compare::Compare),
+    History(history::History),
+    /// Write a commented tourlab.toml, to gate a project of your own
+    #[command(after_help = "Example:\n  tourlab init")]
+    Init,
     Profile(profile::Profile),
     Report(report::Report),
     Tune(tune::Tune),
@@ -52,6 +60,9 @@ pub enum Verb {
     /// Answer the lab's requests on standard input
     #[command(hide = true)]
     Worker,
+    /// Run and time commands for the lab
+    #[command(name = launcher::VERB, hide = true)]
+    Launcher,
 }
 
 impl Verb {
@@ -65,6 +76,8 @@ impl Verb {
             Self::Merge(verb) => verb.run(),
             Self::Bench(verb) => verb.run(),
             Self::Compare(verb) => verb.run(),
+            Self::History(verb) => verb.run(),
+            Self::Init => done(init::run()),
             Self::Profile(verb) => verb.run(),
             Self::Report(verb) => verb.run(),
             Self::Tune(verb) => verb.run(),
@@ -80,8 +93,9 @@ impl Verb {
                 done(emit(|out| out.write_all(&script)))
             }
             Self::Worker => {
-                done(Ok(tourlab_worker::serve(io::BufReader::new(io::stdin()), io::stdout())?))
+                done(Ok(serve(IN_WORKER, &mut io::BufReader::new(io::stdin()), &mut io::stdout())?))
             }
+            Self::Launcher => done(Ok(launcher::serve()?)),
         }
     }
 }

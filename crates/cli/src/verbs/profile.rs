@@ -4,20 +4,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use tourlab_board::{Board, Finish, Problem, Size, Square};
-use tourlab_knight::Goal;
+use tourlab_board::{Board, BoardError, Finish, Problem, Size, Square};
 use tourlab_lab::input::parse_duration;
 use tourlab_lab::instruments::{self, ProfilePlan};
-use tourlab_lab::{Case, Contender, Error, Result, Suite, Trial, describe_run, interrupt};
+use tourlab_lab::{
+    Build, Case, Contender, Error, Result, SolverChoice, Suite, Trial, contender, describe_run,
+    interrupt, roster,
+};
 use tourlab_probe::sampler::{Event, Sampler, Settings};
+use tourlab_problems::queens;
+use tourlab_problems::tour::{Task, usual_id};
 use tourlab_records::{Records, RunKind, Status};
-use tourlab_worker::{Family, Task};
 
-use crate::args::{BoardArgs, BudgetArgs, SolverArgs};
+use crate::args::{BoardArgs, BudgetArgs, CommandArgs, SolverArgs};
 use crate::exit::Exit;
-use crate::own_worker::own_worker;
+use crate::progress::Bar;
 use crate::run_folder::RunFolder;
 use crate::terminal::{colour, print};
+use crate::workbench::Workbench;
 
 /// Large enough that the search, and not the set-up, fills the profile of every solver.
 const DEFAULT_QUEENS: u32 = 15;
@@ -29,6 +33,7 @@ const DEFAULT_QUEENS: u32 = 15;
   tourlab profile --solver bitmask --asm
   tourlab profile --solver join --queens 16 --threads 2
   tourlab profile --solver exec:./mine
+  tourlab profile --solver 'run:./sudoku hard.txt'
 
 If no flamegraph can be drawn, as from too few samples, the exit status is 1.")]
 pub struct Profile {
@@ -38,6 +43,9 @@ pub struct Profile {
     /// Profile counting all tours
     #[arg(long, conflicts_with = "queens")]
     count: bool,
+    /// In a project, the input to profile [default: the solver's first]
+    #[arg(long, value_name = "GLOB", conflicts_with_all = ["queens", "count", "BoardArgs"])]
+    case: Option<String>,
     /// How long to repeat the solve
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = parse_duration)]
     duration: Duration,
@@ -59,6 +67,8 @@ pub struct Profile {
     solver: SolverArgs,
     #[command(flatten)]
     budget: BudgetArgs,
+    #[command(flatten)]
+    commands: CommandArgs,
 }
 
 impl Profile {
@@ -69,12 +79,12 @@ impl Profile {
                 "pprof cannot sample {event}; use --sampler perf"
             )));
         }
-        let choice = self.solver.choice()?;
-        let mut suite = Suite::new("profile", vec![self.case(&choice.spec)?])?;
-        suite.runs = 1;
+        let specs = Vec::from_iter(self.solver.given()?);
+        let bench = Workbench::open(&specs, &self.commands)?;
         interrupt::defer()?;
-        let worker = own_worker()?;
-        let solver = Contender::new(&worker, choice, &suite.cases)?;
+        let main = bench.at_hand(&Bar::new())?.build;
+        let (mut suite, solver) = self.subject(&bench, &main)?;
+        suite.set_runs(1);
         let holds_results =
             |out: &&PathBuf| Records::load(out).is_ok_and(|run| !run.results.is_empty());
         if let Some(out) = self.out.as_ref().filter(holds_results) {
@@ -95,43 +105,78 @@ impl Profile {
             return Err(Error::failure(format!("no flamegraph: {}", profile.note)));
         }
         let printed = print(tourlab_report::terminal::profile(&profile, colour()));
-        let mut info = describe_run(&suite, &worker, &[solver]);
+        let mut info = describe_run(&suite, solver.build, std::slice::from_ref(&solver));
         info.seeds = vec![self.solver.seed];
         folder.close(Records { info, profiles: vec![profile], ..Records::default() }, Ok(()))?;
         printed.map(|()| Exit::Done)
     }
 
+    /// The solver, and a suite of the one case to sample it on.
+    fn subject<'a>(&self, bench: &'a Workbench, main: &'a Build) -> Result<(Suite, Contender<'a>)> {
+        let inputs = bench.project.suite_of_inputs()?;
+        let choice = match self.solver.given()? {
+            None if bench.needs_project() => only_solver(main)?,
+            _ => self.solver.choice()?,
+        };
+        let Some(mut suite) = inputs.filter(|_| bench.project.takes_inputs(&choice.spec)) else {
+            if self.case.is_some() {
+                return Err(Error::bad_input(
+                    "--case chooses among a project's inputs; for a board, give --board",
+                ));
+            }
+            let suite = Suite::new("profile", vec![self.case(&choice.spec)?])?;
+            let solver = contender(&bench.builds(main), choice, &suite.cases)?;
+            return Ok((suite, solver));
+        };
+        if self.board.is_some() || self.queens.is_some() || self.count {
+            return Err(Error::BadInput(format!("{} takes inputs, and no board", choice.label)));
+        }
+        suite.narrow(self.case.as_slice(), &[])?;
+        suite.choose_solvers(vec![choice]);
+        let mut solvers = roster(&bench.builds(main), &suite)?;
+        suite.keep_cases_of(&solvers)?;
+        suite.cases.truncate(1);
+        self.budget.amend(&mut suite);
+        Ok((suite, solvers.remove(0)))
+    }
+
     fn case(&self, spec: &str) -> Result<Case> {
-        let queens =
-            |n: tourlab_queens::Size| Case::new(format!("queens-{}", n.get()), Task::Queens(n));
-        let goal = if self.count { Goal::Count } else { Goal::Find };
         let file = self.board.as_ref().and_then(BoardArgs::graph_file);
-        let tour = |problem| Case::new(Case::usual_id(&problem, file), Task::Tour(problem, goal));
+        let tour = |problem| Case::new(usual_id(&problem, file), Task::new(problem, self.count));
         let mut case = match (self.queens, &self.board, is_for_queens_alone(spec)) {
-            (Some(n), ..) => queens(n),
+            (Some(n), ..) => queens::case(n),
             (None, None, true) => {
-                queens(tourlab_queens::Size::new(DEFAULT_QUEENS).map_err(Error::failure)?)
+                queens::case(tourlab_queens::Size::new(DEFAULT_QUEENS).map_err(Error::failure)?)
             }
             (None, Some(_), true) => {
                 let cause = format!("{spec} solves N-Queens, so give --queens N and no board");
                 return Err(Error::BadInput(cause));
             }
             (None, Some(board), false) => tour(board.problem()?),
-            (None, None, false) => tour(Problem::new(
-                Board::new(Size::new(8, 8)?, &[])?,
-                Square::A1,
-                Finish::Anywhere,
-            )?),
+            (None, None, false) => tour(usual_problem().map_err(Error::failure)?),
         };
         (case.budget, case.threads) = (self.budget.budget(), self.budget.threads());
         Ok(case)
     }
 }
 
+fn usual_problem() -> Result<Problem, BoardError> {
+    Problem::new(Board::new(Size::new(8, 8)?, &[])?, Square::A1, Finish::Anywhere)
+}
+
+fn only_solver(project: &Build) -> Result<SolverChoice> {
+    match project.solver_names()[..] {
+        [only] => Ok(SolverChoice::new(only)),
+        ref names => {
+            Err(Error::BadInput(format!("give --solver, and choose from {}", names.join(", "))))
+        }
+    }
+}
+
 fn is_for_queens_alone(spec: &str) -> bool {
-    let name = spec.split(':').next().unwrap_or_default().trim();
-    let serves = |family: Family| family.solvers().iter().any(|info| info.name == name);
-    serves(Family::Queens) && !serves(Family::Tour)
+    let choice = SolverChoice::new(spec);
+    tourlab_queens::SOLVERS.iter().any(|entry| entry.info.name == choice.name())
+        && tourlab_knight::SOLVERS.iter().all(|entry| entry.info.name != choice.name())
 }
 
 /// Giving up is no fault here: the search up to then was sampled.

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tourlab_lab::{Error, Result, interrupt};
+use tourlab_records::history::History;
 use tourlab_records::studies::Studies;
 use tourlab_records::tuning::{HeldOutRow, Tuning};
 use tourlab_records::{OutDir, OutFile, Records, RunKind};
-use tourlab_report::{studies, terminal as tables, tuning};
+use tourlab_report::{history, studies, terminal as tables, tuning};
 
 use crate::exit::Exit;
 use crate::run_folder::{RunFolder, print_any, tables_of};
@@ -44,6 +45,7 @@ impl Report {
         let Redrawn { text, report, records } = match RunKind::of(run) {
             Some(RunKind::Studies) => Redrawn::studies(run)?,
             Some(RunKind::Tuning) => Redrawn::tuning(run)?,
+            Some(RunKind::History) => Redrawn::history(run)?,
             _ => Redrawn::suite(run)?,
         };
         let copy = self.out.as_deref().filter(|out| !is_same_folder(out, run));
@@ -92,7 +94,8 @@ struct Redrawn {
 impl Redrawn {
     fn suite(run: &Path) -> Result<Self> {
         let records = Records::load(run)?;
-        let report = tourlab_report::render(&records).map_err(Error::failure)?;
+        let report = tourlab_report::render(&records, &tourlab_problems::galleries(&records))
+            .map_err(Error::failure)?;
         let mut text = tables_of(&records);
         if records.comparison.is_some() {
             text = format!("{text}\n{}", tables::verdict(&records, colour()));
@@ -104,6 +107,12 @@ impl Redrawn {
         let saved = Studies::load(run)?;
         let (text, report) = (studies::text(&saved, colour()), studies::render(&saved));
         Ok(Self { text, report, records: saved.to_files()? })
+    }
+
+    fn history(run: &Path) -> Result<Self> {
+        let saved = History::load(run)?;
+        let report = history::render(&saved).map_err(Error::failure)?;
+        Ok(Self { text: history::text(&saved, colour()), report, records: saved.to_files()? })
     }
 
     fn tuning(run: &Path) -> Result<Self> {

@@ -8,7 +8,8 @@ use tourlab_board::{Board, Drawing, Square, check_route};
 use tourlab_knight::shortest_route;
 use tourlab_lab::{Error, Result, interrupt};
 use tourlab_probe::clock;
-use tourlab_report::{picture, units};
+use tourlab_problems::picture;
+use tourlab_report::units;
 
 use crate::answering::NamedPath;
 use crate::args::{Format, GroundArgs};
@@ -59,11 +60,14 @@ impl Route {
         interrupt::exit_at_once()?;
         let Drawing { board, start } = self.ground.drawing()?;
         let square = |name: &str| board.rules().square(name);
-        let (from, to) = (self.from.as_deref().map(square).transpose()?, square(&self.to)?);
+        let (from, to) = (
+            self.from.as_deref().map(square).transpose().map_err(Error::bad_input)?,
+            square(&self.to).map_err(Error::bad_input)?,
+        );
         let from =
             from.or(start).ok_or_else(|| Error::bad_input("the drawing has no S; give --from"))?;
-        board.require_free("start", from)?;
-        board.require_free("end", to)?;
+        board.require_free("start", from).map_err(Error::bad_input)?;
+        board.require_free("end", to).map_err(Error::bad_input)?;
 
         let found = find(&board, from, to)?;
         match self.format {

@@ -3,19 +3,22 @@
 use std::io::{self, Write};
 
 use tourlab_lab::{Result, Suite};
+use tourlab_problems::{queens, tour};
 use tourlab_search::SolverInfo;
 use tourlab_variants::VARIANTS;
-use tourlab_worker::Family;
 
 use crate::terminal::emit;
 
 pub fn run() -> Result<()> {
-    let suites = tourlab_suites::names().map(Suite::load).collect::<Result<Vec<_>>>()?;
+    let problems = tourlab_problems::in_lab();
+    let suites = tourlab_suites::names()
+        .map(|name| Suite::load(name, &problems))
+        .collect::<Result<Vec<_>>>()?;
     emit(|out| {
-        for family in Family::ALL {
-            writeln!(out, "Solvers for {}:", family.name())?;
-            list(out, family.solvers())?;
-        }
+        writeln!(out, "Solvers for {}:", tour::NAME)?;
+        list(out, tourlab_knight::SOLVERS.iter().map(|entry| &entry.info))?;
+        writeln!(out, "Solvers for {}:", queens::NAME)?;
+        list(out, tourlab_queens::SOLVERS.iter().map(|entry| &entry.info))?;
         writeln!(out, "Variants for studies, which join no suite unless it names them:")?;
         list(out, VARIANTS.iter().map(|entry| &entry.info))?;
         writeln!(out, "Suites:")?;

@@ -39,12 +39,13 @@ pub struct Study {
 
 impl Study {
     pub fn run(&self) -> Result<Exit> {
-        let studies: Vec<_> = match self.studies.is_empty() {
-            true => study::Study::built_in().map(study::Study::load).collect::<Result<_>>()?,
-            false => {
-                self.studies.iter().map(|name| study::Study::load(name)).collect::<Result<_>>()?
-            }
-        };
+        let mut names: Vec<_> = self.studies.iter().map(String::as_str).collect();
+        if names.is_empty() {
+            study::Study::built_in().for_each(|name| names.push(name));
+        }
+        let problems = tourlab_problems::in_lab();
+        let studies: Vec<_> =
+            names.iter().map(|name| study::Study::load(name, &problems)).collect::<Result<_>>()?;
         if self.list {
             let lines =
                 studies.iter().map(|study| format!("{:<20}{}", study.name(), study.claim()));

@@ -8,9 +8,10 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tourlab_board::Size;
 use tourlab_board::generate::{Family, Recipe, Tours};
-use tourlab_lab::input::{MAX_CASES, MAX_RUNS, parse_density, parse_duration};
-use tourlab_lab::tune::{Boards, Plan, Tuner};
-use tourlab_lab::{Error, Progress, Result, Worker, interrupt};
+use tourlab_lab::input::{MAX_CASES, MAX_RUNS, parse_duration};
+use tourlab_lab::{Build, Error, Progress, Result, interrupt};
+use tourlab_problems::tour::input::parse_density;
+use tourlab_problems::tune::{Boards, Plan, Tuner};
 use tourlab_records::tuning::{HeldOutRow, Objective, Sampler, TrialRow, Tuning};
 use tourlab_records::{OutDir, OutFile, RunKind};
 use tourlab_report::tuning as report;
@@ -146,7 +147,7 @@ fn all_files(record: &Tuning) -> Result<Vec<OutFile>> {
 }
 
 impl BoardSource {
-    fn load(&self, seed: u64, worker: &Worker) -> Result<Boards> {
+    fn load(&self, seed: u64, worker: &Build) -> Result<Boards> {
         let Self { kind, board, density, tours, count, held_out, .. } = self;
         if let Some(file) = &self.boards {
             return Boards::read(file, seed, *held_out, worker);

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tourlab_board::{Board, Finish, Problem, Square, check_tour};
-use tourlab_lab::input::{MAX_ANSWER_BYTES, Submitted, parse_answer, read_text_up_to};
+use tourlab_lab::input::{MAX_ANSWER_BYTES, read_text_up_to};
 use tourlab_lab::{Error, Result};
+use tourlab_problems::tour::input::{Submitted, parse_answer};
 
 use crate::args::BoardArgs;
 use crate::exit::Exit;
@@ -68,7 +69,10 @@ fn check_each(
     let mut checked = 0;
     for (start, submitted) in starts {
         let Some(submitted) = submitted else { continue };
-        if let Err(flaw) = check(&Problem::new(board.clone(), *start, finish)?, submitted) {
+        if let Err(flaw) = check(
+            &Problem::new(board.clone(), *start, finish).map_err(Error::bad_input)?,
+            submitted,
+        ) {
             return Ok(Err(format!("from {}: {flaw}", board.rules().name(*start))));
         }
         checked += 1;

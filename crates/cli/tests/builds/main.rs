@@ -8,7 +8,6 @@ mod programs;
 mod surroundings;
 mod verdicts;
 
-use std::fs;
 use std::process::Command;
 
 use common::{Ran, Row, Scratch};
@@ -41,19 +40,6 @@ impl Project {
         project.git("init --quiet --initial-branch=main");
         project.commit();
         project
-    }
-
-    /// Writes a file, and the folders that it needs.
-    fn put(&self, name: &str, contents: &str) -> &Self {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        self.write(name, contents);
-        self
-    }
-
-    fn put_script(&self, name: &str, lines: &str) {
-        use std::os::unix::fs::PermissionsExt;
-        self.put(name, &format!("#!/bin/sh\n{lines}\n"));
-        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     fn set_cost(&self, cost: &str) {

@@ -15,7 +15,10 @@ fn rows_after_a_kill(scratch: &Scratch) -> usize {
     let whole = |records: Records| {
         let rows = records.results.len();
         assert_eq!((records.info.seeds.len(), records.summary[0].runs), (rows, rows));
-        let page = tourlab_report::render(&records).unwrap().swap_remove(0).contents;
+        let page = tourlab_report::render(&records, &tourlab_problems::galleries(&records))
+            .unwrap()
+            .swap_remove(0)
+            .contents;
         assert!(scratch.read("run/index.html").as_bytes() == page, "the page is of another run");
         rows
     };

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use tourlab_records::{FORMAT_VERSION, Host, Layouts, Verdict, Version, to_csv, write_whole};
 
 use super::{Contest, Settings};
-use crate::build::digest;
 use crate::worker::build_id;
 use crate::{Error, Progress, Result, Suite};
+use tourlab_builds::digest;
 
 /// One whole comparison, in which one solver did `inflation_percent` more work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -81,10 +81,11 @@ impl<'a> Calibration<'a> {
         host: &Host,
         file: &Path,
     ) -> Result<Self> {
-        let contest = contest.without_shortcut();
+        let mut contest = contest.without_shortcut();
+        contest.pairings.retain(|pairing| !pairing.solvers.new.is_outside());
         if contest.pairings.is_empty() {
             return Err(Error::bad_input(
-                "calibration needs a built-in solver, since only those can be inflated",
+                "calibration needs a built-in solver or one in a Rust worker, since only those can be inflated",
             ));
         }
         let solvers: Vec<_> = contest.pairings.iter().map(|pairing| pairing.label()).collect();
@@ -170,7 +171,7 @@ impl<'a> Calibration<'a> {
             pairing.inflation = if number == slowed { inflation_percent / 100.0 } else { 0.0 };
         }
         let began = Instant::now();
-        let (comparison, _) = self.contest.run(self.suite, &self.settings, &())?;
+        let comparison = self.contest.run(self.suite, &self.settings, &())?.comparison;
         if let Some(fault) = comparison.faults.first() {
             return Err(Error::failure(fault));
         }
@@ -218,7 +219,8 @@ fn conditions(
         facts.push(format!("{case:?} {}", suite.runs_of(case)).into_bytes());
     }
     let lab = std::env::current_exe()?;
-    for program in [&lab, &contest.workers.old.program, &contest.workers.new.program] {
+    let workers = [contest.builds.old, contest.builds.new].map(|build| build.worker.as_ref());
+    for program in workers.iter().flatten().map(|worker| &worker.program).chain([&lab]) {
         facts.push(match build_id(program) {
             Some(id) => id.into_bytes(),
             None => std::fs::read(program)?,

@@ -5,7 +5,7 @@ use tourlab_records::{Basis, ComparisonRow, Verdict};
 use super::check::{Checked, Checker, Run};
 use super::layouts::Programs;
 use super::plan::Plan;
-use super::sequential::{Design, Evidence};
+use super::sequential::{Design, Evidence, Terms};
 use super::sessions::{Conversation, Sessions};
 use super::{Settings, Thresholds, heap, success};
 use crate::sides::{Side, Sides};
@@ -36,7 +36,7 @@ impl<'a> Pairing<'a> {
     /// Whether `case` is meant for both sides, and at least one of them takes it.
     pub fn meets_on(&self, case: &Case) -> bool {
         self.solvers.both(|solver| solver.runs(case))
-            && !self.solvers.both(|solver| solver.refuses(&case.task))
+            && !self.solvers.both(|solver| solver.refuses(case))
     }
 }
 
@@ -46,6 +46,8 @@ pub(super) struct Cell<'a> {
     sessions: &'a dyn Sessions,
     cores: &'a [usize],
     pub thresholds: Thresholds,
+    /// The fraction by which its interval is widened each way, for the luck of where its code lies.
+    pub layout_allowance: f64,
     /// Whether the solver is the same machine code on both sides. Nothing below is then filled in.
     pub is_identical: bool,
     pub checked: Checked,
@@ -70,11 +72,28 @@ impl<'a> Cell<'a> {
             sessions,
             cores,
             thresholds,
+            layout_allowance: 0.0,
             is_identical: false,
             checked: Checked::default(),
             plan: None,
             evidence: Evidence::default(),
             old_times_ns: Vec::new(),
+        }
+    }
+
+    /// The same cell, once it has proved to be the same program on both sides.
+    pub fn into_identical(self) -> Self {
+        Self { is_identical: true, checked: Checked::default(), ..self }
+    }
+
+    /// What its ratio is held to.
+    pub fn terms(&self, design: &Design) -> Terms {
+        let seed_luck =
+            self.plan.as_ref().map_or(1.0, |plan| plan.seed_luck(design.alpha_of_ratio));
+        Terms {
+            threshold: self.thresholds.time,
+            seed_luck,
+            layout_allowance: self.layout_allowance,
         }
     }
 
@@ -88,7 +107,7 @@ impl<'a> Cell<'a> {
 
     /// Its problem and its label, since each problem may have a solver of one name.
     pub fn solver_id(&self) -> (&'static str, &'a str) {
-        (self.case.task.family().name(), self.pairing.label())
+        (self.case.task.problem(), self.pairing.label())
     }
 
     /// A fresh process of each side, on the cell's cores.
@@ -149,7 +168,7 @@ impl<'a> Cell<'a> {
             ratio: Some(estimate.ratio),
             low: Some(estimate.low),
             high: Some(estimate.high),
-            verdict: design.verdict(estimate, self.thresholds.time),
+            verdict: self.terms(design).verdict(estimate),
             basis: plan.basis,
             pairs: self.evidence.pairs(),
             old_time_ns: Some(old_time_ns),

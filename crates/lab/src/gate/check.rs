@@ -1,12 +1,13 @@
 //! Running both sides in full, once for each seed: their answers, nodes, heaps and a first time.
 
+use tourlab_protocol::{Measure, Request};
 use tourlab_records::{Status, Stop};
 use tourlab_search::Budget;
-use tourlab_worker::Measure;
 
 use super::sessions::Conversation;
+use crate::cross_check::{cross_check, hold_to_same_output};
 use crate::sides::{Side, Sides};
-use crate::{Case, Contender, Result, Trial, stats, truth};
+use crate::{Case, Contender, Result, Trial, stats};
 
 /// These times only size the samples, so a short batch will do.
 const BATCH_NS: u64 = 500_000;
@@ -24,6 +25,8 @@ pub(super) struct Run {
     /// What one more solve would cost the lab. For an `exec:` solver that is more than its time.
     pub cost_ns: f64,
     pub heap_bytes: Option<u64>,
+    pub resident_bytes: Option<u64>,
+    pub answer_digest: u64,
 }
 
 impl Run {
@@ -37,6 +40,8 @@ impl Run {
             setup_ns: trial.reply.as_ref().and_then(|reply| reply.setup_ns).unwrap_or(0) as f64,
             cost_ns: trial.elapsed.map_or(time_ns, |elapsed| elapsed.ns),
             heap_bytes: trial.peak_heap_bytes(),
+            resident_bytes: trial.peak_rss_bytes,
+            answer_digest: trial.answer.digest,
         }
     }
 
@@ -66,6 +71,12 @@ pub(super) struct Checked {
     pub is_threaded: bool,
     /// Whether the two count different things as nodes.
     pub units_differ: bool,
+    /// Whether resident sets are compared, in place of heaps.
+    pub weighs_resident_set: bool,
+    /// Whether a side has no check, so that its outputs are right only if they are all the same.
+    pub needs_same_output: bool,
+    /// How the new side's output differs, if it must not.
+    pub other_output: Option<String>,
     /// The first wrong answer or error of each side.
     pub faults: Sides<Option<String>>,
     /// Why a side's own times cannot be believed, if they cannot.
@@ -128,7 +139,9 @@ impl Checked {
 
     fn add(&mut self, trials: &Sides<Trial>) {
         let runs = trials.map(Run::of);
-        let units = trials.map(|trial| Some(trial.reply.as_ref()?.unit().to_owned())).transpose();
+        let units = trials
+            .map(|trial| trial.nodes().and(trial.reply.as_ref()).map(|it| it.unit()))
+            .transpose();
         self.units_differ |= units.is_some_and(|units| units.old != units.new);
         let should_be_alike = !self.is_threaded && !runs.either(Run::timed_out);
         self.search_differs |= should_be_alike && !are_alike(trials) || self.units_differ;
@@ -146,7 +159,9 @@ impl Checked {
 }
 
 fn are_alike(Sides { old, new }: &Sides<Trial>) -> bool {
-    (old.status, old.nodes(), old.path()) == (new.status, new.nodes(), new.path())
+    // An output may hold more than the answer, such as a time, so it says nothing of the search.
+    let is_same_answer = old.status == Status::Solved || old.answer.digest == new.answer.digest;
+    (old.status, old.nodes()) == (new.status, new.nodes()) && is_same_answer
 }
 
 /// A process of each side, for one case.
@@ -171,14 +186,24 @@ impl<'a> Checker<'a> {
         if is_first {
             checked.is_fixed = self.solvers.both(|solver| solver.is_fixed_on(self.case));
             checked.is_threaded = self.solvers.either(|solver| solver.is_threaded_on(self.case));
+            checked.needs_same_output = self.solvers.either(Contender::lacks_check);
+            // Two different exec: solvers may well be in different languages, with different runtimes.
+            checked.weighs_resident_set = self.solvers.both(Contender::is_command)
+                || self.solvers.both(Contender::is_in_tree);
         }
         while checked.runs.is_empty() || checked.runs.len() < seeds && checked.can_go_on() {
-            let trials = self.solve(checked.runs.len())?;
+            let mut trials = self.solve(checked.runs.len())?;
+            if checked.needs_same_output && trials.new.status == Status::Solved {
+                hold_to_same_output(&trials.old, &mut trials.new);
+                checked.other_output =
+                    trials.new.status.is_fault().then(|| trials.new.detail.clone());
+            }
             checked.add(&trials);
         }
         let is_opaque =
             checked.is_threaded || checked.runs.iter().any(|runs| runs.either(Run::timed_out));
-        if is_first && is_opaque && !checked.search_differs && !checked.has_fault() {
+        let has_nodes = checked.runs.iter().all(|runs| runs.both(|run| run.nodes.is_some()));
+        if is_first && is_opaque && has_nodes && !checked.search_differs && !checked.has_fault() {
             checked.search_differs = !self.begin_alike(checked)?;
         }
         Ok(())
@@ -192,7 +217,7 @@ impl<'a> Checker<'a> {
             trials[side] = self.sessions[side].run(self.case, request)?;
         }
         let named = &mut [("the old side", &mut trials.old), ("the new side", &mut trials.new)];
-        truth::cross_check(self.case, named);
+        cross_check(self.case, named);
         Ok(trials)
     }
 
@@ -207,7 +232,7 @@ impl<'a> Checker<'a> {
             }
         }
         let budget = Budget { max_nodes: self.case.nodes_at_most(nodes), ..self.case.budget };
-        let request = self.case.task.request(0, 1, budget);
+        let request = Request::new(0, 1, budget);
         let old = self.sessions.old.run(self.case, request.clone())?;
         let new = self.sessions.new.run(self.case, request)?;
         Ok(are_alike(&Sides { old, new }))

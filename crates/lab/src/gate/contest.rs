@@ -1,28 +1,32 @@
 //! Who is compared with whom, and the order of the gate's steps.
 
-use tourlab_records::{self as records, Comparison, Presence, Profile, Records, SolverVerdict};
-use tourlab_worker::AUTO;
+use tourlab_protocol::AUTO;
+use tourlab_records::{
+    self as records, Comparison, Presence, Profile, Records, ResultRow, SolverVerdict, Status,
+};
 
 use super::cell::{Cell, Pairing};
 use super::layouts::Layouts;
+use super::same_program::{self, Sameness};
 use super::sampling::Sampler;
 use super::sequential::Design;
 use super::sessions::{Processes, Sessions};
 use super::settings::band_of;
 use super::success::SuccessTest;
 use super::{Settings, explain, heap, remarks, rollup, seeds};
-use crate::build::{CodeChange, differences};
 use crate::cores::Cores;
+use crate::roster::counterpart;
 use crate::sides::Sides;
 use crate::stats::CONFIDENCE;
-use crate::{Case, Contender, Error, Progress, Result, Suite, Worker};
+use crate::{Build, Case, Contender, Error, Progress, Result, Suite, Worker};
+use tourlab_builds::{CodeChange, differences};
 
 /// The two sides of a comparison.
 pub struct Contest<'a> {
     pub(super) pairings: Vec<Pairing<'a>>,
-    pub(super) workers: Sides<&'a Worker>,
+    pub(super) builds: Sides<&'a Build>,
     pub(super) sessions: &'a dyn Sessions,
-    /// How the code of two builds differs. Two specs on one worker have none.
+    /// How the code of two workers differs. Absent for two specs, or where a side has no worker.
     pub(super) code: Option<CodeChange>,
     /// Whether solvers that are the same code on both sides are settled without running.
     takes_shortcut: bool,
@@ -30,38 +34,48 @@ pub struct Contest<'a> {
     opening: Comparison,
 }
 
+/// What a run of the gate gives.
+pub(crate) struct Findings {
+    pub comparison: Comparison,
+    profiles: Vec<Profile>,
+    /// The case and solver of each output that passed alone and proved wrong beside the old side's, and why.
+    refuted: Vec<(String, String, String)>,
+}
+
 impl<'a> Contest<'a> {
     /// Two solver specs.
     pub fn of_solvers(old: Contender<'a>, new: Contender<'a>) -> Self {
-        let opening = opening((old.label(), old.worker), (new.label(), new.worker));
-        let workers = Sides { old: old.worker, new: new.worker };
+        let opening = opening((old.label(), old.build), (new.label(), new.build));
+        let builds = Sides { old: old.build, new: new.build };
         let pairings = vec![Pairing::new(old, new)];
-        Self { pairings, workers, sessions: &Processes, code: None, takes_shortcut: false, opening }
+        Self { pairings, builds, sessions: &Processes, code: None, takes_shortcut: false, opening }
     }
 
-    /// The `roster` of the new worker, on two workers that come with their labels.
-    pub fn of_workers(
+    /// The `roster` of the new build, on two builds that come with their labels.
+    pub fn of_builds(
         suite: &Suite,
         roster: &[Contender<'a>],
-        old: (&str, &'a Worker),
-        new: (&str, &'a Worker),
+        old: (&str, &'a Build),
+        new: (&str, &'a Build),
     ) -> Result<Self> {
         let mut opening = opening(old, new);
-        let workers = Sides { old: old.1, new: new.1 };
-        opening.build_differences = differences(&workers.old.build, &workers.new.build);
+        let builds = Sides { old: old.1, new: new.1 };
+        opening.build_differences = differences(&builds.old.info, &builds.new.info);
 
         let mut pairings = Vec::new();
         for solver in roster {
-            if solver.is_exec() {
+            if let Some(why) = why_not_built(solver, builds.new) {
+                let label = solver.label();
                 opening.untested.push(format!(
-                    "{} was not compared: an exec: solver is not built, so it is the same program \
-                     on both sides.",
-                    solver.label()
+                    "{label} was not compared: {why}, so it is the same program on both sides."
                 ));
                 continue;
             }
-            match solver.in_worker(workers.old, &suite.cases) {
-                Ok(old) => pairings.push(Pairing::new(old, solver.clone())),
+            match counterpart(solver, builds.old, &suite.cases) {
+                Ok(old) => {
+                    opening.build_differences.extend(difference_in_line(&old, solver));
+                    pairings.push(Pairing::new(old, solver.clone()));
+                }
                 Err(Error::BadInput(_)) => {
                     opening.solvers.push(alone(solver.label(), Presence::New))
                 }
@@ -69,16 +83,16 @@ impl<'a> Contest<'a> {
             }
         }
         if suite.solvers.is_empty() {
-            for card in &workers.old.hello.solvers {
-                let is_posed = suite.cases.iter().any(|it| it.task.family().name() == card.problem);
+            for card in builds.old.worker.iter().flat_map(|worker| &worker.hello.solvers) {
+                let is_posed = suite.cases.iter().any(|it| it.task.problem() == card.problem);
                 let is_named = opening.solvers.iter().any(|named| named.solver == card.name);
-                if is_posed && !is_named && !workers.new.has_solver(&card.name) {
+                if is_posed && !is_named && !builds.new.has_solver(&card.name) {
                     opening.solvers.push(alone(&card.name, Presence::Removed));
                 }
             }
         }
-        let code = Some(CodeChange::between(workers.old, workers.new));
-        Ok(Self { pairings, workers, sessions: &Processes, code, takes_shortcut: true, opening })
+        let code = builds.map(|build| build.worker.as_ref()).transpose().map(code_change);
+        Ok(Self { pairings, builds, sessions: &Processes, code, takes_shortcut: true, opening })
     }
 
     /// Has even those solvers timed that are the same code on both sides.
@@ -107,7 +121,13 @@ impl<'a> Contest<'a> {
         records: &mut Records,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let (comparison, profiles) = self.run(suite, settings, progress)?;
+        let Findings { comparison, profiles, refuted } = self.run(suite, settings, progress)?;
+        for (case, solver, flaw) in refuted {
+            let is_own = |row: &&mut ResultRow| (&row.case, &row.solver) == (&case, &solver);
+            for row in records.results.iter_mut().filter(is_own) {
+                *row = row.without_figures(Status::Wrong, &flaw);
+            }
+        }
         records.comparison = Some(comparison);
         records.profiles.extend(profiles);
         Ok(())
@@ -118,10 +138,11 @@ impl<'a> Contest<'a> {
         suite: &Suite,
         settings: &Settings,
         progress: &dyn Progress,
-    ) -> Result<(Comparison, Vec<Profile>)> {
+    ) -> Result<Findings> {
         let cores = Cores::quietest_first();
         let mut cells = self.cells(suite, settings, &cores);
-        check(&mut cells, suite, progress)?;
+        let mut comparison = self.opening.clone();
+        self.check(&mut cells, suite, &mut comparison.untested, progress)?;
         if !settings.refines {
             seeds::add_for_timing(&mut cells, settings)?;
         }
@@ -129,43 +150,90 @@ impl<'a> Contest<'a> {
         let success_test = SuccessTest::new(&cells, 1.0 - CONFIDENCE);
         if !settings.refines {
             seeds::add_for_success(&mut cells, &success_test, settings, progress)?;
-            cells.iter_mut().try_for_each(heap::confirm_rise)?;
+            cells.iter_mut().try_for_each(heap::confirm_change)?;
         }
 
         let layouts = Layouts::choose(self, &cells);
-        let design = Design::of(&cells, CONFIDENCE, layouts.allowance(), settings.refines);
+        for cell in cells.iter_mut().filter(|cell| cell.plan.is_some()) {
+            cell.layout_allowance = layouts.allowance_for(cell.pairing);
+        }
+        let design = Design::of(&cells, CONFIDENCE, settings.refines);
         let mut sampler = Sampler::new(&self.pairings, &design, &layouts, progress);
         sampler.sample(&mut cells, settings.max_time)?;
 
-        let mut comparison = Comparison {
-            identical: self.takes_shortcut
-                && self.code == Some(CodeChange::None)
-                && !cells.is_empty(),
+        let layout_allowance = cells.iter().map(|cell| cell.layout_allowance).fold(0.0, f64::max);
+        comparison = Comparison {
+            identical: !cells.is_empty()
+                && cells.iter().all(|cell| cell.is_identical)
+                && matches!(self.code, None | Some(CodeChange::None)),
             threshold: settings.thresholds.time,
             heap_threshold: Some(settings.thresholds.heap),
-            band: band_of(settings.thresholds.time) + layouts.allowance(),
+            band: band_of(settings.thresholds.time) + layout_allowance,
             confidence: CONFIDENCE,
-            layouts: layouts.kind(),
-            layout_allowance: layouts.allowance(),
+            layouts: layouts.kind(layout_allowance),
+            layout_allowance,
             rows: cells.iter().map(|cell| cell.row(&design, settings)).collect(),
-            ..self.opening.clone()
+            ..comparison
         };
         explain::add_causes(&cells, &mut comparison.rows, settings.counters, progress)?;
-        rollup::judge(&sampler.means, &cells, &design, &success_test, &mut comparison);
-        remarks::add(self, suite, settings, &cells, &layouts, &mut comparison);
         let mut profiles = Vec::new();
         if settings.profiles {
-            profiles = explain::profile_changes(&cells, &comparison.rows, progress)?;
+            profiles = explain::profile_changes(&cells, &mut comparison, progress)?;
         }
-        Ok((comparison, profiles))
+        rollup::judge(&sampler.means, &cells, &design, &success_test, &mut comparison);
+        remarks::add(self, suite, settings, &cells, &layouts, &mut comparison);
+
+        let mut refuted = Vec::new();
+        for cell in &cells {
+            let (case, solver) = (cell.case.id.clone(), cell.pairing.label().to_owned());
+            refuted.extend(cell.checked.other_output.clone().map(|flaw| (case, solver, flaw)));
+        }
+        Ok(Findings { comparison, profiles, refuted })
+    }
+
+    /// Runs the suite's seeds, and drops the cells that both sides refuse or that compare nothing.
+    fn check(
+        &self,
+        cells: &mut Vec<Cell>,
+        suite: &Suite,
+        untested: &mut Vec<String>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let changed = cells.iter().filter(|cell| !cell.is_identical).count();
+        if changed > 0 {
+            progress.stage("checking both sides", changed);
+        }
+        for mut cell in std::mem::take(cells) {
+            if cell.is_identical {
+                cells.push(cell);
+                continue;
+            }
+            let seeds = suite.runs_of(cell.case) as usize;
+            let sameness = same_program::check_and_watch(&mut cell, seeds)?;
+            progress.step(&cell.name());
+            match sameness {
+                Sameness::Same if self.takes_shortcut => cells.push(cell.into_identical()),
+                Sameness::Elsewhere if self.takes_shortcut => untested.push(format!(
+                    "{} was not compared: it opens no file of its revision, so both sides ran the \
+                     same program. Start it by a path within the project, such as ./NAME.",
+                    cell.name()
+                )),
+                _ if cell.checked.is_unsupported() => {}
+                _ => cells.push(cell),
+            }
+        }
+        Ok(())
     }
 
     fn is_identical(&self, pairing: &Pairing, case: &Case) -> bool {
+        if pairing.solvers.either(Contender::is_outside) {
+            return self.takes_shortcut && same_program::is_same_tree(pairing);
+        }
         let Some(code) = self.code.as_ref().filter(|_| self.takes_shortcut) else { return false };
         match pairing.solvers.new.choice.name() {
             // It stands for whichever solver the worker chooses.
             AUTO => *code == CodeChange::None,
-            name => code.spares(case.task.family().name(), name),
+            name => code.spares(case.task.problem(), name),
         }
     }
 
@@ -190,31 +258,38 @@ impl<'a> Contest<'a> {
     }
 }
 
-fn opening(old: (&str, &Worker), new: (&str, &Worker)) -> Comparison {
-    let [old, new] = [old, new].map(|(label, worker)| records::Side {
-        label: label.to_owned(),
-        build: worker.build.clone(),
-    });
+/// Why `solver` is no product of the `build` that is being compared, if it is not.
+fn why_not_built(solver: &Contender, build: &Build) -> Option<&'static str> {
+    if solver.is_outside() && !solver.is_in_tree() {
+        Some("an exec: solver is not built unless tourlab.toml names it")
+    } else {
+        (!std::ptr::eq(solver.build, build)).then_some("it comes with tourlab")
+    }
+}
+
+fn difference_in_line(old: &Contender, new: &Contender) -> Option<String> {
+    let (was, is) = (&old.program.as_ref()?.line, &new.program.as_ref()?.line);
+    (was != is).then(|| format!("{} was `{was}` and is `{is}`", new.label()))
+}
+
+fn code_change(Sides { old, new }: Sides<&Worker>) -> CodeChange {
+    match (&old.linkable, &new.linkable) {
+        _ if old.is_same_file_as(new) => CodeChange::None,
+        (Ok(old_object), Ok(new_object)) => CodeChange::between(old_object, new_object, &new.hello),
+        (Err(why), _) => CodeChange::Unknown(format!("on the old side, {why}")),
+        (_, Err(why)) => CodeChange::Unknown(format!("on the new side, {why}")),
+    }
+}
+
+fn opening(old: (&str, &Build), new: (&str, &Build)) -> Comparison {
+    let [old, new] = [old, new]
+        .map(|(label, build)| records::Side { label: label.to_owned(), build: build.info.clone() });
     Comparison { old, new, ..Comparison::default() }
 }
 
 /// A solver that only one side has.
 fn alone(label: &str, presence: Presence) -> SolverVerdict {
     SolverVerdict { solver: label.to_owned(), presence, ..SolverVerdict::default() }
-}
-
-/// Runs the suite's seeds, and drops the cells that both sides refuse.
-fn check(cells: &mut Vec<Cell>, suite: &Suite, progress: &dyn Progress) -> Result<()> {
-    let changed: Vec<_> = cells.iter_mut().filter(|cell| !cell.is_identical).collect();
-    if !changed.is_empty() {
-        progress.stage("checking both sides", changed.len());
-    }
-    for cell in changed {
-        cell.check(suite.runs_of(cell.case) as usize)?;
-        progress.step(&cell.name());
-    }
-    cells.retain(|cell| cell.is_identical || !cell.checked.is_unsupported());
-    Ok(())
 }
 
 fn plan(cells: &mut [Cell]) {

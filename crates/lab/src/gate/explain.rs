@@ -1,14 +1,17 @@
 //! Why a time changed: the search, the code, or only its place in memory. No verdict rests on this.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use tourlab_records::{ComparisonRow, CounterRow, Profile, Source, Verdict};
+use tourlab_records::{Comparison, ComparisonRow, CounterRow, Profile, Source, Verdict};
 
 use super::cell::Cell;
 use super::check::Checked;
+use super::functions;
 use crate::instruments::counters::{self, Plan};
 use crate::instruments::{ProfilePlan, in_parallel, profile};
-use crate::{Contender, Progress, Result};
+use crate::sides::Sides;
+use crate::{Progress, Result};
 
 /// Enough for steady ratios, and quick under Callgrind.
 const SIMULATED_NODES: u64 = 100_000;
@@ -21,6 +24,12 @@ const MOST_CHANGES_COUNTED: usize = 3;
 const MOST_SOLVERS_PROFILED: usize = 4;
 /// Under this many, a ratio of misses is mostly chance.
 const FEWEST_EVENTS: f64 = 100.0;
+/// Twice the usual rate, since someone is waiting for these profiles.
+const SAMPLES_PER_SECOND: u32 = 3989;
+/// To place a change of 10% in a function, each side needs about this many samples. Half the change
+/// needs four times as many.
+const SAMPLES_FOR_A_TENTH: f64 = 2500.0;
+const LONGEST_PROFILE_SECONDS: f64 = 1.5;
 const SAME_INSTRUCTIONS: f64 = 0.001;
 
 fn has_changed(row: &ComparisonRow) -> bool {
@@ -31,11 +40,6 @@ fn size_of_change(row: &ComparisonRow) -> f64 {
     row.ratio.map_or(0.0, |ratio| ratio.ln().abs())
 }
 
-/// Only a worker can be counted and sampled from within.
-fn is_built_in(cell: &Cell) -> bool {
-    !cell.pairing.solvers.either(Contender::is_exec)
-}
-
 /// Adds counter ratios to the rows, if `with_counters`, and a note on what changed.
 pub(super) fn add_causes(
     cells: &[Cell],
@@ -43,9 +47,8 @@ pub(super) fn add_causes(
     with_counters: bool,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let mut chosen: Vec<_> = (0..cells.len())
-        .filter(|&at| with_counters && cells[at].plan.is_some() && is_built_in(&cells[at]))
-        .collect();
+    let mut chosen: Vec<_> =
+        (0..cells.len()).filter(|&at| with_counters && cells[at].plan.is_some()).collect();
     if chosen.len() > FEW_CELLS {
         chosen.retain(|&at| has_changed(&rows[at]));
         chosen.sort_by(|&a, &b| size_of_change(&rows[b]).total_cmp(&size_of_change(&rows[a])));
@@ -94,7 +97,9 @@ fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2], checked: &C
             _ => new_value / old_value,
         };
         let enough = old_value > 0.0 && old_value.max(new_value) >= FEWEST_EVENTS;
-        enough.then_some((ratio * row.nodes_ratio.unwrap_or(1.0), new.source))
+        // Counts without nodes are those of whole processes, which have done all their nodes.
+        let nodes_ratio = new.nodes.and(row.nodes_ratio).unwrap_or(1.0);
+        enough.then_some((ratio * nodes_ratio, new.source))
     };
     let [instructions, cache_misses, branch_misses] =
         ["instructions", "l1d-misses", "branch-misses"].map(ratio);
@@ -106,6 +111,8 @@ fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2], checked: &C
 fn cause(cell: &Cell, row: &ComparisonRow) -> &'static str {
     match row.instructions_ratio {
         _ if cell.checked.search_differs => "the search changed",
+        // Without nodes, nothing shows that the search is the same.
+        _ if cell.checked.runs.iter().any(|runs| runs.either(|run| run.nodes.is_none())) => "",
         Some(ratio) if (ratio - 1.0).abs() > SAME_INSTRUCTIONS => "same search, other code",
         Some(_) if has_changed(row) => {
             "same search and instruction count: their order, or their place in memory"
@@ -115,15 +122,16 @@ fn cause(cell: &Cell, row: &ComparisonRow) -> &'static str {
 }
 
 /// For each solver whose time changed, both sides' profiles on the case where it changed most.
+/// Their functions are added to the comparison.
 pub(super) fn profile_changes(
     cells: &[Cell],
-    rows: &[ComparisonRow],
+    Comparison { rows, functions, .. }: &mut Comparison,
     progress: &dyn Progress,
 ) -> Result<Vec<Profile>> {
     let mut changed: Vec<_> = cells
         .iter()
-        .zip(rows)
-        .filter(|(cell, row)| has_changed(row) && row.ratio.is_some() && is_built_in(cell))
+        .zip(&*rows)
+        .filter(|(_, row)| has_changed(row) && row.ratio.is_some())
         .collect();
     changed.sort_by(|(_, a), (_, b)| size_of_change(b).total_cmp(&size_of_change(a)));
     let mut solvers = HashSet::new();
@@ -134,21 +142,25 @@ pub(super) fn profile_changes(
     }
 
     let mut profiles = Vec::new();
-    for (cell, _) in changed {
+    for (cell, row) in changed {
         // Both sides must do the same work in each solve, so the clock may not cut one short.
         let sampled = cell.plan.as_ref().map(|plan| plan.samples[0][0]);
         let mut case = cell.case.clone();
         case.budget.max_nodes = sampled.and_then(|piece| piece.max_nodes).or(case.budget.max_nodes);
         let mut plan =
             ProfilePlan { seed: sampled.map_or(0, |piece| piece.seed), ..ProfilePlan::brief() };
-        let two_solves =
-            std::time::Duration::from_secs_f64(sampled.map_or(0.0, |piece| 2e-9 * piece.solve_ns));
-        plan.settings.duration = plan.settings.duration.max(two_solves);
+        let two_solves = sampled.map_or(0.0, |piece| 2e-9 * piece.solve_ns);
+        let samples = SAMPLES_FOR_A_TENTH * (0.1 / size_of_change(row)).powi(2);
+        let seconds = (samples / f64::from(SAMPLES_PER_SECOND)).min(LONGEST_PROFILE_SECONDS);
+        plan.settings.frequency_hz = SAMPLES_PER_SECOND;
+        plan.settings.duration =
+            plan.settings.duration.max(Duration::from_secs_f64(seconds.max(two_solves)));
 
         let (old, new) = (
             profile(&case, &cell.pairing.solvers.old, &plan)?,
             profile(&case, &cell.pairing.solvers.new, &plan)?,
         );
+        functions.extend(functions::rows(row, Sides { old: &old, new: &new }));
         let name = format!("{}-new", new.name);
         profiles.push(Profile {
             name: format!("{}-old", new.name),

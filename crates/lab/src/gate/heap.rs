@@ -1,14 +1,18 @@
-//! Whether the new side holds more heap than the old.
+//! Whether the new side holds more heap than the old. A program outside a worker shows only its
+//! resident set, and that stands in for its heap.
 
 use tourlab_records::Status;
 
 use super::cell::Cell;
 use super::check::{Checked, Run};
+use super::seeds;
 use crate::Result;
 use crate::sides::{Side, Sides};
 
 /// A smaller rise is no regression, however large a share of a small heap it is.
 const LEAST_RISE_BYTES: u64 = 16 << 10;
+/// The kernel counts resident pages in batches, and maps a library's pages by luck of their address.
+const LEAST_RESIDENT_RISE_BYTES: u64 = 1 << 20;
 /// A smaller heap counts as this large, or no threshold could accept a rise from nothing.
 const LEAST_BASE_BYTES: u64 = 1 << 10;
 /// A peak that depends on the seed or on how threads overlap gets this many chances on each side.
@@ -20,7 +24,9 @@ pub(super) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
     let gave_up =
         |run: &Run| run.status == Status::GaveUp && !run.timed_out() && !checked.search_differs;
     let alike = checked.runs.iter().filter(|runs| runs.both(Run::succeeded) || runs.both(gave_up));
-    let peak = |side: Side| alike.clone().filter_map(|runs| runs[side].heap_bytes).max();
+    let bytes =
+        |run: Run| if checked.weighs_resident_set { run.resident_bytes } else { run.heap_bytes };
+    let peak = |side: Side| alike.clone().filter_map(|runs| bytes(runs[side])).max();
     Sides::from_fn(peak).transpose()
 }
 
@@ -35,20 +41,31 @@ pub(super) fn ratio(peaks: Sides<u64>) -> Option<f64> {
 
 /// The peaks, if they rise by more than the fraction `threshold`.
 pub(super) fn rise(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
-    peaks(checked).filter(|&Sides { old, new }| {
-        new > old + LEAST_RISE_BYTES
-            && new as f64 > old.max(LEAST_BASE_BYTES) as f64 * (1.0 + threshold)
-    })
+    peaks(checked).filter(|peaks| exceeds(peaks.new, peaks.old, checked, threshold))
 }
 
-/// Where chance has a part in the peak, gives the old side more runs in which to reach the new one's.
-pub(super) fn confirm_rise(cell: &mut Cell) -> Result<()> {
-    let is_chancy = cell.checked.is_threaded || cell.checked.search_differs;
-    if is_chancy && rise(&cell.checked, cell.thresholds.heap).is_some() {
-        let slowest_ns = cell.checked.runs.iter().map(|runs| runs.map(|run| run.cost_ns).larger());
-        let affordable =
-            (super::seeds::MOST_NS_FOR_A_CELL / slowest_ns.fold(1.0, f64::max)) as usize;
-        cell.check(SEEDS_TO_CONFIRM.min(affordable))?;
+/// The peaks, if the way back would be such a rise.
+pub(super) fn fall(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
+    peaks(checked).filter(|peaks| exceeds(peaks.old, peaks.new, checked, threshold))
+}
+
+fn exceeds(bytes: u64, base: u64, checked: &Checked, threshold: f64) -> bool {
+    let least =
+        if checked.weighs_resident_set { LEAST_RESIDENT_RISE_BYTES } else { LEAST_RISE_BYTES };
+    bytes > base + least && bytes as f64 > base.max(LEAST_BASE_BYTES) as f64 * (1.0 + threshold)
+}
+
+/// Where chance has a part in the peak, gives the lower side more runs in which to reach the other's.
+pub(super) fn confirm_change(cell: &mut Cell) -> Result<()> {
+    let (checked, threshold) = (&cell.checked, cell.thresholds.heap);
+    let is_chancy = checked.is_threaded || checked.search_differs || checked.weighs_resident_set;
+    if is_chancy && rise(checked, threshold).or(fall(checked, threshold)).is_some() {
+        let seeds = SEEDS_TO_CONFIRM.min(seeds::affordable(checked, seeds::MOST_NS_FOR_A_CELL));
+        // A command is given no seed, but a garbage collector's peak differs from run to run.
+        let is_fixed = checked.is_fixed;
+        cell.checked.is_fixed &= !cell.checked.weighs_resident_set;
+        cell.check(seeds)?;
+        cell.checked.is_fixed |= is_fixed && cell.checked.weighs_resident_set;
     }
     Ok(())
 }

@@ -5,88 +5,102 @@ use std::hash::{BuildHasher, RandomState};
 use tourlab_records as records;
 
 use super::Contest;
-use super::cell::Cell;
-use crate::build::Linkable;
+use super::cell::{Cell, Pairing};
 use crate::fresh_copy::FreshCopy;
 use crate::sides::{Side, Sides};
-use crate::{Error, Result, Worker, interrupt};
+use crate::{Contender, Error, Result, Worker, interrupt};
+use tourlab_builds::Linkable;
 
 /// With one layout a side, a steady difference of this size may be only the luck of where the code
 /// lies. No number of pairs can average that out, so every interval is widened by it.
 const LUCK_OF_ONE_LAYOUT: f64 = 0.02;
+/// A command is judged as it is shipped, layout and all. But two copies of one file lie in different
+/// pages of memory, and have been seen to differ steadily by 0.4% for no other reason.
+const LUCK_OF_PAGES: f64 = 0.005;
 
 /// The programs of one round. Where the system allows no copies, the originals serve.
 pub(super) type Programs = Sides<Option<FreshCopy>>;
 
-pub(super) struct Layouts<'a> {
-    workers: Sides<&'a Worker>,
-    method: Method<'a>,
-}
-
-enum Method<'a> {
+/// How the workers of each round are made.
+pub(super) enum Layouts<'a> {
     Shuffled(Sides<&'a Linkable>),
-    /// Why they cannot be shuffled.
-    Fixed(String),
-    Shared,
-    NothingTimed,
+    /// Each has one layout, for this reason.
+    Fixed(Sides<&'a Worker>, String),
+    /// Both sides run the same code of the same file.
+    Shared(Sides<&'a Worker>),
+    /// No worker is timed against another.
+    NoWorkers,
 }
 
 impl<'a> Layouts<'a> {
     pub fn choose(contest: &Contest<'a>, cells: &[Cell]) -> Self {
-        let workers = contest.workers;
-        if cells.iter().all(|cell| cell.plan.is_none()) {
-            return Self { workers, method: Method::NothingTimed };
-        }
-        let solvers = || contest.pairings.iter().map(|pairing| &pairing.solvers);
-        let is_same_code = |solvers: &Sides<crate::Contender>| match solvers.new.is_exec() {
-            true => solvers.old.choice.spec == solvers.new.choice.spec,
-            false => solvers.old.choice.name() == solvers.new.choice.name(),
-        };
-        let shuffled = match solvers().any(|solvers| solvers.either(|solver| solver.is_exec())) {
-            true => Err("an exec: solver is run as it is".to_owned()),
-            false => linkables(workers),
-        };
-        let method = match shuffled {
-            Ok(linkables) => Method::Shuffled(linkables),
-            Err(_) if workers.old.is_same_file_as(workers.new) && solvers().all(is_same_code) => {
-                Method::Shared
+        let mut timed = cells.iter().filter(|cell| cell.plan.is_some());
+        let has_workers = timed.any(|cell| !cell.pairing.solvers.either(Contender::is_outside));
+        let workers = contest.builds.map(|build| build.worker.as_ref()).transpose();
+        let Some(workers) = workers.filter(|_| has_workers) else { return Self::NoWorkers };
+        let is_same_code =
+            |it: &Pairing| it.solvers.old.choice.name() == it.solvers.new.choice.name();
+        match linkables(workers) {
+            Ok(linkables) => Self::Shuffled(linkables),
+            Err(_)
+                if workers.old.is_same_file_as(workers.new)
+                    && contest.pairings.iter().all(is_same_code) =>
+            {
+                Self::Shared(workers)
             }
-            Err(why) => Method::Fixed(why),
-        };
-        Self { workers, method }
-    }
-
-    pub fn kind(&self) -> records::Layouts {
-        match self.method {
-            Method::Shuffled(_) => records::Layouts::Shuffled,
-            Method::Fixed(_) => records::Layouts::Fixed,
-            Method::Shared => records::Layouts::Shared,
-            Method::NothingTimed => records::Layouts::Unstated,
+            Err(why) => Self::Fixed(workers, why),
         }
     }
 
-    /// Why each side has only one layout, if that is so.
-    pub fn why_fixed(&self) -> Option<&str> {
-        if let Method::Fixed(why) = &self.method { Some(why) } else { None }
+    /// The word for the records, given the most that any interval was widened.
+    pub fn kind(&self, allowance: f64) -> records::Layouts {
+        match self {
+            Self::Shuffled(_) => records::Layouts::Shuffled,
+            _ if allowance > 0.0 => records::Layouts::Fixed,
+            Self::Shared(_) => records::Layouts::Shared,
+            _ => records::Layouts::Unstated,
+        }
     }
 
-    /// The fraction by which every interval must be widened each way.
-    pub fn allowance(&self) -> f64 {
-        if self.why_fixed().is_some() { LUCK_OF_ONE_LAYOUT } else { 0.0 }
+    /// Why the sides of `pairing` have one layout each, if they do, and the fraction by which its
+    /// intervals must then be widened each way.
+    pub fn handicap(&self, pairing: &Pairing) -> Option<(&str, f64)> {
+        let Sides { old, new } = &pairing.solvers;
+        if old.is_outside()
+            && old.choice.spec == new.choice.spec
+            && std::ptr::eq(old.build, new.build)
+        {
+            None
+        } else if pairing.solvers.both(Contender::is_command) {
+            Some(("a command is timed as it was linked", LUCK_OF_PAGES))
+        } else if pairing.solvers.either(Contender::is_outside) {
+            Some(("an exec: solver is run as it is", LUCK_OF_ONE_LAYOUT))
+        } else if let Self::Fixed(_, why) = self {
+            Some((why, LUCK_OF_ONE_LAYOUT))
+        } else {
+            None
+        }
+    }
+
+    pub fn allowance_for(&self, pairing: &Pairing) -> f64 {
+        self.handicap(pairing).map_or(0.0, |(_, allowance)| allowance)
     }
 
     /// New pages are often those just freed, so `round` alternates which side gets them first.
     pub fn programs(&self, round: usize) -> Result<Programs> {
         let mut programs = Programs::default();
         for side in Side::order_of(round) {
-            programs[side] = match &self.method {
-                Method::Shuffled(linkables) => {
+            programs[side] = match self {
+                Self::Shuffled(linkables) => {
                     let linked = shuffled(linkables[side]);
                     // Ctrl-C reaches the linker too, and is then the real cause of its failure.
                     interrupt::check()?;
                     Some(linked.map_err(|why| Error::failure(format!("a worker is lost: {why}")))?)
                 }
-                _ => FreshCopy::of(&self.workers[side].program).ok(),
+                Self::Fixed(workers, _) | Self::Shared(workers) => {
+                    FreshCopy::of(&workers[side].program).ok()
+                }
+                Self::NoWorkers => None,
             };
         }
         Ok(programs)

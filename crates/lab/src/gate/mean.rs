@@ -54,7 +54,9 @@ pub(super) fn terms_of(cases: &[Timed]) -> Terms {
     let allowed = stats::geometric_mean(cases.iter().map(|(_, terms)| 1.0 + terms.threshold));
     let threshold = allowed.unwrap_or(1.0) - 1.0;
     let squares: f64 = cases.iter().map(|(_, terms)| terms.seed_luck.ln().powi(2)).sum();
-    Terms { threshold, seed_luck: (squares.sqrt() / cases.len() as f64).exp() }
+    let layout_allowance =
+        cases.iter().map(|(_, terms)| terms.layout_allowance).fold(0.0, f64::max);
+    Terms { threshold, seed_luck: (squares.sqrt() / cases.len() as f64).exp(), layout_allowance }
 }
 
 #[cfg(test)]
@@ -63,7 +65,7 @@ mod tests {
 
     use super::*;
 
-    const TERMS: Terms = Terms { threshold: 0.005, seed_luck: 1.0 };
+    const TERMS: Terms = Terms { threshold: 0.005, seed_luck: 1.0, layout_allowance: 0.0 };
 
     /// How many of 60 cases are `slower` after one look at pairs with 10% noise, and whether their
     /// solver is. Each round's layouts move all the cases alike, by up to `layout_spread`.
@@ -80,8 +82,7 @@ mod tests {
         let timed: Vec<_> = cases.iter().map(|evidence| (evidence, TERMS)).collect();
         let mut mean = Mean::default();
         mean.catch_up(&timed, &design);
-        let verdict =
-            |estimate: Option<Estimate>| design.verdict(estimate.unwrap(), TERMS.threshold);
+        let verdict = |estimate: Option<Estimate>| TERMS.verdict(estimate.unwrap());
         let slower = cases.iter().filter(|case| verdict(case.estimate) == Verdict::Slower).count();
         (slower, verdict(mean.estimate(&timed)))
     }

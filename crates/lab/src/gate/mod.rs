@@ -4,10 +4,11 @@
 //! machine code is the same on both sides. Each of the others goes through these steps:
 //!
 //! 1. `check` runs both sides in full, and `seeds` runs more seeds where the search changed.
+//!    `same_program` watches meanwhile whether a project's program is the same on both sides.
 //! 2. `heap` compares their peak heaps, and `success` the runs that only one side solves.
 //! 3. `plan` decides what a timed sample is, and `pair` times one in two fresh processes.
 //! 4. `sampling` asks for pairs, each round in new `layouts`, until `sequential` has a verdict.
-//! 5. `rollup` judges each solver, `explain` adds what the counters say, and `remarks` says what
+//! 5. `rollup` judges each solver, `explain` and `functions` say where the time went, and `remarks` says what
 //!    the verdict does not cover.
 //!
 //! `docs/method.md` gives the reasoning.
@@ -18,6 +19,7 @@ mod cell;
 mod check;
 mod contest;
 mod explain;
+mod functions;
 mod heap;
 mod layouts;
 mod mean;
@@ -25,6 +27,7 @@ mod pair;
 mod plan;
 mod remarks;
 mod rollup;
+mod same_program;
 mod sampling;
 mod seeds;
 mod sequential;
@@ -37,4 +40,4 @@ mod tests;
 
 pub use calibrate::{Calibration, CalibrationTrial, Rates};
 pub use contest::Contest;
-pub use settings::{Settings, ThresholdRule, Thresholds};
+pub use settings::{Settings, Thresholds};

@@ -5,8 +5,9 @@
 //! back and forth every fifth of a millisecond.
 
 use fastrand::Rng;
+use tourlab_protocol::{Measure, Pace, Request};
+use tourlab_records::Status;
 use tourlab_search::Budget;
-use tourlab_worker::{Measure, Pace, Request};
 
 use super::cell::Cell;
 use super::layouts::Programs;
@@ -15,7 +16,7 @@ use super::sessions::Conversation;
 use super::steps::{self, Steps};
 use crate::session::Turn;
 use crate::sides::{Side, Sides};
-use crate::{Result, Trial};
+use crate::{Contender, Result, Trial};
 
 const STEP_NS: f64 = 200e3;
 /// Long solves take longer steps, since handing over is not free.
@@ -60,7 +61,9 @@ impl<'a> Pair<'a> {
             solve_ns: 0.0,
             ..pieces[0]
         };
-        if is_short && let Err(fault) = self.run(&warm_up)? {
+        // Each run of a command is a new process, so there is nothing in it to warm.
+        let warms_up = is_short && !self.cell.pairing.solvers.both(Contender::is_command);
+        if warms_up && let Err(fault) = self.run(&warm_up)? {
             return Ok(Err(fault));
         }
         let mut totals = Sides::<f64>::default();
@@ -138,11 +141,25 @@ impl<'a> Pair<'a> {
         }
         for side in Side::BOTH {
             let trial = trials[side].take().unwrap_or_default();
+            if self.has_other_output(&trial, piece, side) {
+                let flaw =
+                    "its output differs from run to run; if each may be right, give it a check";
+                return Ok(Err((side, Box::new(Trial::without_answer(Status::Wrong, flaw)))));
+            }
             if complete(&mut steps[side], &trial, piece).is_none() {
                 return Ok(Err((side, trial)));
             }
         }
         Ok(Ok(steps))
+    }
+
+    /// Whether a solver without a check gave another output than the one that the sides agreed on.
+    fn has_other_output(&self, trial: &Trial, piece: &Piece, side: Side) -> bool {
+        let checked = &self.cell.checked;
+        let agreed = checked.runs[piece.seed as usize][side];
+        checked.needs_same_output
+            && (trial.status, agreed.status) == (Status::Solved, Status::Solved)
+            && trial.answer.digest != agreed.answer_digest
     }
 
     fn request(&self, piece: &Piece, side: Side) -> Request {

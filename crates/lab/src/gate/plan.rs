@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU64;
 
+use tourlab_protocol::Pace;
 use tourlab_records::{Basis, Status};
-use tourlab_worker::Pace;
 
 use super::check::{Checked, Run};
 use crate::sides::{Side, Sides};
@@ -60,7 +60,10 @@ impl Plan {
             return Some(Self::whole_solves(checked));
         }
 
-        let gave_up = |runs: &Sides<Run>| runs.both(|run| run.status == Status::GaveUp);
+        // Two solves that the clock stopped take the same time, and without nodes that says nothing.
+        let has_work = |run: &Run| !run.timed_out() || run.nodes > Some(0);
+        let gave_up =
+            |runs: &Sides<Run>| runs.both(|run| run.status == Status::GaveUp && has_work(run));
         let unfinished = (0..).zip(&checked.runs).filter(|(_, runs)| gave_up(runs));
         let seeds = if solved.is_empty() { unfinished.collect() } else { solved };
         let is_opaque = |runs: &Sides<Run>| checked.is_threaded || runs.either(Run::timed_out);
@@ -104,10 +107,12 @@ impl Piece {
     /// The pace at which `side` gets through it in about `steps` steps.
     pub fn pace(&self, side: Side, steps: u64) -> Option<Pace> {
         let solves = self.solves[side];
-        if solves >= steps {
-            return NonZeroU64::new(solves.div_ceil(steps)).map(Pace::Solves);
+        match self.nodes[side].filter(|_| solves < steps) {
+            Some(nodes) => {
+                NonZeroU64::new(nodes.saturating_mul(solves).div_ceil(steps)).map(Pace::Nodes)
+            }
+            None => NonZeroU64::new(solves.div_ceil(steps)).map(Pace::Solves),
         }
-        NonZeroU64::new((self.nodes[side]?.saturating_mul(solves)).div_ceil(steps)).map(Pace::Nodes)
     }
 
     /// Whole solves, batched to last about `wanted_ns`.
@@ -199,6 +204,8 @@ mod tests {
         let spent = Run::out_of_nodes(20_000_000);
         assert_eq!(plan(spent, spent, false), Some((Basis::Budget, Some(500_000), [1, 1])));
         assert_eq!(plan(spent, spent, true), None);
+        let blind = Run { nodes: None, stopped: Some(tourlab_records::Stop::Time), ..spent };
+        assert_eq!(plan(blind, blind, false), None);
         assert_eq!(plan(spent, Run::solved_in(100), true), None);
     }
 }

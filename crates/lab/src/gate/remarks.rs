@@ -1,14 +1,15 @@
 //! What a verdict does not cover, and what would settle the rows that are still open.
 
+use tourlab_protocol::SolverCard;
 use tourlab_records::{Comparison, Presence, Verdict};
-use tourlab_worker::SolverCard;
 use wildmatch::WildMatch;
 
 use super::cell::Cell;
 use super::layouts::Layouts;
-use super::{Contest, Settings, ThresholdRule, heap};
+use super::{Contest, Settings, heap};
 use crate::Suite;
-use crate::build::CodeChange;
+use crate::thresholds::ThresholdRule;
+use tourlab_builds::CodeChange;
 
 const MOST_NAMED: usize = 8;
 
@@ -21,8 +22,9 @@ pub(super) fn add(
     layouts: &Layouts,
     comparison: &mut Comparison,
 ) {
-    let hello = &contest.workers.new.hello;
-    comparison.not_run = changed_and_not_run(&hello.solvers, contest, cells);
+    let hello = contest.builds.new.worker.as_ref().map(|worker| &worker.hello);
+    let (solvers, variants) = hello.map(|it| (&*it.solvers, &*it.variants)).unwrap_or_default();
+    comparison.not_run = changed_and_not_run(solvers, contest, cells);
     let mut untested = Vec::new();
     let changed = match contest.code {
         Some(CodeChange::Unknown(_)) => "may have changed",
@@ -33,7 +35,7 @@ pub(super) fn add(
         untested.push(format!("No case ran {names}, whose code {changed}."));
     }
     // These share code with the solvers, and nobody optimises them, so they stay out of the verdict.
-    if let variants @ [_, ..] = &changed_and_not_run(&hello.variants, contest, cells)[..] {
+    if let variants @ [_, ..] = &changed_and_not_run(variants, contest, cells)[..] {
         let names = variants.join(", ");
         untested.push(format!("No case ran the studies' own {names}, whose code {changed}."));
     }
@@ -69,8 +71,9 @@ pub(super) fn add(
         };
         let is_known = |glob: &String| {
             let glob = WildMatch::new(glob);
-            let names = hello.solvers.iter().chain(&hello.variants).map(|card| &card.name);
-            names.chain(&suite.labels).any(|name| glob.matches(name))
+            let names = solvers.iter().chain(variants).map(|card| &card.name);
+            let programs = contest.builds.new.programs.iter().map(|program| &program.name);
+            names.chain(programs).chain(&suite.labels).any(|name| glob.matches(name))
                 || cells.iter().any(|cell| glob.matches(cell.pairing.label()))
         };
         if let Some(glob) = rule.solver.as_ref().filter(|glob| !is_known(glob)) {
@@ -83,13 +86,14 @@ pub(super) fn add(
         untested
             .push(format!("The machine code was not compared, so every solver was timed: {why}."));
     }
-    if let Some(why) = layouts.why_fixed() {
-        untested.push(format!(
-            "Layouts were not shuffled: {why}. Every interval is {:.0}% wider each way, for the \
-             luck of where the code lies.",
-            layouts.allowance() * 100.0
-        ));
-    }
+    let timed = cells.iter().filter(|cell| cell.plan.is_some());
+    untested.extend(distinct(timed.filter_map(|cell| layouts.handicap(cell.pairing)).map(|(why, allowance)| {
+        format!(
+            "Layouts were not shuffled: {why}. Its intervals are {}% wider each way, for the luck \
+             of where the code lies.",
+            allowance * 100.0
+        )
+    })));
     comparison.untested.splice(0..0, untested);
     comparison.advice = advice(cells, comparison);
 }
@@ -102,9 +106,14 @@ fn changed_and_not_run(cards: &[SolverCard], contest: &Contest, cells: &[Cell]) 
         let (problem, name) = (&*card.problem, &*card.name);
         let is_run = cells.iter().any(|cell| {
             let run = cell.pairing.solvers.new.choice.name();
-            cell.case.task.family().name() == problem && run == name
+            cell.case.task.problem() == problem && run == name
         });
-        let is_on_both_sides = contest.workers.old.hello.card(problem, name).is_some();
+        let is_on_both_sides = contest
+            .builds
+            .old
+            .worker
+            .as_ref()
+            .is_some_and(|it| it.hello.card(problem, name).is_some());
         if is_on_both_sides && !is_run && !code.spares(problem, name) {
             let is_ambiguous = cards.iter().filter(|other| other.name == name).count() > 1;
             names.push(if is_ambiguous { format!("{name} ({problem})") } else { name.to_owned() });

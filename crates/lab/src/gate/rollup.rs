@@ -1,14 +1,14 @@
 //! From cases to solvers, and all that fails the gate.
 
-use tourlab_records::{Comparison, ComparisonRow, SolverVerdict, Trend, Verdict};
+use tourlab_records::{Comparison, ComparisonRow, FunctionRow, SolverVerdict, Trend, Verdict};
 
 use super::acceptance::{self, CaseResult};
 use super::cell::{Cell, Pairing};
 use super::mean::{self, Mean};
 use super::sequential::Design;
 use super::success::{SuccessTest, Successes};
-use super::{heap, sampling};
-use crate::sides::Side;
+use super::{functions, heap, sampling};
+use crate::sides::{Side, Sides};
 use crate::stats;
 
 /// Fills in the solvers, faults and regressions of a comparison whose rows match `cells`.
@@ -22,7 +22,13 @@ pub(super) fn judge(
     for (cell, row) in cells.iter().zip(&mut comparison.rows) {
         comparison.faults.extend(fault_of(cell, Side::New));
         comparison.old_faults.extend(fault_of(cell, Side::Old));
-        let regressions = regressions_of(cell, row);
+        let regressions = regressions_of(cell, row, &comparison.functions);
+        comparison.improvements.extend(improvements_of(
+            cell,
+            row,
+            &comparison.functions,
+            success_test,
+        ));
         let has_lost = success_test.of_case(&cell.checked) == Trend::Worse;
         row.regressed = has_lost || !regressions.is_empty();
         comparison.regressions.extend(regressions);
@@ -40,7 +46,7 @@ pub(super) fn judge(
         if let Some(estimate) = mean.estimate(&timed) {
             verdict.ratio = Some(estimate.ratio);
             (verdict.low, verdict.high) = (Some(estimate.low), Some(estimate.high));
-            verdict.verdict = design.verdict(estimate, mean::terms_of(&timed).threshold);
+            verdict.verdict = mean::terms_of(&timed).verdict(estimate);
         }
 
         let before = comparison.regressions.len();
@@ -50,6 +56,14 @@ pub(super) fn judge(
             comparison
                 .regressions
                 .push(format!("{label} is slower{by}, in the mean of {cases} cases"));
+        }
+        if verdict.verdict == Verdict::Faster
+            && own.iter().all(|(_, row)| row.verdict != Verdict::Faster)
+        {
+            let (label, by, cases) = (pairing.label(), by_how_much(verdict.ratio), timed.len());
+            comparison
+                .improvements
+                .push(format!("{label} is faster{by}, in the mean of {cases} cases"));
         }
         let successes = Successes::of(own.iter().map(|(cell, _)| &cell.checked));
         let losing =
@@ -80,25 +94,59 @@ fn fault_of(cell: &Cell, side: Side) -> Option<String> {
 }
 
 /// A cell's regressions as sentences, but for lost runs, which are summed up by solver.
-fn regressions_of(cell: &Cell, row: &ComparisonRow) -> Vec<String> {
+fn regressions_of(cell: &Cell, row: &ComparisonRow, functions: &[FunctionRow]) -> Vec<String> {
     let mut regressions = Vec::new();
     if row.verdict == Verdict::Slower {
-        regressions.push(format!("{} is slower{}", cell.name(), by_how_much(row.ratio)));
+        regressions.push(change_in_time(cell, row, functions));
     }
     regressions.extend(cell.dropped().map(|how| format!("{} {how}", cell.name())));
     if let Some(peaks) = heap::rise(&cell.checked, cell.thresholds.heap) {
-        let kib = peaks.map(|&bytes| bytes as f64 / 1024.0);
-        let name = cell.name();
-        regressions.push(format!(
-            "{name} needs more heap: {:.1} KiB, up from {:.1} KiB",
-            kib.new, kib.old
-        ));
+        regressions.push(change_in_memory(cell, peaks));
     }
     regressions
 }
 
+fn improvements_of(
+    cell: &Cell,
+    row: &ComparisonRow,
+    functions: &[FunctionRow],
+    test: &SuccessTest,
+) -> Vec<String> {
+    let mut improvements = Vec::new();
+    if row.verdict == Verdict::Faster {
+        improvements.push(change_in_time(cell, row, functions));
+    }
+    if let Some(peaks) = heap::fall(&cell.checked, cell.thresholds.heap) {
+        improvements.push(change_in_memory(cell, peaks));
+    }
+    if cell.checked.faults.old.is_some() && cell.checked.faults.new.is_none() {
+        improvements.push(format!("{} no longer fails", cell.name()));
+    } else if test.of_case(&cell.checked) == Trend::Improved {
+        improvements.push(format!("{} succeeds more often", cell.name()));
+    }
+    improvements
+}
+
+fn change_in_time(cell: &Cell, row: &ComparisonRow, functions: &[FunctionRow]) -> String {
+    let cause = functions::cause_of(row, functions).map(|name| format!(", mostly in {name}"));
+    format!(
+        "{} is {}{}{}",
+        cell.name(),
+        row.verdict,
+        by_how_much(row.ratio),
+        cause.unwrap_or_default()
+    )
+}
+
+fn change_in_memory(cell: &Cell, peaks: Sides<u64>) -> String {
+    let (amount, way) = if peaks.new > peaks.old { ("more", "up") } else { ("less", "down") };
+    let kind = if cell.checked.weighs_resident_set { "resident memory" } else { "heap" };
+    let Sides { old, new } = peaks.map(|&bytes| bytes as f64 / 1024.0);
+    format!("{} needs {amount} {kind}: {new:.1} KiB, {way} from {old:.1} KiB", cell.name())
+}
+
 fn by_how_much(ratio: Option<f64>) -> String {
-    ratio.map(|ratio| format!(" by {:.1}%", (ratio - 1.0) * 100.0)).unwrap_or_default()
+    ratio.map(|ratio| format!(" by {:.1}%", (ratio - 1.0).abs() * 100.0)).unwrap_or_default()
 }
 
 /// The runs that a solver lost: on the `losing` cases if any fail by themselves, or else over all.

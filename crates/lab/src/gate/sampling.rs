@@ -130,7 +130,7 @@ impl<'a> Sampler<'a> {
             for (number, cell) in cells.iter_mut().enumerate() {
                 if cell.is_of(pairing) && cell.plan.is_some() {
                     let is_awaited = mean_goes_on && cell.evidence.pairs() == mean.evidence.pairs();
-                    let terms = terms_of(cell, design);
+                    let terms = cell.terms(design);
                     if goes_on(&mut cell.evidence, design, terms, phase) || is_awaited {
                         wanted.push(number);
                     }
@@ -149,7 +149,7 @@ impl<'a> Sampler<'a> {
         let timed = Pair::new(cell, programs, number).time(pieces)?;
         match timed {
             Ok(times) if times.ratio().ln().is_finite() => {
-                cell.evidence.add(times.ratio().ln(), self.design, terms_of(cell, self.design));
+                cell.evidence.add(times.ratio().ln(), self.design, cell.terms(self.design));
                 cell.old_times_ns.push(times.old);
                 return Ok(());
             }
@@ -177,7 +177,7 @@ fn goes_on(evidence: &mut Evidence, design: &Design, terms: Terms, phase: Phase)
     if phase == Phase::Regular || !evidence.can_stop(design) {
         return true;
     }
-    if phase == Phase::Overtime && evidence.leans_slower(design, terms.threshold) {
+    if phase == Phase::Overtime && evidence.leans_slower(terms) {
         return true;
     }
     evidence.stop(design, terms);
@@ -185,13 +185,8 @@ fn goes_on(evidence: &mut Evidence, design: &Design, terms: Terms, phase: Phase)
 }
 
 fn is_slower(cell: &Cell, design: &Design) -> bool {
-    let verdict = cell.evidence.estimate.map(|it| design.verdict(it, cell.thresholds.time));
+    let verdict = cell.evidence.estimate.map(|it| cell.terms(design).verdict(it));
     verdict == Some(Verdict::Slower)
-}
-
-fn terms_of(cell: &Cell, design: &Design) -> Terms {
-    let seed_luck = cell.plan.as_ref().map_or(1.0, |plan| plan.seed_luck(design.alpha_of_ratio));
-    Terms { threshold: cell.thresholds.time, seed_luck }
 }
 
 /// The cells of a pairing that are timed.
@@ -201,7 +196,7 @@ pub(super) fn timed_cases<'c>(
     design: &Design,
 ) -> Vec<Timed<'c>> {
     let timed = cells.iter().filter(|cell| cell.is_of(pairing) && cell.plan.is_some());
-    timed.map(|cell| (&cell.evidence, terms_of(cell, design))).collect()
+    timed.map(|cell| (&cell.evidence, cell.terms(design))).collect()
 }
 
 /// A short sample sees only how a search begins. It misleads if whole solves keep telling another
@@ -244,7 +239,10 @@ mod tests {
 
     #[test]
     fn only_a_ratio_that_leans_to_slower_gets_overtime() {
-        let (design, terms) = (Design::new(1, 0.99), Terms { threshold: 0.005, seed_luck: 1.0 });
+        let (design, terms) = (
+            Design::new(1, 0.99),
+            Terms { threshold: 0.005, seed_luck: 1.0, layout_allowance: 0.0 },
+        );
         let goes_on_at = |centre: f64, phase| {
             let mut evidence = Evidence::default();
             while !evidence.can_stop(&design) {

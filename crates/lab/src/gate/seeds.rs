@@ -67,7 +67,7 @@ pub(super) fn add_for_success(
             }
             // A slow case gets a few seeds at a time, so that the clock is looked at often.
             let seeds = cell.checked.runs.len();
-            let affordable = (MOST_NS_FOR_A_CELL / mean_cost_ns(&cell.checked)) as usize;
+            let affordable = affordable(&cell.checked, MOST_NS_FOR_A_CELL);
             cells[number].check(seeds + affordable.clamp(1, seeds))?;
             progress.step(&cells[number].name());
             has_added = true;
@@ -97,14 +97,15 @@ fn has_failed(cell: &Cell, cells: &[Cell], test: &SuccessTest) -> bool {
     test.of_solver(&Successes::of(own.map(|other| &other.checked))) == Trend::Worse
 }
 
-/// How many seeds the slower side solves in `time_ns`, up to the number that a changed search gets.
+/// The [`affordable`] seeds, up to the number that a changed search gets.
 fn seeds_within(checked: &Checked, time_ns: f64) -> usize {
-    SEEDS_OF_A_CHANGED_SEARCH.min((time_ns / mean_cost_ns(checked)) as usize)
+    SEEDS_OF_A_CHANGED_SEARCH.min(affordable(checked, time_ns))
 }
 
-fn mean_cost_ns(checked: &Checked) -> f64 {
+/// How many seeds the slower side solves in `time_ns`.
+pub(super) fn affordable(checked: &Checked, time_ns: f64) -> usize {
     let total: f64 = checked.runs.iter().map(|runs| runs.map(|run| run.cost_ns).larger()).sum();
-    (total / checked.runs.len() as f64).max(1.0)
+    (time_ns / (total / checked.runs.len() as f64).max(1.0)) as usize
 }
 
 struct Deadline {

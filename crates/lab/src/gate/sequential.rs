@@ -18,28 +18,25 @@ pub(super) struct Design {
     /// The chance that the interval of one ratio misses, at any of its looks.
     pub alpha_of_ratio: f64,
     first_look: usize,
-    /// The fraction by which every interval is widened each way, for the luck of a fixed layout.
-    layout_allowance: f64,
     /// Whether sampling goes on after a verdict, to narrow the interval.
     refines: bool,
 }
 
 impl Design {
     /// The design for the timed `cells`, and for the mean of each solver that has several.
-    pub fn of(cells: &[Cell], confidence: f64, layout_allowance: f64, refines: bool) -> Self {
+    pub fn of(cells: &[Cell], confidence: f64, refines: bool) -> Self {
         let mut timed_by_solver: HashMap<&str, usize> = HashMap::new();
         for cell in cells.iter().filter(|cell| cell.plan.is_some()) {
             *timed_by_solver.entry(cell.pairing.label()).or_default() += 1;
         }
         let ratios = timed_by_solver.values().map(|&cells| cells + usize::from(cells > 1)).sum();
-        Self { layout_allowance, refines, ..Self::new(ratios, confidence) }
+        Self { refines, ..Self::new(ratios, confidence) }
     }
 
     /// `confidence` is the chance that the intervals of all the `ratios` hold together.
     pub fn new(ratios: usize, confidence: f64) -> Self {
         let alpha_of_ratio = (1.0 - confidence) / ratios.max(1) as f64;
-        let mut design =
-            Self { alpha_of_ratio, first_look: 0, layout_allowance: 0.0, refines: false };
+        let mut design = Self { alpha_of_ratio, first_look: 0, refines: false };
         // With fewer pairs, not even a unanimous result would be enough. Even, to balance the order.
         let unanimous = (2.0 / design.alpha_of_look()).log2().ceil() as usize;
         design.first_look = unanimous.max(FEWEST_PAIRS).next_multiple_of(2);
@@ -54,13 +51,25 @@ impl Design {
     fn is_look(&self, pairs: usize) -> bool {
         (0..REGULAR_LOOKS).any(|look| pairs == self.first_look << look)
     }
+}
 
-    fn band(&self, threshold: f64) -> f64 {
-        band_of(threshold) + self.layout_allowance
+/// What a ratio is held to.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    pub threshold: f64,
+    /// The factor by which other seeds could move it.
+    pub seed_luck: f64,
+    /// The fraction by which the luck of a fixed layout could move it.
+    pub layout_allowance: f64,
+}
+
+impl Terms {
+    fn band(self) -> f64 {
+        band_of(self.threshold) + self.layout_allowance
     }
 
-    pub fn verdict(&self, Estimate { ratio, low, high }: Estimate, threshold: f64) -> Verdict {
-        let band = self.band(threshold);
+    pub fn verdict(self, Estimate { ratio, low, high }: Estimate) -> Verdict {
+        let (threshold, band) = (self.threshold, self.band());
         if low > 1.0 && ratio > 1.0 + threshold {
             Verdict::Slower
         } else if high < 1.0 && ratio < 1.0 - threshold {
@@ -71,14 +80,6 @@ impl Design {
             Verdict::Inconclusive
         }
     }
-}
-
-/// What a ratio is held to.
-#[derive(Clone, Copy)]
-pub(super) struct Terms {
-    pub threshold: f64,
-    /// The factor by which other seeds could move it.
-    pub seed_luck: f64,
 }
 
 /// The pairs of one ratio so far.
@@ -117,19 +118,19 @@ impl Evidence {
     }
 
     /// Whether the pairs so far point to a slowdown that more of them might prove.
-    pub fn leans_slower(&self, design: &Design, threshold: f64) -> bool {
-        stats::median(self.log_ratios.iter().copied()).exp() > 1.0 + design.band(threshold)
+    pub fn leans_slower(&self, terms: Terms) -> bool {
+        stats::median(self.log_ratios.iter().copied()).exp() > 1.0 + terms.band()
     }
 
     fn look(&mut self, design: &Design, terms: Terms) {
         let Some(timing) = Estimate::of_median(&self.log_ratios, design.alpha_of_look()) else {
             return;
         };
-        let estimate = timing.widened(terms.seed_luck * (1.0 + design.layout_allowance));
-        let has_verdict = design.verdict(estimate, terms.threshold) != Verdict::Inconclusive;
+        let estimate = timing.widened(terms.seed_luck * (1.0 + terms.layout_allowance));
+        let has_verdict = terms.verdict(estimate) != Verdict::Inconclusive;
         // More pairs cannot narrow the doubt that comes from the seeds.
         let seeds_outweigh_timing =
-            terms.seed_luck > (timing.high / timing.low).max(1.0 + design.band(terms.threshold));
+            terms.seed_luck > (timing.high / timing.low).max(1.0 + terms.band());
         let is_last = self.pairs() == design.first_look << (REGULAR_LOOKS - 1);
         self.is_settled = has_verdict && !design.refines || seeds_outweigh_timing || is_last;
         self.estimate = Some(estimate);
@@ -140,21 +141,22 @@ impl Evidence {
 mod tests {
     use super::*;
 
-    const USUAL: Terms = Terms { threshold: 0.005, seed_luck: 1.0 };
+    const USUAL: Terms = Terms { threshold: 0.005, seed_luck: 1.0, layout_allowance: 0.0 };
 
     /// The verdict on made-up pairs with a true `ratio`, 1% noise, and one wild pair in ten.
-    fn decide(design: &Design, ratio: f64, seed: u64) -> (Verdict, usize) {
+    fn decide(terms: Terms, ratio: f64, seed: u64) -> (Verdict, usize) {
+        let design = &Design::new(15, 0.99);
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut evidence = Evidence::default();
         while !evidence.is_settled {
             let noise = (rng.f64() - rng.f64()) * if rng.u8(..10) == 0 { 1.0 } else { 0.025 };
-            evidence.add(ratio.ln() + noise, design, USUAL);
+            evidence.add(ratio.ln() + noise, design, terms);
         }
-        (design.verdict(evidence.estimate.unwrap(), USUAL.threshold), evidence.pairs())
+        (terms.verdict(evidence.estimate.unwrap()), evidence.pairs())
     }
 
     fn tally(ratio: f64, verdict: Verdict) -> usize {
-        (0..200).filter(|&seed| decide(&Design::new(15, 0.99), ratio, seed).0 == verdict).count()
+        (0..200).filter(|&seed| decide(USUAL, ratio, seed).0 == verdict).count()
     }
 
     #[test]
@@ -170,21 +172,20 @@ mod tests {
 
     #[test]
     fn pairs_go_where_the_verdict_is_open() {
-        let design = Design::new(15, 0.99);
-        assert!(decide(&design, 3.0, 1).1 < decide(&design, 1.008, 1).1);
+        assert!(decide(USUAL, 3.0, 1).1 < decide(USUAL, 1.008, 1).1);
     }
 
     #[test]
     fn with_fixed_layouts_a_steady_difference_within_their_luck_is_no_regression() {
-        let design = Design { layout_allowance: 0.02, ..Design::new(15, 0.99) };
-        assert!((0..20).all(|seed| decide(&design, 1.015, seed).0 != Verdict::Slower));
-        assert_eq!(decide(&design, 1.04, 1).0, Verdict::Slower);
+        let terms = Terms { layout_allowance: 0.02, ..USUAL };
+        assert!((0..20).all(|seed| decide(terms, 1.015, seed).0 != Verdict::Slower));
+        assert_eq!(decide(terms, 1.04, 1).0, Verdict::Slower);
     }
 
     #[test]
     fn a_real_change_under_the_threshold_is_no_regression() {
         let estimate = Estimate { ratio: 1.003, low: 1.002, high: 1.004 };
-        assert_eq!(Design::new(1, 0.99).verdict(estimate, 0.005), Verdict::Unchanged);
+        assert_eq!(USUAL.verdict(estimate), Verdict::Unchanged);
     }
 
     #[test]
@@ -196,7 +197,7 @@ mod tests {
         }
         evidence.stop(&design, USUAL);
         assert_eq!(evidence.pairs(), 16);
-        assert_eq!(design.verdict(evidence.estimate.unwrap(), 0.005), Verdict::Inconclusive);
+        assert_eq!(USUAL.verdict(evidence.estimate.unwrap()), Verdict::Inconclusive);
     }
 
     #[test]

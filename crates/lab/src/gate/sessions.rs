@@ -1,7 +1,7 @@
 //! Where the gate's conversations with solvers come from. Tests put made-up solvers here, and so
 //! try all of the gate's reasoning without a process or a clock.
 
-use tourlab_worker::Request;
+use tourlab_protocol::Request;
 
 use crate::fresh_copy::FreshCopy;
 use crate::session::Turn;

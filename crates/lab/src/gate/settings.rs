@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use wildmatch::WildMatch;
-
+use crate::thresholds::ThresholdRule;
 use crate::{Case, SolverChoice};
 
 /// However small the threshold, `unchanged` asks for no narrower an interval than this.
@@ -37,18 +36,6 @@ pub struct Thresholds {
     pub heap: f64,
 }
 
-/// Other thresholds for some solvers or cases, which record a trade that was made on purpose.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ThresholdRule {
-    /// A glob of names or labels. Without one, the rule covers every solver.
-    pub(crate) solver: Option<String>,
-    /// A glob of ids. Without one, it covers every case.
-    pub(crate) case: Option<String>,
-    pub(crate) time: Option<f64>,
-    pub(crate) heap: Option<f64>,
-    pub(crate) reason: String,
-}
-
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -73,16 +60,6 @@ impl Settings {
     }
 }
 
-impl ThresholdRule {
-    pub(super) fn covers(&self, solver: &SolverChoice, case: &Case) -> bool {
-        let matches = |glob: &Option<String>, name: &str| {
-            glob.as_ref().is_none_or(|glob| WildMatch::new(glob).matches(name))
-        };
-        matches(&self.case, &case.id)
-            && (matches(&self.solver, solver.name()) || matches(&self.solver, &solver.label))
-    }
-}
-
 /// How near to 1 a ratio must be shown to lie to be `unchanged`, under this threshold for time.
 pub(super) fn band_of(threshold: f64) -> f64 {
     NARROWEST_BAND.max(2.0 * threshold)
@@ -90,9 +67,8 @@ pub(super) fn band_of(threshold: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use tourlab_worker::Task;
-
     use super::*;
+    use crate::input_task::InputTask;
 
     #[test]
     fn the_last_rule_that_covers_a_cell_sets_each_threshold() {
@@ -104,7 +80,7 @@ mod tests {
         ];
         let settings = Settings { rules, ..Settings::default() };
         let of = |spec: &str, id: &str| {
-            let case = Case::new(id, Task::Queens(tourlab_queens::Size::new(8).unwrap()));
+            let case = Case::new(id, InputTask { file: None, bytes: 0 });
             let found = settings.thresholds_for(&SolverChoice::new(spec), &case);
             (found.time, found.heap)
         };

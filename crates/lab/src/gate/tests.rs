@@ -4,15 +4,38 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use tourlab_protocol::{Batch, Claim, Fields, Hello, Measure, Pace, Reply, Request, SolverCard};
 use tourlab_records::{Basis, BuildInfo, Comparison, Status, Stop, Verdict};
-use tourlab_worker::{Batch, Claim, Hello, Measure, Pace, Reply, Request, SolverCard, Task};
 
 use super::sessions::{Conversation, Sessions};
 use super::{Contest, Settings};
 use crate::fresh_copy::FreshCopy;
 use crate::session::Turn;
 use crate::sides::Sides;
-use crate::{Case, Contender, Result, SolverChoice, Suite, Trial, Worker};
+use crate::{
+    Answer, Build, Case, Contender, Flaw, Result, SolverChoice, Suite, Task, Trial, Worker,
+};
+
+#[derive(Debug)]
+struct MadeUpTask;
+
+impl Task for MadeUpTask {
+    fn problem(&self) -> &'static str {
+        "made-up"
+    }
+
+    fn instance(&self) -> serde_json::Result<Fields> {
+        Ok(Fields::default())
+    }
+
+    fn size(&self) -> usize {
+        8
+    }
+
+    fn check(&self, _: Claim, _: &[u8]) -> Result<Answer, Flaw> {
+        Ok(Answer::default())
+    }
+}
 
 /// A search whose nodes take 10 ns each, unless a test says otherwise.
 #[derive(Clone, Copy)]
@@ -124,7 +147,7 @@ impl Conversation for MadeUpSession<'_> {
 /// A worker that has one solver, which ignores its seed. It is never started.
 fn worker() -> Worker {
     let card = SolverCard {
-        problem: "queens".to_owned(),
+        problem: "made-up".to_owned(),
         name: "it".to_owned(),
         counts: true,
         complete: true,
@@ -138,8 +161,7 @@ fn worker() -> Worker {
         program: "made-up".into(),
         arguments: Vec::new(),
         hello: Hello { protocol: 1, compiler, flags, solvers: vec![card], variants },
-        build: BuildInfo::default(),
-        source_root: None,
+        build_id: None,
         linkable: Err(String::new()),
         hold_in_cache: None,
     }
@@ -148,13 +170,12 @@ fn worker() -> Worker {
 /// The gate's comparison after one look, on so many `cases` with a budget of 50 million nodes.
 fn compare_on(cases: usize, noise: f64, old: Search, new: Search) -> Comparison {
     let cases = (0..cases).map(|number| {
-        let mut case =
-            Case::new(number.to_string(), Task::Queens(tourlab_queens::Size::new(8).unwrap()));
+        let mut case = Case::new(number.to_string(), MadeUpTask);
         case.budget.max_nodes = Some(50_000_000);
         case
     });
     let suite = Suite::new("made-up", cases.collect()).unwrap();
-    let worker = worker();
+    let worker = Build::of_worker(worker(), BuildInfo::default(), None);
     let [old_side, new_side] =
         ["it:old", "it:new"].map(|spec| Contender::unchecked(&worker, SolverChoice::new(spec)));
     let world =
@@ -163,7 +184,7 @@ fn compare_on(cases: usize, noise: f64, old: Search, new: Search) -> Comparison 
     contest.sessions = &world;
     let max_time = Some(Duration::ZERO);
     let settings = Settings { counters: false, profiles: false, max_time, ..Settings::default() };
-    contest.run(&suite, &settings, &()).unwrap().0
+    contest.run(&suite, &settings, &()).unwrap().comparison
 }
 
 #[track_caller]

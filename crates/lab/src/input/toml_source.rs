@@ -5,13 +5,15 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 use tourlab_records::FORMAT_VERSION;
 use tourlab_search::{MAX_THREADS, suggestion};
 
 use super::parse_duration;
 use crate::{Error, Result};
 
-pub(super) fn within<T: PartialOrd + From<u8> + std::fmt::Display>(
+/// `value`, if it lies from 1 to `most`.
+pub fn within<T: PartialOrd + From<u8> + std::fmt::Display>(
     key: &str,
     value: T,
     most: T,
@@ -24,25 +26,41 @@ pub(super) fn within<T: PartialOrd + From<u8> + std::fmt::Display>(
 }
 
 /// A TOML file's text, for errors that give a line.
-pub(super) struct Source<'a>(pub &'a str);
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a>(pub &'a str);
 
-impl Source<'_> {
+impl<'a> Source<'a> {
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
+        self.read(self.parse()?)
+    }
+
+    /// The whole file as tables that know their lines, unless it is of a newer format.
+    pub fn parse(&self) -> Result<Spanned<DeTable<'a>>> {
         #[derive(Deserialize)]
         struct Versioned {
             format_version: Option<u32>,
         }
 
-        let explain = |error: toml::de::Error| {
-            let cause = Error::BadInput(with_suggestion(error.message()));
-            self.place(error.span().map_or(0, |span| span.start), cause)
-        };
-        match toml::from_str::<Versioned>(self.0).map_err(explain)?.format_version {
+        let table = DeTable::parse(self.0).map_err(|error| self.explain(&error))?;
+        match self.read::<Versioned>(table.clone())?.format_version {
             Some(version) if version > FORMAT_VERSION => Err(Error::bad_input(format!(
                 "format version {version} is newer than the {FORMAT_VERSION} that this tourlab reads; upgrade tourlab"
             ))),
-            _ => toml::from_str(self.0).map_err(explain),
+            _ => Ok(table),
         }
+    }
+
+    pub fn read<T: DeserializeOwned>(&self, table: Spanned<DeTable>) -> Result<T> {
+        let start = table.span().start;
+        T::deserialize(Deserializer::from(table)).map_err(|error| match error.span() {
+            Some(_) => self.explain(&error),
+            None => self.place(start, Error::BadInput(with_suggestion(error.message()))),
+        })
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> Error {
+        let cause = Error::BadInput(with_suggestion(error.message()));
+        self.place(error.span().map_or(0, |span| span.start), cause)
     }
 
     pub fn place(&self, offset: usize, error: Error) -> Error {
@@ -70,6 +88,50 @@ impl Source<'_> {
         value
             .map(|value| self.at(value, |&threads| within("threads", threads, MAX_THREADS)))
             .transpose()
+    }
+}
+
+/// The keys of a table that belong to a problem, and that only the problem can read.
+pub struct Keys<'a> {
+    pub(crate) table: Spanned<DeTable<'a>>,
+    pub(crate) source: Source<'a>,
+}
+
+impl Keys<'_> {
+    /// The keys as a struct. An error gives its line.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        self.source.read(self.table.clone())
+    }
+
+    /// The same error, after the line on which the table begins.
+    pub fn place(&self, error: Error) -> Error {
+        self.source.place(self.table.span().start, error)
+    }
+}
+
+/// `board = 8` and `blocked = ["e4", "d5"]` are as natural as their forms in quotes.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected text, a number or a list")]
+pub enum Words {
+    /// Text in quotes.
+    Text(String),
+    /// A number without a fraction.
+    Whole(u64),
+    /// Any other number.
+    Number(f64),
+    /// Several.
+    List(Vec<Words>),
+}
+
+impl Words {
+    /// As it would be written in quotes.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Whole(number) => number.to_string(),
+            Self::Number(number) => number.to_string(),
+            Self::List(list) => list.iter().map(Self::text).collect::<Vec<_>>().join(", "),
+        }
     }
 }
 

@@ -6,16 +6,20 @@ use std::time::Duration;
 use tourlab_probe::Gap;
 use tourlab_probe::callgrind::{self, CacheModel, Simulation};
 use tourlab_probe::counters::{self, Counters, Reading};
+use tourlab_protocol::{Batch, Measure, Request};
 use tourlab_records::{CounterRow, LineMissRow, Source};
 use tourlab_search::Budget;
-use tourlab_worker::{Batch, Measure};
 
 use super::source::display_path;
+use crate::input_task::is_input;
 use crate::{Case, Contender, Result, Session, Trial};
 
 /// Long enough for multiplexed counters to each get their turns.
 const COUNT_FOR_NS: u64 = 50_000_000;
 const LONGEST_COUNTED_SOLVE: Duration = Duration::from_millis(250);
+/// Callgrind is some fifty times slower, and a run without nodes cannot be cut short.
+const LONGEST_SIMULATED_RUN: Duration = Duration::from_millis(500);
+const WHOLE_PROCESS: &str = "Counted over the whole process, from its start to its end.";
 const LINES_KEPT: usize = 10;
 /// The events that get a row even when nothing could be counted.
 const HEADLINE_EVENTS: [&str; 4] = ["cycles", "instructions", "branch-misses", "cache-misses"];
@@ -53,18 +57,12 @@ pub(crate) fn has_pmu() -> bool {
 
 pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Counted> {
     let cell = Cell { case, solver, plan };
-    if solver.is_exec() {
-        let gap = Gap::new(
-            "an exec: solver's search cannot be told from the rest of its process",
-            "run it under perf stat",
-        );
-        return Ok(Counted { rows: cell.unavailable(&gap, ""), lines: Vec::new() });
-    }
-    let mut counted = Counted { rows: cell.on_the_host()?, lines: Vec::new() };
+    let (rows, run_time) = cell.on_the_host()?;
+    let mut counted = Counted { rows, lines: Vec::new() };
     let lacks_pmu = counted.rows.iter().all(|row| row.source != Source::Hardware);
     let host_model = [CacheModel::host()];
     for model in if plan.models.is_empty() && lacks_pmu { &host_model } else { plan.models } {
-        match cell.simulate(model)? {
+        match cell.simulate(model, run_time)? {
             Ok(simulated) => {
                 let is_simulated =
                     |event: &str| simulated.rows.iter().any(|row| row.event == event);
@@ -101,9 +99,13 @@ struct Cell<'a> {
 }
 
 impl Cell<'_> {
-    fn on_the_host(&self) -> Result<Vec<CounterRow>> {
+    /// Also gives the time of one run, if that has no nodes by which to cut it short.
+    fn on_the_host(&self) -> Result<(Vec<CounterRow>, Option<Duration>)> {
         let Self { case, plan, .. } = self;
         let budget = match plan.counted_nodes {
+            // A whole process is counted over its whole solve. Without a meter no solve can be cut.
+            _ if self.solver.is_outside() => case.budget,
+            None if is_input(case) => case.budget,
             Some(most) => Budget { max_nodes: case.nodes_at_most(most), ..case.budget },
             None => Budget {
                 timeout: case.budget.timeout.into_iter().chain([LONGEST_COUNTED_SOLVE]).min(),
@@ -116,18 +118,24 @@ impl Cell<'_> {
             case.request_within(plan.seed, budget),
             measure,
         )?;
-        Ok(match self.batch_of(&trial) {
-            Ok(batch) => trial
-                .reply
-                .iter()
-                .flat_map(|reply| &reply.counters)
-                .map(|reading| self.row(reading, Some(batch), ""))
-                .collect(),
-            Err(gap) => self.unavailable(&gap, ""),
-        })
+        let batch = match self.batch_of(&trial) {
+            Ok(batch) => batch,
+            Err(gap) => {
+                let run_time = self.solver.is_outside().then_some(Duration::MAX);
+                return Ok((self.unavailable(&gap, ""), run_time));
+            }
+        };
+        let readings = trial.reply.iter().flat_map(|reply| &reply.counters);
+        let rows = readings.map(|reading| self.row(reading, Some(batch), "")).collect();
+        let run_time = Duration::from_nanos(batch.time_ns / batch.solves.max(1));
+        Ok((rows, trial.nodes().is_none().then_some(run_time)))
     }
 
-    fn simulate(&self, model: &CacheModel) -> Result<Result<Counted, Gap>> {
+    fn simulate(
+        &self,
+        model: &CacheModel,
+        run_time: Option<Duration>,
+    ) -> Result<Result<Counted, Gap>> {
         let Self { case, plan, .. } = self;
         if crate::worker::emulator().is_some() {
             return Ok(Err(Gap::new(
@@ -138,18 +146,33 @@ impl Cell<'_> {
         if let Err(gap) = &*VALGRIND {
             return Ok(Err(gap.clone()));
         }
+        if run_time > Some(LONGEST_SIMULATED_RUN) {
+            let cause = format!(
+                "it does not end within {LONGEST_SIMULATED_RUN:?}, so simulating it would take too long"
+            );
+            return Ok(Err(Gap::new(cause, "give it a smaller input too")));
+        }
         let folder = tempfile::tempdir()?;
         let output = folder.path().join("callgrind.out");
         // One thread and no clock, so that the counts repeat.
-        let budget = Budget { max_nodes: case.nodes_at_most(plan.simulated_nodes), timeout: None };
-        let request = case.task.request(plan.seed, 1, budget);
-        let mut session = Session::new(self.solver, &[]).under(callgrind::command(model, &output));
+        let (max_nodes, wrapper) = match self.solver.is_outside() {
+            true => {
+                (case.budget.max_nodes, callgrind::command_for_whole_program(model, folder.path()))
+            }
+            false => (case.nodes_at_most(plan.simulated_nodes), callgrind::command(model, &output)),
+        };
+        let request = Request::new(plan.seed, 1, Budget { max_nodes, timeout: None });
+        let mut session = Session::new(self.solver, &[]).under(wrapper);
         let trial =
             session.measure(case, request, Measure::Simulate { with_setup: plan.with_setup })?;
         session.finish();
         crate::interrupt::check()?;
         Ok(self.batch_of(&trial).and_then(|batch| {
-            Ok(self.rows_of(&Simulation::read(&output, model)?, batch, &model.to_string()))
+            Ok(self.rows_of(
+                &Simulation::read_all(folder.path(), model)?,
+                batch,
+                &model.to_string(),
+            ))
         }))
     }
 
@@ -159,7 +182,7 @@ impl Cell<'_> {
                 format!("the solver failed while it was counted: {}", trial.detail),
                 "see whether it fails alone",
             )),
-            Some(batch) if batch.nodes == 0 && !self.plan.with_setup => Err(Gap::new(
+            Some(_) if trial.nodes() == Some(0) && !self.plan.with_setup => Err(Gap::new(
                 "the solver placed no node, so there was no search to count",
                 "choose a harder case",
             )),
@@ -174,12 +197,13 @@ impl Cell<'_> {
             case: self.case.id.clone(),
             solver: self.solver.label().to_owned(),
             model: model.to_owned(),
-            file: display_path(&line.file, self.solver.worker),
+            file: display_path(&line.file, self.solver),
             line: line.line,
             l1d_misses: line.l1d_misses,
             llc_misses: line.llc_misses,
         };
         let advice = match self.case.threads {
+            _ if self.solver.is_outside() => WHOLE_PROCESS,
             1 => "",
             _ => "Cases with several threads are simulated on one, so that the counts repeat.",
         };
@@ -212,14 +236,18 @@ impl Cell<'_> {
                 counters::Source::Simulated => Source::Simulated,
                 counters::Source::Unavailable => Source::Unavailable,
             },
-            nodes: total.map(|(_, batch)| batch.nodes / batch.solves),
+            nodes: total.map(|(_, batch)| batch.nodes / batch.solves).filter(|&nodes| nodes > 0),
             per_node: total
                 .filter(|(_, batch)| batch.nodes > 0)
                 .map(|(value, batch)| value as f64 / batch.nodes as f64),
             model: model.to_owned(),
             meaning: reading.meaning.clone().unwrap_or_default(),
             scaled: reading.scaled,
-            advice: reading.gap.as_ref().map(Gap::to_string).unwrap_or_default(),
+            advice: match &reading.gap {
+                Some(gap) => gap.to_string(),
+                None if self.solver.is_outside() => WHOLE_PROCESS.to_owned(),
+                None => String::new(),
+            },
         }
     }
 }

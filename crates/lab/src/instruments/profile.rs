@@ -2,16 +2,19 @@
 
 use std::ops::ControlFlow;
 
-use tourlab_probe::sampler::{self, Settings};
+use tourlab_probe::sampler::{self, Event, Settings};
+use tourlab_protocol::{Measure, Request};
 use tourlab_records::{HotInstruction, HotLine, Profile, Stop, file_stem};
 use tourlab_search::Budget;
-use tourlab_worker::{Measure, Request};
 
 use super::source::{display_path, excerpt};
-use crate::{Case, Contender, Result, Session, Trial};
+use crate::input_task::is_input;
+use crate::{Case, Contender, Cores, Result, Session, Trial};
 
 const LINES_KEPT: usize = 12;
 const INSTRUCTIONS_SHOWN: usize = 10;
+/// A profile that shows less of a command's time says so.
+const FAIR_COVERAGE: f64 = 0.8;
 
 /// How to take a profile.
 #[derive(Clone, Debug)]
@@ -36,17 +39,21 @@ pub fn profile_with_trial(
     plan: &ProfilePlan,
 ) -> Result<(Profile, Option<Trial>)> {
     // A solve that would outlast the sampling is cut short, and its beginning is what is seen.
-    let timeout = case.budget.timeout.into_iter().chain([plan.settings.duration]).min();
+    // A command cannot be asked to stop, and nor can a function without a meter.
+    let can_stop = !is_input(case) || !solver.is_outside() && has_meter(case, solver)?;
+    let timeout =
+        case.budget.timeout.into_iter().chain(can_stop.then_some(plan.settings.duration)).min();
     let request = case.request_within(plan.seed, Budget { timeout, ..case.budget });
-    let sample = if solver.is_exec() { sample_program } else { sample_worker };
-    let Sampled { outcome, solves, last } =
-        sample(Session::new(solver, &[]), case, request, &plan.settings)?;
+    let sample = if solver.is_outside() { sample_program } else { sample_worker };
+    let Sampled { outcome, solves, coverage, last } =
+        sample(solver, case, request, &plan.settings)?;
 
     let blank = Profile {
         name: format!("{}-on-{}", file_stem(solver.label()), file_stem(&case.id)),
         case: case.id.clone(),
         solver: solver.label().to_owned(),
         solves,
+        coverage,
         ..Profile::default()
     };
     let profile = match (outcome, &last) {
@@ -65,49 +72,71 @@ pub fn profile_with_trial(
     Ok((profile, last))
 }
 
+fn has_meter(case: &Case, solver: &Contender) -> Result<bool> {
+    let request = case.request_within(0, Budget { max_nodes: Some(0), ..case.budget });
+    Ok(Session::new(solver, &[]).run(case, request)?.nodes().is_some())
+}
+
 struct Sampled {
     outcome: Result<sampler::Profile, String>,
     solves: u64,
+    /// See [`Profile::coverage`].
+    coverage: Option<f64>,
     /// Absent if the sampler failed before anything was solved.
     last: Option<Trial>,
 }
 
 /// A worker samples itself.
 fn sample_worker(
-    mut session: Session,
+    solver: &Contender,
     case: &Case,
     request: Request,
     settings: &Settings,
 ) -> Result<Sampled> {
-    let mut trial =
-        session.measure(case, request, Measure::Profile { settings: settings.clone() })?;
+    let mut trial = Session::new(solver, &[]).measure(
+        case,
+        request,
+        Measure::Profile { settings: settings.clone() },
+    )?;
     let solves = trial.reply.as_ref().and_then(|reply| reply.batch).map_or(0, |batch| batch.solves);
     let outcome = trial.reply.as_mut().and_then(|reply| reply.profile.take());
     let outcome = outcome.unwrap_or_else(|| Err("the worker sent no profile".to_owned()));
-    Ok(Sampled { outcome, solves, last: Some(trial) })
+    Ok(Sampled { outcome, solves, coverage: None, last: Some(trial) })
 }
 
-/// An `exec:` solver is sampled from outside, while it is asked again and again.
+/// Any other program is sampled from outside, while it is asked or run again and again.
 fn sample_program(
-    mut session: Session,
+    solver: &Contender,
     case: &Case,
     request: Request,
     settings: &Settings,
 ) -> Result<Sampled> {
-    let (mut asked, mut last) = (0_u64, None);
-    let outcome = sampler::profile_child(settings, &mut || {
-        asked += 1;
-        match last.insert(session.run(case, request.clone())) {
-            Ok(Trial { reply: Some(_), .. }) => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
+    let (mut times_ns, mut last) = (Vec::new(), None);
+    let cores = Cores::quietest_first();
+    let mut session = Session::new(solver, cores.take(case.threads)).checking_later();
+    // This is measured on first use, which must not be while sampling.
+    let start_ns = if solver.is_command() { solver.start_cost_ns() as f64 } else { 0.0 };
+    let outcome = sampler::profile_child(settings, &mut || match last
+        .insert(session.run(case, request.clone()))
+    {
+        Ok(trial @ Trial { reply: Some(_), .. }) => {
+            times_ns.push(start_ns + trial.time_ns().unwrap_or(0.0));
+            ControlFlow::Continue(())
         }
+        _ => ControlFlow::Break(()),
     });
-    Ok(Sampled {
-        outcome: outcome.map_err(|cause| cause.to_string()),
-        // The first solve only starts the program.
-        solves: asked.saturating_sub(1),
-        last: last.transpose()?,
-    })
+
+    // The first solve only starts the program, and is not sampled.
+    let sampled_ns = times_ns.get(1..).unwrap_or_default();
+    let coverage =
+        outcome.as_ref().ok().filter(|_| solver.is_command() && settings.event == Event::TaskClock);
+    let coverage = coverage.map(|profile| {
+        let running_ns = profile.samples as f64 * sampler::sample_period_ns(settings);
+        (running_ns / sampled_ns.iter().sum::<f64>()).min(1.0)
+    });
+    let last = last.transpose()?.map(|trial| Session::check(solver, case, trial)).transpose()?;
+    let outcome = outcome.map_err(|cause| cause.to_string());
+    Ok(Sampled { outcome, solves: sampled_ns.len() as u64, coverage, last })
 }
 
 fn describe(
@@ -117,9 +146,14 @@ fn describe(
     mut notes: Vec<String>,
     blank: Profile,
 ) -> Profile {
-    let worker = solver.worker;
     let gaps = [&sampled.fallback, &sampled.blind_spot, &sampled.missing_lines];
     notes.extend(gaps.into_iter().flatten().map(ToString::to_string));
+    if let Some(coverage) = blank.coverage.filter(|&coverage| coverage < FAIR_COVERAGE) {
+        let percent = coverage * 100.0;
+        notes.push(format!(
+            "the samples cover {percent:.0}% of its time; the rest is in the kernel, or waiting"
+        ));
+    }
     if sampled.lost_samples > 0 {
         notes.push(format!("the kernel dropped {} samples", sampled.lost_samples));
     }
@@ -137,7 +171,7 @@ fn describe(
         text: row.text,
         location: row
             .source
-            .map(|(file, line)| format!("{}:{line}", display_path(&file, worker)))
+            .map(|(file, line)| format!("{}:{line}", display_path(&file, solver)))
             .unwrap_or_default(),
         samples: row.samples,
     };
@@ -147,7 +181,7 @@ fn describe(
 
     let hot_line = |hot: &sampler::HotLine| {
         let (excerpt_from, excerpt) = excerpt(&hot.file, hot.line, solver).unwrap_or_default();
-        let (file, function) = (display_path(&hot.file, worker), hot.function.clone());
+        let (file, function) = (display_path(&hot.file, solver), hot.function.clone());
         HotLine { file, line: hot.line, function, samples: hot.samples, excerpt_from, excerpt }
     };
     Profile {

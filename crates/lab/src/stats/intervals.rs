@@ -12,9 +12,12 @@ const RESAMPLES: usize = 2000;
 
 /// A figure, and the range in which other samples of the same kind would put it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Interval {
+pub struct Interval {
+    /// The figure.
     pub value: f64,
+    /// The lower end.
     pub low: f64,
+    /// The upper end.
     pub high: f64,
 }
 

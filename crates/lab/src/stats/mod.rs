@@ -6,11 +6,13 @@ mod significance;
 
 use statrs::statistics::{Data, Median, Statistics};
 
-pub(crate) use intervals::{Estimate, Interval, luck_of_the_seeds};
-pub(crate) use significance::{chance_of_sum, is_coin_biased};
+pub use intervals::Interval;
+pub(crate) use intervals::{Estimate, luck_of_the_seeds};
+pub use significance::chance_of_sum;
+pub(crate) use significance::is_coin_biased;
 
 /// The chance that an interval holds the true figure.
-pub(crate) const CONFIDENCE: f64 = 0.99;
+pub const CONFIDENCE: f64 = 0.99;
 
 /// There is none of no values.
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
@@ -23,7 +25,7 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 }
 
 /// That of no values is not a number.
-pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     Data::new(values.into_iter().collect::<Vec<_>>()).median()
 }
 

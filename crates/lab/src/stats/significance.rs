@@ -24,7 +24,7 @@ pub(crate) fn is_coin_biased(heads: usize, tails: usize, alpha: f64) -> bool {
 
 /// The chance of a sum at least this far from 0 if each difference were as likely to have the
 /// other sign: a paired permutation test, on seeded random flips.
-pub(crate) fn chance_of_sum(differences: &[f64]) -> f64 {
+pub fn chance_of_sum(differences: &[f64]) -> f64 {
     const TRIES: u32 = 20_000;
     let mut rng = fastrand::Rng::with_seed(0);
     // Rounding must not keep a sum that is as far as the observed one from counting as such.

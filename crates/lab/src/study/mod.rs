@@ -3,10 +3,11 @@
 //! A study is a claim and some figures. `runs` or `paired` measures a figure, `estimate` gives it
 //! an interval, and `claim` judges it. `docs/studies.md` gives the format and the rules.
 
-pub(crate) mod claim;
+mod claim;
 mod estimate;
-pub(crate) mod metric;
-pub(crate) mod needs;
+mod file;
+mod metric;
+mod needs;
 mod paired;
 mod runs;
 mod sample;
@@ -21,16 +22,19 @@ use tourlab_records::studies::{FigureRow, Finding, Studies, StudyResult, Unit};
 use tourlab_search::suggestion;
 
 use self::claim::{Claimed, Measured};
+use self::file::parse_study;
 use self::metric::{Average, Contrast, Metric};
 use self::needs::Needs;
 use self::runs::Runner;
 use self::sample::Obstacle;
 use self::workers::Workers;
-use crate::build::BuildSettings;
 use crate::input::read_text;
-use crate::input::study_file::parse_study;
 use crate::stats::CONFIDENCE;
-use crate::{Contender, Error, Progress, Result, SolverChoice, Suite, Worker, describe_run};
+use crate::{
+    Build, Contender, Error, Files, Problem, Progress, Result, SolverChoice, Suite, contender,
+    describe_run,
+};
+use tourlab_builds::BuildSettings;
 
 /// A claim, and the figures that would bear it out.
 #[derive(Clone, Debug)]
@@ -78,7 +82,7 @@ struct Taken {
 }
 
 /// The record of studies that begin now on `worker`, with none in it yet.
-pub fn describe(studies: &[Study], worker: &Worker) -> Studies {
+pub fn describe(studies: &[Study], worker: &Build) -> Studies {
     let figure = studies.iter().flat_map(|study| &study.figures).next();
     let blank = figure.map(|figure| {
         let mut suite = figure.suite.clone();
@@ -96,10 +100,10 @@ impl Study {
     }
 
     /// A built-in study, or else the TOML file at that path.
-    pub fn load(name_or_file: &str) -> Result<Self> {
+    pub fn load(name_or_file: &str, problems: &[Box<dyn Problem>]) -> Result<Self> {
         let path = Path::new(name_or_file);
         let study = match tourlab_suites::studies().find(|&(name, _)| name == name_or_file) {
-            Some((name, text)) => parse_study(name, text, None),
+            Some((name, text)) => parse_study(name, text, Files::BuiltIn, problems),
             None if !path.exists() && path.extension().is_none() => {
                 let hint = suggestion(name_or_file, Self::built_in());
                 return Err(Error::bad_input(format!(
@@ -108,7 +112,12 @@ impl Study {
             }
             None => {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                parse_study(&name, &read_text(path)?, path.parent())
+                parse_study(
+                    &name,
+                    &read_text(path)?,
+                    Files::Under(path.parent().unwrap_or(path)),
+                    problems,
+                )
             }
         };
         study.map_err(|error| error.within(name_or_file))
@@ -126,11 +135,11 @@ impl Study {
 
     /// Fails if it names a solver or an option that `worker` lacks. That should not come to light
     /// only after minutes of measuring.
-    pub fn check(&self, worker: &Worker) -> Result<()> {
+    pub fn check(&self, worker: &Build) -> Result<()> {
         for figure in &self.figures {
             let variants = figure.baseline.iter().chain(&figure.variants);
             for variant in variants.filter(|variant| variant.build.is_none()) {
-                Contender::new(worker, variant.choice.clone(), &figure.suite.cases)
+                contender(&[worker], variant.choice.clone(), &figure.suite.cases)
                     .map_err(|error| error.within(&self.name))?;
             }
         }
@@ -140,15 +149,18 @@ impl Study {
     /// Builds what it needs, and then measures its figures within about `cap`.
     pub fn run(
         &self,
-        worker: &Worker,
+        worker: &Build,
         cap: Duration,
         progress: &dyn Progress,
     ) -> Result<StudyResult> {
         let gaps: Vec<_> = self.figures.iter().map(|figure| figure.needs.unmet()).collect();
-        let possible = || self.figures.iter().zip(&gaps).filter(|(_, gap)| gap.is_none());
-        let variants =
-            possible().flat_map(|(figure, _)| figure.baseline.iter().chain(&figure.variants));
-        let workers = Workers::prepare(worker, variants, progress)?;
+        let mut variants = Vec::new();
+        let mut figures_left = 0;
+        for (figure, _) in self.figures.iter().zip(&gaps).filter(|(_, gap)| gap.is_none()) {
+            variants.extend(figure.baseline.iter().chain(&figure.variants));
+            figures_left += 1;
+        }
+        let workers = Workers::prepare(worker, &variants, progress)?;
 
         progress.stage(&self.name, 0);
         let mut result = StudyResult {
@@ -157,18 +169,18 @@ impl Study {
             method: self.method.clone(),
             ..StudyResult::default()
         };
-        let (began, mut figures_left) = (Instant::now(), possible().count() as u32);
+        let began = Instant::now();
         for (figure, gap) in self.figures.iter().zip(gaps.iter().cloned()) {
-            let taken = gap.map_or(Ok(()), |gap| Err(Obstacle::Gap(gap))).and_then(|()| {
-                // What one figure does not use goes to those after it.
-                let allowed = (cap.saturating_sub(began.elapsed()) / figures_left).max(cap / 10);
-                figures_left -= 1;
-                figure.take(
-                    &workers,
-                    allowed,
-                    Runner { figure, progress, log: &mut result.samples },
-                )
-            });
+            let taken = match gap {
+                Some(gap) => Err(Obstacle::Gap(gap)),
+                None => {
+                    // The time that one figure does not use goes to those after it.
+                    let share = cap.saturating_sub(began.elapsed()) / figures_left;
+                    figures_left -= 1;
+                    let runner = Runner { figure, progress, log: &mut result.samples };
+                    figure.take(&workers, share.max(cap / 10), runner)
+                }
+            };
             let row = match taken {
                 Ok(taken) => figure.row_of(taken),
                 Err(Obstacle::Gap(note)) => FigureRow { note, ..figure.blank_row() },

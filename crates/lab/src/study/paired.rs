@@ -9,7 +9,7 @@ use super::metric::Contrast;
 use super::sample::Obstacle;
 use super::{Figure, Taken};
 use crate::gate::{Contest, Settings};
-use crate::{Contender, Progress, stats};
+use crate::{Contender, Progress, StepsOnly, stats};
 
 /// The gate times 16 pairs of a case whatever the clock says, so no solve may take more than this
 /// part of the time.
@@ -31,7 +31,7 @@ pub(super) fn take(
     (settings.counters, settings.profiles, settings.refines) = (false, false, true);
     settings.max_time = Some(allowed.mul_f64(0.8));
     let contest = Contest::of_solvers(baseline.clone(), variant.clone());
-    let (comparison, _) = contest.run(&suite, &settings, &StepsOnly(progress))?;
+    let comparison = contest.run(&suite, &settings, &StepsOnly(progress))?.comparison;
 
     let rows = &comparison.rows;
     let notes: Vec<_> =
@@ -59,13 +59,4 @@ pub(super) fn take(
     };
     let samples = rows.iter().map(|row| row.pairs).sum();
     Ok(Taken { measured, variant: variant.label().to_owned(), samples, may_be_luck: false, notes })
-}
-
-/// Keeps the study's name on show while the gate goes through its stages.
-struct StepsOnly<'a>(&'a dyn Progress);
-
-impl Progress for StepsOnly<'_> {
-    fn step(&self, what: &str) {
-        self.0.step(what);
-    }
 }

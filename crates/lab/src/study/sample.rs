@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use tourlab_probe::sampler::Sampler;
+use tourlab_protocol::Measure;
 use tourlab_records::{CounterRow, Source, Status, Stop};
 use tourlab_search::Budget;
-use tourlab_worker::Measure;
 
 use super::Figure;
 use super::estimate::Span;
@@ -144,7 +144,9 @@ fn span_of(metric: Metric, case: &Case, trial: &Trial, is_cut_short: bool) -> Op
         Metric::Time => work(trial.time_ns()?),
         Metric::Nodes => work(trial.nodes()? as f64),
         Metric::Failure => Span { least: 1.0 - success.most, most: 1.0 - success.least },
-        Metric::Coverage => share(trial.path().len() as f64 / case.task.size() as f64),
+        Metric::Coverage => {
+            share(trial.answer.length.unwrap_or(0) as f64 / case.task.size() as f64)
+        }
         Metric::PeakMemory => {
             let audit = trial.reply.as_ref()?.audit?;
             let heap = audit.peak_heap_bytes? as f64;

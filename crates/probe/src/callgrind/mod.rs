@@ -32,6 +32,20 @@ pub fn availability() -> Result<String, Gap> {
 /// The words to put before a program and its arguments, `valgrind` first, to simulate it on `model`.
 /// `output` is written when the program exits, so let it end by itself.
 pub fn command(model: &CacheModel, output: &Path) -> Vec<OsString> {
+    words(model, &escaped(output), "--instr-atstart=no")
+}
+
+/// Like [`command`], for a program that knows nothing of Callgrind. All of it is simulated, and each
+/// of its processes writes a file in `folder`, for [`Simulation::read_all`].
+pub fn command_for_whole_program(model: &CacheModel, folder: &Path) -> Vec<OsString> {
+    words(model, &format!("{}/%p", escaped(folder)), "--trace-children=yes")
+}
+
+fn escaped(path: &Path) -> String {
+    path.to_string_lossy().replace('%', "%%")
+}
+
+fn words(model: &CacheModel, output: &str, scope: &str) -> Vec<OsString> {
     let fixed = [
         "valgrind",
         "--tool=callgrind",
@@ -39,7 +53,7 @@ pub fn command(model: &CacheModel, output: &Path) -> Vec<OsString> {
         "--command-line-only=yes",
         "--quiet",
         "--vgdb=no",
-        "--instr-atstart=no",
+        scope,
         "--collect-atstart=yes",
         "--cache-sim=yes",
         "--branch-sim=yes",
@@ -51,7 +65,7 @@ pub fn command(model: &CacheModel, output: &Path) -> Vec<OsString> {
         format!("--D1={}", model.l1d.as_option()),
         format!("--I1={}", model.l1i.as_option()),
         format!("--LL={}", model.l2.as_option()),
-        format!("--callgrind-out-file={}", output.to_string_lossy().replace('%', "%%")),
+        format!("--callgrind-out-file={output}"),
     ];
     fixed.map(OsString::from).into_iter().chain(chosen.map(OsString::from)).collect()
 }

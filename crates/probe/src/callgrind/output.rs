@@ -81,6 +81,24 @@ impl Simulation {
         Self::parse(&String::from_utf8_lossy(&bytes), model)
     }
 
+    /// Reads the files of a finished [`super::command_for_whole_program`], and adds them up.
+    pub fn read_all(folder: &Path, model: &CacheModel) -> Result<Self, Gap> {
+        let mut sum: Option<Self> = None;
+        for file in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let part = Self::read(&file.path(), model)?;
+            let Some(sum) = &mut sum else {
+                sum = Some(part);
+                continue;
+            };
+            for (total, reading) in sum.readings.iter_mut().zip(part.readings) {
+                total.value = total.value.zip(reading.value).map(|(total, more)| total + more);
+            }
+            sum.lines.extend(part.lines);
+            sum.lines.sort_by_key(|line| std::cmp::Reverse((line.l1d_misses, line.branch_misses)));
+        }
+        sum.ok_or_else(|| broken("was never written"))
+    }
+
     /// Parses such a file's text. A run that counted nothing is an error.
     pub fn parse(text: &str, model: &CacheModel) -> Result<Self, Gap> {
         let header = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);

@@ -5,11 +5,11 @@ use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use perf_event::data::{Record, Sample};
+use perf_event::data::Record;
 use perf_event::events::Software;
 use perf_event::{Builder, SampleFlag};
 
-use super::recording::Stacks;
+use super::recording::{Snapshot, Stacks};
 use super::symbols::Symbols;
 use super::unwind::REGISTERS;
 use super::{Event, Recording, Settings};
@@ -42,8 +42,8 @@ impl Rings {
         ))
     }
 
-    /// Passes on samples until `finished` closes, and gives the number that the kernel dropped.
-    fn drain(mut self, mut take: impl FnMut(&Sample), finished: &Receiver<Self>) -> u64 {
+    /// Passes on records until `finished` closes, and gives the number that the kernel dropped.
+    fn drain(mut self, mut take: impl FnMut(Drained), finished: &Receiver<Self>) -> u64 {
         let mut lost_samples = 0;
         let mut is_running = true;
         while is_running {
@@ -52,15 +52,23 @@ impl Rings {
             for ring in &mut self.0 {
                 while let Some(record) = ring.next_record() {
                     match record.parse_record() {
-                        Ok(Record::Sample(sample)) => take(&sample),
                         Ok(Record::Lost(dropped)) => lost_samples += dropped.lost,
-                        _ => {}
+                        Ok(record) => take(Drained::Record(&record)),
+                        Err(_) => {}
                     }
                 }
             }
+            take(Drained::AllRings);
         }
         lost_samples
     }
+}
+
+/// What the collector hears of.
+pub(super) enum Drained<'a> {
+    Record(&'a Record<'a>),
+    /// Each ring has been emptied once more. Between rings, records are not in the order of time.
+    AllRings,
 }
 
 /// What is known of a spell of sampling besides its samples.
@@ -77,7 +85,12 @@ pub(super) fn record(
     run: &mut dyn FnMut(),
 ) -> Result<Recording, Gap> {
     let mut stacks = Stacks::new(&symbols.modules);
-    let coverage = sample(settings, || run, |sample| stacks.add(sample))?;
+    let take = |drained: Drained| {
+        if let Drained::Record(Record::Sample(sample)) = drained {
+            stacks.add(&Snapshot::of(sample));
+        }
+    };
+    let coverage = sample(settings, || run, take)?;
     let cpu_ns = coverage.own_cpu_ns.filter(|_| settings.event == Event::TaskClock);
     let samples_due = cpu_ns.map_or(0, |ns| ns / (1_000_000_000 / frequency_hz(settings)));
     Ok(Recording { samples_due, ..stacks.into_recording(coverage.lost_samples) })
@@ -87,7 +100,7 @@ pub(super) fn record(
 pub(super) fn sample<Work: FnOnce()>(
     settings: &Settings,
     prepare: impl FnOnce() -> Work,
-    take: impl FnMut(&Sample) + Send,
+    take: impl FnMut(Drained) + Send,
 ) -> Result<Coverage, Gap> {
     std::thread::scope(|scope| {
         // The collector starts before the events exist, so that it does not inherit them. It gets
@@ -120,7 +133,7 @@ pub(super) fn sample<Work: FnOnce()>(
     })
 }
 
-fn frequency_hz(settings: &Settings) -> u64 {
+pub(super) fn frequency_hz(settings: &Settings) -> u64 {
     let allowed_hz = SystemFiles::real().number("proc/sys/kernel/perf_event_max_sample_rate");
     settings.bounded_frequency_hz().min(allowed_hz.unwrap_or(u64::MAX)).max(1)
 }
@@ -130,6 +143,7 @@ fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter,
         builder
             .one_cpu(core)
             .inherit(true)
+            .mmap(true)
             .exclude_kernel(true)
             .sample_frequency(frequency_hz(settings))
             .sample(SampleFlag::TID | SampleFlag::REGS_USER | SampleFlag::STACK_USER)

@@ -16,6 +16,7 @@ pub(crate) mod by_events;
 mod by_signal;
 mod child;
 pub(crate) mod disassembly;
+mod mappings;
 mod names;
 mod profile;
 mod recording;
@@ -25,7 +26,7 @@ mod stacks;
 mod symbols;
 mod unwind;
 
-pub use child::profile_child;
+pub use child::{profile_child, sample_period_ns};
 pub use disassembly::{AsmRow, Listing, disassemble};
 pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use settings::{Event, Sampler, Settings};

@@ -1,5 +1,6 @@
 //! Samples as they were taken, before any address has a name.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use perf_event::data::Sample;
@@ -7,6 +8,30 @@ use perf_event::data::Sample;
 use super::symbols::Module;
 use super::unwind::Unwinder;
 use crate::Gap;
+
+/// The registers and the top of the stack that the kernel copied for one sample.
+pub(super) struct Snapshot<'a> {
+    registers: Cow<'a, [u64]>,
+    stack: Cow<'a, [u8]>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn of(sample: &'a Sample) -> Self {
+        let registers = sample.regs_user().map(|at| Cow::from(&*at.regs)).unwrap_or_default();
+        Self { registers, stack: sample.stack_user().unwrap_or_default().into() }
+    }
+
+    pub fn into_owned(self) -> Snapshot<'static> {
+        Snapshot {
+            registers: self.registers.into_owned().into(),
+            stack: self.stack.into_owned().into(),
+        }
+    }
+
+    pub fn walk(&self, unwinder: &mut Unwinder) -> Option<Vec<u64>> {
+        unwinder.walk(&self.registers, &self.stack)
+    }
+}
 
 /// One process's perf samples, unwound as they come.
 pub(super) struct Stacks {
@@ -20,9 +45,8 @@ impl Stacks {
         Self { unwinder: Unwinder::new(modules), by_addresses: HashMap::new(), unreadable: 0 }
     }
 
-    pub fn add(&mut self, sample: &Sample) {
-        let stack = sample.stack_user().unwrap_or_default();
-        match sample.regs_user().and_then(|at| self.unwinder.walk(&at.regs, stack)) {
+    pub fn add(&mut self, sample: &Snapshot) {
+        match sample.walk(&mut self.unwinder) {
             Some(addresses) => *self.by_addresses.entry(addresses).or_default() += 1,
             None => self.unreadable += 1,
         }

@@ -1,6 +1,9 @@
 //! Walking a copy of a thread's stack with the `.eh_frame` tables that every binary carries for
 //! exceptions, so that no frame pointers are needed.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use framehop::{CacheNative, ExplicitModuleSectionInfo, MayAllocateDuringUnwind};
 use framehop::{UnwindRegsNative, Unwinder as _, UnwinderNative};
 use object::{Object, ObjectSection};
@@ -33,20 +36,33 @@ fn starting_point(registers: &[u64]) -> Option<(u64, UnwindRegsNative)> {
     Some((pc, UnwindRegsNative::new_with_ptr_auth_mask(mask, lr, sp, fp)))
 }
 
+/// The unwind tables of one file, which all the processes that load it share.
+pub(super) struct Tables(ExplicitModuleSectionInfo<Arc<[u8]>>);
+
+impl Tables {
+    pub fn of(module: &Module) -> Self {
+        Self(sections(module).unwrap_or_default())
+    }
+}
+
 pub(super) struct Unwinder {
-    tables: UnwinderNative<Vec<u8>, MayAllocateDuringUnwind>,
+    tables: UnwinderNative<Arc<[u8]>, MayAllocateDuringUnwind>,
     cache: CacheNative<MayAllocateDuringUnwind>,
 }
 
 impl Unwinder {
     pub fn new(modules: &[Module]) -> Self {
-        let mut tables = UnwinderNative::new();
+        let mut unwinder = Self { tables: UnwinderNative::new(), cache: CacheNative::new() };
         for module in modules {
-            let (name, code) = (module.path.display().to_string(), module.code.clone());
-            let sections = sections(module).unwrap_or_default();
-            tables.add_module(framehop::Module::new(name, code, module.bias, sections));
+            unwinder.add(&Tables::of(module), module.code.clone(), module.bias);
         }
-        Self { tables, cache: CacheNative::new() }
+        unwinder
+    }
+
+    /// Learns of a file whose `code` was loaded with this `bias`.
+    pub fn add(&mut self, tables: &Tables, code: Range<u64>, bias: u64) {
+        self.tables.remove_module(code.start);
+        self.tables.add_module(framehop::Module::new(String::new(), code, bias, tables.0.clone()));
     }
 
     /// The addresses of a [`super::Trace`], from [`REGISTERS`] and the bytes above the stack pointer.
@@ -75,11 +91,11 @@ impl Unwinder {
     }
 }
 
-fn sections(module: &Module) -> Option<ExplicitModuleSectionInfo<Vec<u8>>> {
+fn sections(module: &Module) -> Option<ExplicitModuleSectionInfo<Arc<[u8]>>> {
     let data = module.open()?;
     let file = object::File::parse(&data).ok()?;
     let range = |name| file.section_by_name(name).map(|it| it.address()..it.address() + it.size());
-    let bytes = |name| Some(file.section_by_name(name)?.data().ok()?.to_vec());
+    let bytes = |name| Some(file.section_by_name(name)?.data().ok()?.into());
     Some(ExplicitModuleSectionInfo {
         text_svma: range(".text"),
         got_svma: range(".got"),

@@ -75,9 +75,17 @@ impl Reading<'_> {
 
     fn per_node(&self) -> Vec<Entry<'static>> {
         let mut entries = names(self.first);
+        // Only the exception is marked, since a column of blanks is left out.
+        entries
+            .push(words("Per", Cell::new(if self.first.nodes.is_some() { "" } else { "solve" })));
         entries.extend(PER_NODE.map(|(event, title)| {
-            let value = self.event(event).and_then(|row| row.per_node);
-            figure(title, self.cell(value, three_digits, &[event]))
+            let row = self.event(event);
+            match self.first.nodes {
+                Some(_) => {
+                    figure(title, self.cell(row.and_then(|it| it.per_node), three_digits, &[event]))
+                }
+                None => figure(title, self.cell(row.and_then(|it| it.value), count, &[event])),
+            }
         }));
         entries.push(figure("IPC", self.rate_cell("instructions", "cycles", three_digits)));
         entries.push(self.hit_rate());
@@ -126,10 +134,20 @@ pub(crate) fn per_node(run: &Run) -> Vec<Block> {
     blocks
 }
 
+/// Where a solver counts no nodes, its figures are those of a whole solve.
+pub(crate) fn title(run: &Run) -> &'static str {
+    let readings = readings(&run.records.counters);
+    match readings.iter().filter(|reading| reading.first.nodes.is_none()).count() {
+        0 => "Counters per node",
+        per_solve if per_solve == readings.len() => "Counters per solve",
+        _ => "Counters per node, or per solve where marked",
+    }
+}
+
 /// The same under a heading, if there is any.
 pub(crate) fn section(run: &Run) -> Vec<Block> {
     let blocks = per_node(run);
-    let heading = (!blocks.is_empty()).then(|| Block::Heading("Counters per node".into()));
+    let heading = (!blocks.is_empty()).then(|| Block::Heading(title(run).into()));
     heading.into_iter().chain(blocks).collect()
 }
 

@@ -5,7 +5,7 @@ use crate::block::{Block, Cell, Table, Tone, figure, group, solver, words};
 use crate::gather::grouped_by;
 use crate::many::{Grid, Labelled, Purpose};
 use crate::text::some_of;
-use crate::units::{duration, plural, three_digits};
+use crate::units::{duration, plural, ratio, three_digits};
 
 /// Which runs are incomplete or emulated.
 pub(crate) fn warnings(runs: &[Labelled]) -> Vec<Block> {
@@ -54,6 +54,7 @@ pub(crate) fn grid(grid: &Grid) -> Vec<Block> {
                         Cell::figure(value, |speed| format!("{}×", three_digits(speed)))
                     }
                     Purpose::History => Cell::figure(value, duration),
+                    Purpose::Paired => Cell::figure(value, ratio),
                 },
             )
         }));
@@ -67,6 +68,10 @@ pub(crate) fn grid(grid: &Grid) -> Vec<Block> {
         Purpose::History => {
             "Mean times. These runs were not timed in turn, so a difference may be noise; \
              `tourlab bench --against` gives a verdict."
+        }
+        Purpose::Paired => {
+            "Time over that of the common base, which each run timed in turn with its own code. \
+             Each run's report has the intervals."
         }
     };
     let coverage =

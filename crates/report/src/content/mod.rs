@@ -2,6 +2,7 @@
 
 pub(crate) mod comparison;
 pub(crate) mod counters;
+pub(crate) mod functions;
 pub(crate) mod hot_spots;
 pub(crate) mod many;
 pub(crate) mod memory;

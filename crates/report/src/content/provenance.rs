@@ -1,5 +1,6 @@
 //! Where the figures came from, and what must be known before trusting them.
 
+use tourlab_records::history::HistoryCommit;
 use tourlab_records::{BuildInfo, Host, RunInfo};
 
 use crate::block::{Block, Cell, Table, Tone, words};
@@ -38,6 +39,15 @@ pub(crate) fn commit(build: &BuildInfo) -> String {
     let Some(commit) = &build.commit else { return String::new() };
     let edits = if build.dirty == Some(true) { " + edits" } else { "" };
     format!("{}{edits}", String::from_iter(commit.chars().take(10)))
+}
+
+pub(crate) fn commit_and_subject(commit: &HistoryCommit) -> String {
+    const LONGEST_SUBJECT: usize = 60;
+    let mut subject = String::from_iter(commit.subject.chars().take(LONGEST_SUBJECT));
+    if subject.len() < commit.subject.len() {
+        subject.push('…');
+    }
+    format!("{} {subject}", String::from_iter(commit.id.chars().take(7)))
 }
 
 pub(crate) fn machine(host: &Host) -> String {

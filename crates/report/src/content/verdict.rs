@@ -55,7 +55,7 @@ pub(crate) fn limits(comparison: &Comparison) -> Vec<Block> {
     blocks
 }
 
-fn side(side: &Side) -> String {
+pub(crate) fn side(side: &Side) -> String {
     match commit(&side.build) {
         commit if commit.is_empty() || side.label.contains(&commit) => side.label.clone(),
         commit => format!("{} at {commit}", side.label),
@@ -90,6 +90,9 @@ fn headline(records: &Records, comparison: &Comparison) -> (Tone, String) {
     }
     if comparison.rows.is_empty() {
         return (Tone::Warning, "No verdict: no solver ran a case on both sides.".into());
+    }
+    if comparison.rows.len() == comparison.old_faults.len() {
+        return (Tone::Bad, "No verdict: the old side fails on every case.".into());
     }
     let (tone, passed) = pass(comparison);
     match &comparison.not_run[..] {

@@ -1,13 +1,13 @@
 //! `index.html`: one page that needs no other file and no network.
 
 mod blocks;
+pub(crate) mod gallery;
 mod profiles;
-mod tours;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::block::Block;
-use crate::content::{comparison, counters, many, memory, provenance, results, verdict};
+use crate::content::{comparison, counters, functions, many, memory, provenance, results, verdict};
 use crate::flame::Flamegraph;
 use crate::many::{Grid, Labelled};
 use crate::palette::Palette;
@@ -26,6 +26,7 @@ pub(crate) struct Drawings<'a> {
     pub forests: Vec<Plot>,
     pub plots: Vec<Plot>,
     pub flamegraphs: Vec<Flamegraph<'a>>,
+    pub galleries: &'a [gallery::Gallery],
 }
 
 pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> String {
@@ -37,11 +38,12 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
     lead.extend(compared.into_iter().flat_map(|compared| verdict::blocks(records, compared)));
     lead.extend(results::faults(records));
     lead.extend(provenance::notes(info));
-    let sections = [
+    let mut sections = vec![
         (
             "What changed",
             html! { @if let Some(compared) = compared {
                 (draw(&comparison::by_solver(compared)))
+                (draw(&functions::blocks(&compared.functions)))
                 (figures(&drawings.forests))
                 (draw(&comparison::by_case(compared)))
                 (draw(&verdict::limits(compared)))
@@ -65,7 +67,7 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
         (
             "Counters",
             html! { @if !records.counters.is_empty() {
-                h3 { "Per node" }
+                h3 { (counters::title(run)) }
                 (draw(&counters::per_node(run)))
                 (draw(&counters::details(run)))
             } },
@@ -73,9 +75,9 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
         ("Memory", draw(&memory::audit(&records.memory))),
         ("Flamegraphs", profiles::flamegraphs(&records.profiles, &drawings.flamegraphs, palette)),
         ("Hot lines", profiles::hot_lines(&records.profiles, palette)),
-        ("Tours", tours::gallery(run, palette)),
-        ("Command and machine", draw(&provenance::details(info))),
     ];
+    sections.extend(drawings.galleries.iter().map(|it| (it.title, gallery::draw(it, palette))));
+    sections.push(("Command and machine", draw(&provenance::details(info))));
     let byline = [&info.description, &provenance::byline(info)].map(|line| printable(line));
     document(&provenance::title(info), &byline, draw(&lead), &sections)
 }

@@ -12,7 +12,7 @@ pub(crate) fn plots(
     number: usize,
     palette: &Palette,
 ) -> Result<Vec<Plot>, ReportError> {
-    let is_history = grid.purpose == Purpose::History;
+    let is_history = grid.purpose != Purpose::Hosts;
     let points = grid.solvers.iter().enumerate().flat_map(|(lane, solver)| {
         let offset = if is_history { 0.0 } else { within_row(lane, grid.solvers.len()) };
         let figures = solver.figures.iter().enumerate();
@@ -26,6 +26,11 @@ pub(crate) fn plots(
         Purpose::History => {
             ("history", Axis::fitting("Time", Unit::Time, &xs), "The oldest run is on top.")
         }
+        Purpose::Paired => (
+            "history",
+            Axis::of_ratios("Time over the common base", &xs),
+            "The oldest run is on top. Left of the dashed line is faster than the base.",
+        ),
         Purpose::Hosts => (
             "hosts",
             Axis::of_ratios("Speed over the host's baseline", &xs),
@@ -39,6 +44,6 @@ pub(crate) fn plots(
         x,
         y: Axis::of_names(grid.runs.iter().map(|run| run.label)),
         series,
-        guide: (!is_history).then_some(Guide::Parity(0.0)),
+        guide: (grid.purpose != Purpose::History).then_some(Guide::Parity(0.0)),
     }])
 }

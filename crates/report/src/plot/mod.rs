@@ -6,6 +6,7 @@ mod by_size;
 mod cactus;
 mod draw;
 pub(crate) mod forest;
+pub(crate) mod history;
 pub(crate) mod many;
 mod threads;
 pub(crate) mod tuning;

@@ -27,12 +27,11 @@ fn renamed(mut records: Records, name: &str) -> Records {
         }
         *value = serde_json::from_str(&json).unwrap();
     }
-    let Records { info, summary, counters, memory, tours, profiles, comparison, .. } = &mut records;
+    let Records { info, summary, counters, memory, profiles, comparison, .. } = &mut records;
     swap(info, name);
     swap(summary, name);
     swap(counters, name);
     swap(memory, name);
-    swap(tours, name);
     swap(profiles, name);
     if let Some(comparison) = comparison {
         let mut rows = std::mem::take(&mut comparison.rows);

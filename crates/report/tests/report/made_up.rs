@@ -1,10 +1,8 @@
 //! Records to test on. Nothing here was measured.
 
-use tourlab_board::{Square, parse_squares};
 use tourlab_records::*;
 
 pub const SOLVERS: [&str; 5] = ["naive", "bitmask", "warnsdorff", "hybrid", "atomic"];
-pub const TOUR_3X4: &str = "a1 b3 c1 a2 b4 c2 a3 c4 b2 a4 c3 b1";
 
 pub fn case(id: &str, size: usize) -> CaseInfo {
     CaseInfo {
@@ -14,7 +12,6 @@ pub fn case(id: &str, size: usize) -> CaseInfo {
         threads: 1,
         size,
         max_nodes: Some(20_000_000),
-        board: Some(BoardRecord { width: 3, height: 4, ..Default::default() }),
         ..Default::default()
     }
 }
@@ -134,16 +131,12 @@ pub fn suite(boards: usize) -> Records {
                 ..counter(&id, solver, "cycles", 0.0)
             });
             let (case, solver) = (id.clone(), solver.to_owned());
-            let path: Vec<Square> = parse_squares(TOUR_3X4).unwrap();
-            let (status, path) =
-                if is_cut { (Status::GaveUp, path[..7].into()) } else { (Status::Tour, path) };
             records.memory.push(MemoryRow {
                 case: case.clone(),
                 solver: solver.clone(),
                 state_bytes: Some(64),
                 ..Default::default()
             });
-            records.tours.push(TourRecord { case, solver, status, path, ..TourRecord::default() });
         }
     }
     records.profiles = vec![profile(

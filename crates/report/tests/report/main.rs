@@ -5,7 +5,6 @@ mod flamegraphs;
 mod hostile;
 mod made_up;
 mod many;
-mod pictures;
 mod plots;
 mod tables;
 mod verdicts;
@@ -33,7 +32,7 @@ fn checked(files: Vec<OutFile>) -> Files {
 }
 
 fn rendered(records: &Records) -> Files {
-    checked(tourlab_report::render(records).unwrap())
+    checked(tourlab_report::render(records, &[]).unwrap())
 }
 
 /// Asserts that `text` has `phrase`, however it is spaced or broken into lines.

@@ -1,8 +1,9 @@
 //! Several runs in one report.
 
+use tourlab_records::Verdict;
 use tourlab_report::{render_many, terminal};
 
-use crate::made_up::on_host;
+use crate::made_up::{compared, on_host};
 use crate::{assert_says, checked, rendered};
 
 #[test]
@@ -37,4 +38,24 @@ fn one_run_gets_its_own_report_and_unlike_runs_are_not_compared() {
     runs.push(on_host("two", 1, 1.0));
     runs[1].1.info.suite = "another".into();
     assert_says(&terminal::many(&runs, false), "none are set side by side");
+}
+
+#[test]
+fn runs_with_a_common_base_are_set_side_by_side_by_their_paired_ratios() {
+    // The second commit is 28% slower, but the machine was so much faster that day that it looks quicker.
+    let mut runs = [on_host("one", 1, 1.0), on_host("one", 2, 0.81)];
+    for ((_, records), ratio) in runs.iter_mut().zip([1.0, 1.28]) {
+        let mut comparison = compared(3, Verdict::Slower, ratio).comparison.unwrap();
+        (comparison.old.build.commit, comparison.old.build.dirty) =
+            (Some("abc".into()), Some(false));
+        records.comparison = Some(comparison);
+    }
+    let text = terminal::many(&runs, false);
+    assert_says(&text, "History of one against main at abc");
+    assert_says(&text, "one-2 1.001 1.001 1.001 1.280 1.001");
+    assert!(!text.contains("Mean times"), "{text}");
+    assert_says(
+        &checked(render_many(&runs).unwrap())["plots/history-1.svg"],
+        "Time over the common base",
+    );
 }

@@ -12,7 +12,7 @@ pub fn print(suite: &Suite, roster: &[Contender], contest: Option<&Contest>) -> 
         let spared = contest.map(|contest| contest.spared_on(case)).unwrap_or_default();
         for solver in roster.iter().filter(|solver| solver.runs(case)) {
             let what = match contest {
-                _ if solver.refuses(&case.task) => "unsupported",
+                _ if solver.refuses(case) => "unsupported",
                 _ if spared.contains(&solver.choice.label) => "identical",
                 Some(contest) if contest.will_run(solver.label(), case) => "compared",
                 _ => "measured",

@@ -6,7 +6,7 @@ mod sides;
 use clap::Args;
 use tourlab_lab::gate::Contest;
 use tourlab_lab::{
-    Contender, Error, Result, Suite, ask_oracle, describe_run, instruments, interrupt, measure,
+    Contender, Result, Suite, describe_run, instruments, interrupt, measure, roster,
 };
 use tourlab_probe::callgrind::CacheModel;
 use tourlab_records::{Records, RunKind};
@@ -17,8 +17,9 @@ use crate::exit::Exit;
 use crate::progress::Bar;
 use crate::run_folder::RunFolder;
 use crate::verdict::conclude;
+use crate::workbench::Workbench;
 
-/// Run a suite: check every answer, time it, count events and draw flamegraphs
+/// Run a suite or a project's inputs: check every answer, time it, count events and draw flamegraphs
 #[derive(Args)]
 #[command(after_help = "Examples:
   tourlab bench
@@ -27,7 +28,7 @@ use crate::verdict::conclude;
   tourlab bench --new-build lto=fat
   tourlab bench --boards mine.csv --solver exact --solver 'exec:python3 mine.py'")]
 pub struct Bench {
-    /// A solver to run; may be repeated [default: the suite's, or all]
+    /// A solver to run, as NAME, exec:COMMAND or run:COMMAND; may be repeated [default: the suite's, or all]
     #[arg(long = "solver", value_name = "SPEC")]
     solvers: Vec<String>,
     /// Also simulate this cache, as in neoverse-n1 or l1d=32K/8,l2=1M/16; may be repeated
@@ -48,31 +49,32 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(&self) -> Result<Exit> {
-        let mut suite = self.suite.load(&self.solvers)?;
+        let bench = Workbench::open(&self.solvers, &self.suite.commands)?;
+        let mut suite = self.suite.load(&self.solvers, &bench.project)?;
         if !self.cache_models.is_empty() {
             suite.cache_models.clone_from(&self.cache_models);
         }
         interrupt::defer()?;
         let bar = Bar::new();
         if self.list {
-            let sides = self.sides.prepare(&bar)?;
-            let (roster, contest) = self.line_up(&mut suite, &sides)?;
+            let sides = self.sides.prepare(&bench, &bar)?;
+            let (roster, contest) = self.line_up(&bench, &mut suite, &sides)?;
             bar.clear();
             return list::print(&suite, &roster, contest.as_ref()).map(|()| Exit::Done);
         }
         let folder = RunFolder::claim_for(RunKind::Suite, self.run.out.as_deref(), &suite.name)?;
-        let sides = self.sides.prepare(&bar)?;
-        self.sides.save(&sides.new.worker, &bar)?;
-        let (roster, contest) = self.line_up(&mut suite, &sides)?;
-        ask_oracle(&mut suite, &sides.new.worker, &bar)?;
+        let sides = self.sides.prepare(&bench, &bar)?;
+        self.sides.save(&sides.new.build, &bar)?;
+        let (roster, contest) = self.line_up(&bench, &mut suite, &sides)?;
+        bench.label(&mut suite, &sides.new.build, &bar)?;
 
-        let info = describe_run(&suite, &sides.new.worker, &roster);
+        let info = describe_run(&suite, &sides.new.build, &roster);
         let mut records = Records { info, ..Records::default() };
         if let Old::NoBase(why) | Old::Missing(why) = &sides.old {
             records.info.notes.push(format!("Nothing was compared: {why}."));
         }
         let mut settings = self.run.gate_settings(&self.gate);
-        settings.rules.clone_from(&sides.rules);
+        settings.rules = bench.project.rules().to_vec();
         let (measured, probed) = what_to_measure(&suite, &roster, contest.as_ref());
         let mut work = || {
             measure(&measured, &roster, &mut records, &bar)?;
@@ -98,26 +100,20 @@ impl Bench {
     /// The new side's solvers, and their contest with the old side if there is one.
     fn line_up<'a>(
         &self,
+        bench: &'a Workbench,
         suite: &mut Suite,
         sides: &'a Sides,
     ) -> Result<(Vec<Contender<'a>>, Option<Contest<'a>>)> {
         let new = &sides.new;
         if let Old::Present(old) = &sides.old {
             // The change may be to remove a solver, which the suite then still names.
-            suite
-                .forget_solvers(|name| old.worker.has_solver(name) && !new.worker.has_solver(name));
+            suite.forget_solvers(|name| old.build.has_solver(name) && !new.build.has_solver(name));
         }
-        let roster = Contender::roster(&new.worker, suite)?;
-        if !suite.cases.iter().any(|case| roster.iter().any(|solver| solver.runs(case))) {
-            return Err(Error::bad_input("none of these cases is meant for any of these solvers"));
-        }
+        let roster = roster(&bench.builds(&new.build), suite)?;
+        suite.keep_cases_of(&roster)?;
         let Old::Present(old) = &sides.old else { return Ok((roster, None)) };
-        let contest = Contest::of_workers(
-            suite,
-            &roster,
-            (&old.label, &old.worker),
-            (&new.label, &new.worker),
-        )?;
+        let contest =
+            Contest::of_builds(suite, &roster, (&old.label, &old.build), (&new.label, &new.build))?;
         Ok((
             roster,
             Some(if self.sides.no_shortcut { contest.without_shortcut() } else { contest }),

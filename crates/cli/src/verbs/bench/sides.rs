@@ -1,16 +1,15 @@
-//! Which worker `bench` measures, and which it compares that with.
+//! Which build `bench` measures, and which it compares that with.
 
 use std::path::Path;
 
 use clap::Args;
-use tourlab_lab::build::{Baselines, BuildSettings, Builder, Checkout, Found, Revision};
-use tourlab_lab::gate::ThresholdRule;
-use tourlab_lab::input::read_thresholds;
-use tourlab_lab::{Error, Result, Worker};
+use tourlab_builds::{BuildSettings, Checkout, Found};
+use tourlab_lab::project::ProjectBuilder;
+use tourlab_lab::{Baselines, Build, Error, Result};
 
-use crate::own_worker::own_worker;
 use crate::progress::Bar;
 use crate::run_folder::REPORTS;
+use crate::workbench::{Labelled, WORKING_TREE, Workbench};
 
 #[derive(Args)]
 #[command(next_help_heading = "Comparison")]
@@ -21,10 +20,10 @@ pub struct SideArgs {
     /// Compare with the merge base of the default branch, unless another flag names an old side
     #[arg(long)]
     against_base: bool,
-    /// Compare with a worker kept by --save-baseline
+    /// Compare with a build kept by --save-baseline
     #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "old_build"])]
     baseline: Option<String>,
-    /// Keep the present worker under this name
+    /// Keep the present build under this name
     #[arg(long, value_name = "NAME")]
     save_baseline: Option<String>,
     /// Build the old side with these profile keys and rustc flags, as in "lto=fat -Ctarget-cpu=native"
@@ -41,14 +40,6 @@ pub struct SideArgs {
 pub struct Sides {
     pub new: Labelled,
     pub old: Old,
-    /// The thresholds that the checkout sets.
-    pub rules: Vec<ThresholdRule>,
-}
-
-/// A worker, and what to call it in a report.
-pub struct Labelled {
-    pub label: String,
-    pub worker: Worker,
 }
 
 pub enum Old {
@@ -61,7 +52,7 @@ pub enum Old {
 }
 
 impl SideArgs {
-    pub fn prepare(&self, bar: &Bar) -> Result<Sides> {
+    pub fn prepare(&self, bench: &Workbench, bar: &Bar) -> Result<Sides> {
         if let Some(name) = self.baseline.as_ref().filter(|_| self.baseline == self.save_baseline) {
             return Err(Error::bad_input(format!(
                 "--save-baseline would replace {name:?} before it is compared; use another name"
@@ -69,19 +60,23 @@ impl SideArgs {
         }
         let mut saved = None;
         if let Some(name) = &self.baseline {
-            let worker = baselines().load(name)?;
-            saved = Some(Labelled { label: format!("baseline {name}"), worker });
+            let build = baselines().load(name, &bench.project)?;
+            saved = Some(Labelled { label: format!("baseline {name}"), build });
         }
         let needs_source =
             self.against_base || self.names_old_side() || self.save_baseline.is_some();
-        let mut sides = match needs_source.then(Checkout::discover).transpose()? {
-            Some(Found::Present(checkout)) => self.build_in(&checkout, saved.as_ref(), bar)?,
+        let mut sides = match needs_source.then(|| bench.project.checkout()).transpose()? {
+            Some(Found::Present(checkout)) => {
+                self.build_in(bench, &checkout, saved.as_ref(), bar)?
+            }
             // Build settings cannot be applied without source, so to go on would ignore them.
             Some(Found::Absent(why)) if saved.is_some() && self.new_build.is_some() => {
                 return Err(why.within("--new-build needs a checkout"));
             }
-            Some(Found::Absent(why)) if self.wants_revision() => this_program(self.absent(why))?,
-            _ => this_program(Old::NotWanted)?,
+            Some(Found::Absent(why)) if self.wants_revision() => {
+                Sides { new: bench.at_hand(bar)?, old: self.absent(why) }
+            }
+            _ => Sides { new: bench.at_hand(bar)?, old: Old::NotWanted },
         };
         if let Some(saved) = saved {
             sides.old = Old::Present(Box::new(saved));
@@ -93,7 +88,7 @@ impl SideArgs {
     }
 
     /// Keeps the new side as a baseline, if that was asked for.
-    pub fn save(&self, new: &Worker, bar: &Bar) -> Result<()> {
+    pub fn save(&self, new: &Build, bar: &Bar) -> Result<()> {
         if let Some(name) = &self.save_baseline {
             baselines().save(name, new)?;
             bar.say(&format!("saved the baseline {name}"));
@@ -121,45 +116,51 @@ impl SideArgs {
     }
 
     /// In a checkout, the new side is always built from it. This program may be far older.
-    fn build_in(&self, checkout: &Checkout, saved: Option<&Labelled>, bar: &Bar) -> Result<Sides> {
-        let rules = read_thresholds(checkout.root())?;
-        let mut builder = Builder::new(checkout)?;
+    fn build_in(
+        &self,
+        bench: &Workbench,
+        checkout: &Checkout,
+        saved: Option<&Labelled>,
+        bar: &Bar,
+    ) -> Result<Sides> {
+        let mut builder = bench.builder(checkout, bar)?;
         if let Some(saved) = saved {
-            builder.align_like(&saved.worker.build);
+            builder.align_like(&saved.build);
         }
-        let build = |revision: &Revision, settings: &Option<BuildSettings>| -> Result<Labelled> {
-            let worker = builder.worker(revision, &settings.clone().unwrap_or_default(), bar)?;
-            Ok(Labelled { label: revision.label.clone(), worker })
+        let old = match self.wants_revision() {
+            true => self.build_old(&builder, checkout, bar)?,
+            false => Old::NotWanted,
         };
-        let build_old = |revision: &Revision| match build(revision, &self.old_build) {
-            Ok(built) => Ok(Old::Present(Box::new(built))),
-            Err(Error::Interrupted) => Err(Error::Interrupted),
-            Err(why) => Ok(Old::Missing(why)),
-        };
+        // The new side is built last, so that the next edit rebuilds only what it touches.
+        let build = builder.working_tree(&self.new_build.clone().unwrap_or_default(), bar)?;
+        Ok(Sides { new: Labelled { label: WORKING_TREE.to_owned(), build }, old })
+    }
 
-        let found = match &self.against {
-            _ if !self.wants_revision() => None,
-            Some(name) => Some(checkout.revision(name)?),
+    fn build_old(&self, builder: &ProjectBuilder, checkout: &Checkout, bar: &Bar) -> Result<Old> {
+        let settings = self.old_build.clone().unwrap_or_default();
+        let commit = match &self.against {
+            Some(name) => Some(checkout.commit(name)?),
             None if self.has_build_settings() => None,
             None => Some(checkout.merge_base()?),
         };
-        let old = match found {
-            Some(Found::Present(revision)) => build_old(&revision)?,
-            Some(Found::Absent(why)) => self.absent(why),
-            None if self.wants_revision() => build_old(builder.working_tree())?,
-            None => Old::NotWanted,
+        let (label, built) = match commit {
+            Some(Found::Absent(why)) => return Ok(self.absent(why)),
+            Some(Found::Present(commit)) => {
+                (commit.label.clone(), builder.commit(&commit, &settings, bar))
+            }
+            None => {
+                (WORKING_TREE.to_owned(), builder.working_tree(&settings, bar).map(Found::Present))
+            }
         };
-        // The new side is built last, so that the next edit rebuilds only what it touches.
-        let new = build(builder.working_tree(), &self.new_build)?;
-        Ok(Sides { new, old, rules })
+        match built {
+            Ok(Found::Present(build)) => Ok(Old::Present(Box::new(Labelled { label, build }))),
+            Ok(Found::Absent(why)) => Ok(self.absent(why)),
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(why) => Ok(Old::Missing(why)),
+        }
     }
 }
 
 fn baselines() -> Baselines {
     Baselines::new(Path::new(REPORTS).join("baselines"))
-}
-
-fn this_program(old: Old) -> Result<Sides> {
-    let new = Labelled { label: "this program".to_owned(), worker: own_worker()? };
-    Ok(Sides { new, old, rules: Vec::new() })
 }

@@ -7,16 +7,16 @@ use std::time::Instant;
 
 use serde::Serialize;
 use tourlab_lab::{Error, Result, interrupt};
-use tourlab_probe::clock;
+use tourlab_problems::queens::{Planned, files};
 use tourlab_queens::{Outcome, Plan};
 use tourlab_records::{Shard, Tally, TallyKind};
 use tourlab_report::units;
-use tourlab_search::{Footprint, Observer, Run};
+use tourlab_runner::problem::Stopwatch;
+use tourlab_search::{Observer, Run};
 
-use super::planning::Planned;
+use super::Queens;
 use super::total::{Total, left_of};
 use super::watch::{Gauge, stoppable, watched};
-use super::{Queens, files, memory};
 use crate::args::Format;
 use crate::exit::Exit;
 use crate::terminal::{print, print_json, say};
@@ -25,11 +25,12 @@ use crate::terminal::{print, print_json, say};
 const NEIGHBOURS: usize = 16;
 
 pub fn run(args: &Queens) -> Result<Exit> {
-    let (allowance, budget) = (memory::allowance(), args.budget.budget());
+    let budget = args.budget.budget();
     let checkpoint = args.checkpoint.as_deref();
-    let stopwatch = Stopwatch { began_ns: clock::now_ns(), setup_ns: OnceLock::new() };
+    let stopwatch = Stopwatch::unpaced();
     let planned = Planned::new(args.n, &args.solver, args.budget.threads())?
-        .within(allowance, args.shard.is_some())?;
+        .on_this_machine(args.shard.is_some())?;
+    planned.notes.iter().for_each(|note| say(format_args!("note: {note}")));
     let fresh = planned.empty_tally(args.shard.unwrap_or(Shard::WHOLE));
     let result_path = args
         .shard
@@ -47,9 +48,11 @@ pub fn run(args: &Queens) -> Result<Exit> {
         }
     }
 
-    let left = stoppable(left_of(budget, 0, stopwatch.elapsed_ns()));
+    let left = stoppable(left_of(budget, 0, stopwatch.now_ns()));
     let settings = args.settings().with_budget(left).with_threads(planned.threads);
-    let run = Run::observed(settings, &stopwatch);
+    let setup_ns = OnceLock::new();
+    let observer = stopwatch.on_setup(|_| _ = setup_ns.set(stopwatch.now_ns()));
+    let run = Run::observed(settings, &observer);
     let (tally, outcome) = count(args, &planned.plan, &before, &run, &stopwatch)?;
     let is_finished = outcome.count.is_some();
     if let Some(path) = checkpoint {
@@ -68,9 +71,9 @@ pub fn run(args: &Queens) -> Result<Exit> {
 
     let mut total = Total::of_tally(tally);
     total.nodes = Some(before.nodes.saturating_add(outcome.nodes));
-    total.setup_ns = stopwatch.setup_ns.get().copied().filter(|_| !is_resumed);
+    total.setup_ns = setup_ns.get().copied().filter(|_| !is_resumed);
     let total = if is_finished { total } else { total.given_up(&run) };
-    let left = left_of(budget, outcome.nodes, stopwatch.elapsed_ns());
+    let left = left_of(budget, outcome.nodes, stopwatch.now_ns());
     total.conclude(args.unique.then_some(left), args.format)
 }
 
@@ -87,7 +90,7 @@ fn count(
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     let snapshot = || {
         let mut tally = lock().0.clone();
-        tally.time_ns = before.time_ns.saturating_add(stopwatch.elapsed_ns());
+        tally.time_ns = before.time_ns.saturating_add(stopwatch.now_ns());
         tally
     };
 
@@ -157,25 +160,4 @@ fn deliver_shard(mut tally: Tally, path: &Path, format: Format) -> Result<Exit> 
         Format::Json => print_json(&Delivered { status: "shard", shard, file, nodes, time_ns })?,
     }
     Ok(Exit::Done)
-}
-
-struct Stopwatch {
-    began_ns: u64,
-    setup_ns: OnceLock<u64>,
-}
-
-impl Stopwatch {
-    fn elapsed_ns(&self) -> u64 {
-        clock::now_ns() - self.began_ns
-    }
-}
-
-impl Observer for Stopwatch {
-    fn now_ns(&self) -> u64 {
-        clock::now_ns()
-    }
-
-    fn setup_done(&self, _: Footprint) {
-        self.setup_ns.get_or_init(|| self.elapsed_ns());
-    }
 }

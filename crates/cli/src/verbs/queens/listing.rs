@@ -6,15 +6,15 @@ use std::path::Path;
 
 use tourlab_lab::{Error, Result, SolverChoice, interrupt};
 use tourlab_probe::clock;
+use tourlab_problems::picture::write_queens_svg;
+use tourlab_problems::queens::{ListingChecker, published};
+use tourlab_protocol::AUTO;
 use tourlab_queens::{ListOptions, Listed, list_lines};
-use tourlab_report::picture::write_queens_svg;
 use tourlab_report::units;
 use tourlab_search::Run;
-use tourlab_worker::{AUTO, Family, check_spec};
 
-use super::checker::Checker;
+use super::Queens;
 use super::total::why_stopped;
-use super::{Queens, published};
 use crate::args::Format;
 use crate::exit::Exit;
 use crate::terminal::{emit, save, say};
@@ -31,7 +31,7 @@ pub fn run(args: &Queens) -> Result<Exit> {
     };
     if args.solver != AUTO {
         if SolverChoice::new(&args.solver).command().is_none() {
-            check_spec(Family::Queens, &args.solver).map_err(Error::bad_input)?;
+            tourlab_queens::solver(&args.solver).map_err(Error::bad_input)?;
         }
         say("note: --solver applies only to --count; a listing has a search of its own");
     }
@@ -44,7 +44,7 @@ pub fn run(args: &Queens) -> Result<Exit> {
             style,
             out,
             written: Ok(()),
-            checker: Checker::new(args.n),
+            checker: ListingChecker::new(args.n),
             picture: args.svg.as_deref().map(|path| (path, Vec::new())),
         };
         ending = listing.list();
@@ -66,7 +66,7 @@ struct Listing<'a> {
     out: &'a mut dyn Write,
     /// Nothing is printed after the first failure.
     written: io::Result<()>,
-    checker: Checker,
+    checker: ListingChecker,
     /// The file to draw and its boards so far, until it is saved.
     picture: Option<(&'a Path, Vec<Vec<u8>>)>,
 }

@@ -1,12 +1,7 @@
 //! `tourlab queens`.
 
-mod checker;
 mod counting;
-mod files;
 mod listing;
-mod memory;
-mod planning;
-mod published;
 mod total;
 mod watch;
 
@@ -15,16 +10,15 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 use tourlab_lab::input::parse_duration;
-use tourlab_lab::{Case, Error, Result, SolverChoice};
+use tourlab_lab::{Error, Result, SolverChoice};
+use tourlab_protocol::AUTO;
 use tourlab_queens::Size;
 use tourlab_records::Shard;
 use tourlab_search::Settings;
-use tourlab_worker::{AUTO, Task};
 
 use crate::answering::answer;
 use crate::args::{BudgetArgs, Format};
 use crate::exit::Exit;
-pub use files::read_tally;
 pub use total::Total;
 
 const EXAMPLES: &str = "Examples:
@@ -97,7 +91,7 @@ impl Queens {
         } else if needs_units {
             Err(Error::bad_input("an exec: solver cannot take --checkpoint or --shard"))
         } else {
-            let mut case = Case::new("", Task::Queens(self.n));
+            let mut case = tourlab_problems::queens::case(self.n);
             (case.budget, case.threads) = (self.budget.budget(), self.budget.threads());
             let total = Total::of_answer(self.n, answer(&case, &choice, 0)?);
             let left = total::left_of(case.budget, total.nodes.unwrap_or(0), total.time_ns);

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde::Serialize;
 use tourlab_lab::{Error, Result, interrupt};
 use tourlab_probe::clock;
+use tourlab_problems::queens::published;
 use tourlab_queens::{Size, count_unique};
 use tourlab_records::{Status, Tally};
 use tourlab_report::units;
 use tourlab_search::{Budget, Limit, Run, Settings};
 
-use super::published;
 use super::watch::{stoppable, watched};
 use crate::answering::Checked;
 use crate::args::Format;

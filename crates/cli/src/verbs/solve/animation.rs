@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tourlab_board::Problem;
 use tourlab_lab::Result;
-use tourlab_report::picture;
+use tourlab_problems::picture;
 
 use crate::terminal::{colour, emit, say};
 

@@ -4,10 +4,10 @@ use serde::Serialize;
 use tourlab_board::{Name, Problem};
 use tourlab_lab::{Error, Result};
 use tourlab_probe::clock;
+use tourlab_protocol::AUTO;
 use tourlab_records::Status;
 use tourlab_report::units;
 use tourlab_search::map_on_threads;
-use tourlab_worker::AUTO;
 
 use super::{Solve, describe};
 use crate::answering::{Checked, answer};
@@ -45,7 +45,8 @@ pub fn run(solve: &Solve) -> Result<Exit> {
         .filter(|&start| finish.end() != Some(start) || board.free_count() == 1);
     let problems = starts
         .map(|start| Problem::new(board.clone(), start, finish))
-        .collect::<Result<Vec<_>, _>>()?;
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(Error::bad_input)?;
 
     // A threaded solver gives each thread whole starts, which shares the work best.
     let is_threaded = choice.spec == AUTO

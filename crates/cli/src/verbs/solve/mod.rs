@@ -7,11 +7,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tourlab_board::Problem;
-use tourlab_knight::Goal;
 use tourlab_lab::{Case, Error, Result};
+use tourlab_problems::picture;
+use tourlab_problems::tour::Task;
 use tourlab_records::Status;
-use tourlab_report::picture;
-use tourlab_worker::Task;
 
 use crate::answering::{Checked, answer};
 use crate::args::{BoardArgs, BudgetArgs, Format, SolverArgs};
@@ -78,8 +77,7 @@ impl Solve {
     }
 
     fn case(&self, problem: Problem, threads: usize) -> Case {
-        let mut case =
-            Case::new("", Task::Tour(problem, if self.count { Goal::Count } else { Goal::Find }));
+        let mut case = Case::new("", Task::new(problem, self.count));
         (case.budget, case.threads) = (self.budget.budget(), threads);
         case
     }

@@ -1,0 +1,94 @@
+//! Where a verb's solvers come from: the project that the user is in, the command line, or this program.
+
+use tourlab_builds::{BuildSettings, Checkout};
+use tourlab_lab::project::{FILE, Project, ProjectBuilder};
+use tourlab_lab::{Build, Result, SolverChoice, Suite};
+use tourlab_problems::tour::ask_oracle;
+
+use crate::args::CommandArgs;
+use crate::own_worker::own_worker;
+use crate::progress::Bar;
+use crate::terminal::say;
+
+pub const WORKING_TREE: &str = "working tree";
+
+pub struct Workbench {
+    pub project: Project,
+    /// The solvers that were named. None means all of the project's, or else all of this program's.
+    specs: Vec<String>,
+    /// The `run:` commands, as they are in the current folder.
+    loose: Build,
+    own: Build,
+}
+
+/// A build, and what to call it in a report.
+pub struct Labelled {
+    pub label: String,
+    pub build: Build,
+}
+
+impl Workbench {
+    pub fn open(specs: &[String], commands: &CommandArgs) -> Result<Self> {
+        let mut project = Project::find()?;
+        project.add_commands(specs, &commands.inputs, commands.check.as_deref())?;
+        if specs.is_empty() && project.is_unfinished() {
+            say(format_args!(
+                "warning: {FILE} names no program yet, so these are tourlab's own solvers"
+            ));
+        }
+        Ok(Self {
+            loose: project.loose_commands(),
+            own: own_worker()?,
+            project,
+            specs: specs.to_vec(),
+        })
+    }
+
+    /// Whether some of the solvers exist only once the project has been built.
+    pub fn needs_project(&self) -> bool {
+        match &self.specs[..] {
+            [] => self.project.has_own_programs(),
+            specs => specs.iter().any(|spec| self.project.provides(spec)),
+        }
+    }
+
+    /// A builder for the project, whose checks are ready to run.
+    pub fn builder<'a>(&'a self, checkout: &'a Checkout, bar: &Bar) -> Result<ProjectBuilder<'a>> {
+        let mut builder = ProjectBuilder::new(&self.project, checkout)?;
+        builder.build_checks(bar)?;
+        Ok(builder)
+    }
+
+    pub fn working_tree(&self, bar: &Bar) -> Result<Labelled> {
+        let checkout = self.project.checkout()?.required()?;
+        let build = self.builder(&checkout, bar)?.working_tree(&BuildSettings::default(), bar)?;
+        Ok(Labelled { label: WORKING_TREE.to_owned(), build })
+    }
+
+    /// What to measure when no revision is asked for. Nothing is built that need not be.
+    pub fn at_hand(&self, bar: &Bar) -> Result<Labelled> {
+        let is_command = |spec| SolverChoice::new(spec).command_to_run().is_some();
+        if self.needs_project() {
+            self.working_tree(bar)
+        } else if !self.specs.is_empty() && self.specs.iter().all(is_command) {
+            Ok(Labelled { label: "these commands".to_owned(), build: self.loose.clone() })
+        } else {
+            Ok(Labelled { label: "this program".to_owned(), build: self.own.clone() })
+        }
+    }
+
+    /// The builds in which a solver is looked for, `main` first. In tourlab's own checkout this
+    /// program is not among them, since it may hold a solver that the working tree no longer has.
+    pub fn builds<'a>(&'a self, main: &'a Build) -> Vec<&'a Build> {
+        match self.project.is_tourlab() {
+            true => vec![main, &self.loose],
+            false => vec![main, &self.loose, &self.own],
+        }
+    }
+
+    /// Finds out which of the suite's boards have a tour, if it does not say.
+    pub fn label(&self, suite: &mut Suite, main: &Build, bar: &Bar) -> Result<()> {
+        let has_own_solvers = self.project.is_tourlab() && main.has_worker();
+        ask_oracle(suite, if has_own_solvers { main } else { &self.own }, bar)
+    }
+}

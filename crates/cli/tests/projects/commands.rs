@@ -1,0 +1,100 @@
+//! `run:COMMAND`, which needs neither a file nor git.
+
+use crate::QUICK;
+use crate::common::{Ran, Scratch, assert_gone};
+
+fn compare(scratch: &Scratch, line: &str) -> Ran {
+    scratch.run(&format!("compare {line} {QUICK} --out run"))
+}
+
+#[test]
+fn a_slower_command_exits_3_and_the_run_names_no_commit_of_tourlab() {
+    let scratch = Scratch::new();
+    compare(&scratch, "'run:echo 1' 'run:sleep 0.05; echo 1'").exits(3).says("is slower");
+    let row = scratch.rows("run/results.csv").remove(1);
+    assert_eq!((&*row["status"], &*row["nodes"]), ("solved", ""));
+    assert!(row["time_ns"].parse::<u64>().unwrap() >= 25_000_000, "{row:?}");
+    assert!(scratch.json("run/run.json")["commit"].is_null());
+    scratch.run("report run").exits(0).says("The cost of starting one");
+}
+
+#[test]
+fn without_a_check_a_differing_output_is_wrong_and_keeps_no_time() {
+    let scratch = Scratch::new();
+    let ran = compare(&scratch, "'run:echo a; echo 1' 'run:echo a; echo 2'");
+    ran.exits(1).says(r#"line 2 is "2", and was "1""#);
+    let row = scratch.rows("run/results.csv").remove(1);
+    assert_eq!((&*row["status"], &*row["time_ns"]), ("wrong", ""));
+}
+
+#[test]
+fn an_output_that_changes_while_it_is_timed_is_wrong() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "later.sh",
+        "echo >>runs; if [ $(wc -l <runs) -gt 12 ]; then echo 2; else echo 1; fi",
+    );
+    compare(&scratch, "'run:echo 1' 'run:sh later.sh'").exits(1).says("differs from run to run");
+}
+
+#[test]
+fn a_check_judges_each_side_by_itself_on_each_input() {
+    let scratch = Scratch::new();
+    scratch.put("in/a b.txt", "3\n").put("in/$(c).txt", "4\n");
+    let flags = "--input 'in/*.txt' --check 'grep -qxFf {input}' --threshold 100%";
+    let ran = compare(
+        &scratch,
+        &format!("'run:sleep 0.02; cat {{input}}' 'run:echo $$; cat {{input}}' {flags}"),
+    );
+    ran.exits(0);
+    let cases: Vec<_> =
+        scratch.rows("run/comparison.csv").into_iter().map(|it| it["case"].clone()).collect();
+    assert_eq!(cases, ["in/$(c).txt", "in/a b.txt"]);
+    let ran = compare(&scratch, &format!("'run:cat {{input}}' 'run:echo 3 # {{input}}' {flags}"));
+    ran.exits(1).says("on in/$(c).txt is wrong: its output fails the check");
+    let ran = compare(&scratch, "'run:echo 1' 'run:echo 1' --check 'no-such-checker'");
+    ran.exits(1).says("the check `no-such-checker`");
+}
+
+#[test]
+fn a_command_that_fails_on_either_side_exits_1_with_its_last_words() {
+    let scratch = Scratch::new();
+    compare(&scratch, "run:true 'run:echo no luck >&2; exit 7'")
+        .exits(1)
+        .says("status: 7: no luck");
+    compare(&scratch, "run:./missing run:true").exits(1).says("could not start ./missing");
+}
+
+#[test]
+fn a_command_that_hangs_or_prints_without_end_is_ended() {
+    let scratch = Scratch::new();
+    let ran =
+        scratch.run("bench --solver 'run:echo $$ >pid; exec sleep 600' --timeout 2s --out run");
+    ran.exits(1).says("did not end within 2s");
+    assert_gone(&scratch.read("pid"));
+    scratch.run("bench --solver run:yes --runs 1 --out run").exits(1).says("more than the limit");
+}
+
+#[test]
+fn inputs_and_their_placeholder_need_each_other() {
+    let scratch = Scratch::new();
+    scratch.write("a", "");
+    scratch.run("bench --solver 'run:cat {input}'").refuses("it has {input}, and no inputs");
+    scratch.run("bench --solver run:true --input a").refuses("no {input} in its command");
+    scratch.run("bench --solver 'run:cat {input}' --input 'b*'").refuses("matches no file");
+    scratch.run("bench --check true").refuses("are for a run: command");
+}
+
+#[test]
+fn init_writes_a_file_whose_every_line_can_be_switched_on_and_replaces_none() {
+    let scratch = Scratch::new();
+    scratch.run("init").exits(0);
+    scratch.run("bench --list").exits(0).says("names no program yet");
+    let template = scratch.read("tourlab.toml");
+    let is_setting = |line: &&str| line.starts_with('#') && !line.starts_with("# ");
+    let settings: Vec<_> = template.lines().filter(is_setting).map(|line| &line[1..]).collect();
+    scratch.put("inputs/a.txt", "").write("tourlab.toml", settings.join("\n"));
+    // The file is read in full before git is asked for anything.
+    scratch.run("bench").refuses("not in a git checkout");
+    scratch.run("init").refuses("it exists");
+}

@@ -1,0 +1,75 @@
+//! Gating programs that are not tourlab's: commands alone, and projects with a `tourlab.toml`.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod commands;
+mod example;
+mod history;
+mod revisions;
+
+use std::process::Command;
+
+use common::{Ran, Row, Scratch};
+
+/// The gate's first look is enough for the gross changes of these tests.
+const QUICK: &str = "--no-profile --runs 1 --max-time 0s";
+const ONE_SCRIPT: &str = "[[command]]\nname = 'it'\nrun = './it'\n";
+
+/// A repository in `repo`. The cache and the runs lie beside it.
+struct Repository(Scratch);
+
+impl std::ops::Deref for Repository {
+    type Target = Scratch;
+
+    fn deref(&self) -> &Scratch {
+        &self.0
+    }
+}
+
+impl Repository {
+    fn new(project_file: &str) -> Self {
+        let repository = Self(Scratch::new());
+        repository.put("repo/tourlab.toml", project_file);
+        repository.git("init --quiet --initial-branch=main");
+        repository
+    }
+
+    /// One whose only program is a shell script of these `lines`, committed.
+    fn of_script(lines: &str) -> Self {
+        let repository = Self::new(ONE_SCRIPT);
+        repository.put_script("repo/it", lines);
+        repository.commit("first");
+        repository
+    }
+
+    fn git(&self, line: &str) -> String {
+        common::git(&self.path("repo"), line)
+    }
+
+    /// Commits all files under a `subject` of one word, and returns the commit.
+    fn commit(&self, subject: &str) -> String {
+        self.git("add --all");
+        self.git(&format!("commit --quiet --allow-empty --message={subject}"));
+        self.git("rev-parse HEAD").trim().to_owned()
+    }
+
+    fn tourlab(&self, line: &str) -> Command {
+        let mut command = self.command(line);
+        command.current_dir(self.path("repo")).env("TOURLAB_CACHE", self.path("cache"));
+        command
+    }
+
+    fn in_repo(&self, line: &str) -> Ran {
+        self.tourlab(line).output().unwrap().into()
+    }
+
+    /// The working tree against the last commit.
+    fn gate(&self) -> Ran {
+        self.in_repo(&format!("bench --against HEAD {QUICK} --out ../run"))
+    }
+
+    fn compared(&self) -> Row {
+        self.rows("run/comparison.csv").remove(0)
+    }
+}

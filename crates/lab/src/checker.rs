@@ -1,0 +1,60 @@
+//! A command that says whether an output is right.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use tourlab_process::{last_words, output_within};
+
+use crate::command_line::CommandLine;
+use crate::{Answer, Error, Result};
+
+const TIME_TO_CHECK: Duration = Duration::from_secs(60);
+/// The statuses with which `sh` says that it could not run a program at all.
+const NOT_RUN: [i32; 2] = [126, 127];
+
+#[derive(Debug)]
+pub(crate) struct Checker {
+    pub line: String,
+    folder: PathBuf,
+    /// Set if the project's build makes the check's program, which then runs where it was built.
+    pub built_in: OnceLock<PathBuf>,
+    /// The flaw, if any, of each input and output so far. A gate sees the same ones again and again.
+    verdicts: Mutex<HashMap<u64, Option<String>>>,
+}
+
+impl Checker {
+    pub fn new(line: &str, folder: &Path) -> Self {
+        let (line, folder) = (line.to_owned(), folder.to_owned());
+        Self { line, folder, built_in: OnceLock::new(), verdicts: Mutex::default() }
+    }
+
+    /// What is wrong with `output`, if anything. A check that cannot give a verdict is an error, and
+    /// no fault of the solver.
+    pub fn flaw(&self, input: Option<&Path>, output: &[u8]) -> Result<Option<String>> {
+        let key = Answer::digest_of((input, output));
+        let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = verdicts.get(&key) {
+            return Ok(known.clone());
+        }
+        let flaw = self
+            .run(input, output)
+            .map_err(|it| it.within(format!("the check `{}`", self.line)))?;
+        verdicts.insert(key, flaw.clone());
+        Ok(flaw)
+    }
+
+    fn run(&self, input: Option<&Path>, output: &[u8]) -> Result<Option<String>> {
+        let mut command = CommandLine::new(&self.line, input).command();
+        command.current_dir(self.built_in.get().unwrap_or(&self.folder));
+        let checked = output_within(&mut command, output, TIME_TO_CHECK)?;
+        let words = last_words(&checked.stderr).or_else(|| last_words(&checked.stdout));
+        let words = words.unwrap_or_else(|| checked.status.to_string());
+        match checked.status.code() {
+            Some(0) => Ok(None),
+            Some(code) if NOT_RUN.contains(&code) => Err(Error::Failure(words)),
+            _ => Ok(Some(format!("its output fails the check: {words}"))),
+        }
+    }
+}

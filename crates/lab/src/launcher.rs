@@ -1,0 +1,180 @@
+//! A small process that runs a command for the lab, and times it from outside.
+//!
+//! The lab could start the command itself, but a child inherits its parent's resident set, which
+//! would hide a smaller peak of its own. The launcher also stays on the command's cores, so the end
+//! of a run is seen without waking another.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufRead, Read, Seek, Write};
+use std::os::fd::AsRawFd;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use rustix::fs::{MemfdFlags, memfd_create};
+use serde::{Deserialize, Serialize};
+use tourlab_probe::child;
+use tourlab_probe::counters::{self, Reading, Source};
+use tourlab_process::{Fault, Process, last_words};
+
+use crate::command_line::{CommandLine, is_direct};
+use crate::input_task::LONGEST_OUTPUT;
+use crate::{Cores, stats, worker};
+
+/// The hidden verb by which the `tourlab` command becomes a launcher.
+pub const VERB: &str = "launcher";
+const LONGEST_REPORT: usize = 1 << 20;
+const STDERR_READ: i64 = 4096;
+const BETWEEN_LOOKS_AT_OUTPUT: Duration = Duration::from_millis(100);
+const STARTS_TIMED: usize = 25;
+
+/// One run to make.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Launch {
+    pub command: CommandLine,
+    pub stdin: String,
+    /// Whether to count its events. It may then be run several times.
+    pub counts: bool,
+}
+
+/// How a run went.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Launched {
+    /// How it failed, if it did.
+    pub failure: Option<String>,
+    pub wall_ns: u64,
+    pub peak_rss_bytes: u64,
+    pub counters: Vec<Reading>,
+    /// Holds what it printed, until the next run.
+    pub output: PathBuf,
+}
+
+/// Starts a launcher whose commands run in `folder`, on `cores`.
+pub(crate) fn start(folder: &Path, cores: &[usize]) -> io::Result<Process> {
+    let argv: Vec<OsString> = worker::argv(&std::env::current_exe()?, &[VERB.to_owned()]);
+    Process::spawn_with_descendants(&argv, folder, cores)
+}
+
+/// Has a running `launcher` make one run.
+pub(crate) fn ask(
+    launcher: &mut Process,
+    launch: &Launch,
+    patience: Option<Duration>,
+) -> Result<Launched, Fault> {
+    let mut line = serde_json::to_vec(launch).map_err(io::Error::from)?;
+    line.push(b'\n');
+    let report = launcher.exchange(&line, patience, LONGEST_REPORT)?;
+    Ok(serde_json::from_slice(&report).map_err(io::Error::from)?)
+}
+
+/// How long a command takes that is started as `line` is, and does nothing. Both sides of a
+/// comparison lose the same time to that, so it is measured only once. It is 0 if that fails.
+pub(crate) fn start_cost_ns(line: &str) -> u64 {
+    static DIRECT: OnceLock<u64> = OnceLock::new();
+    static BY_SHELL: OnceLock<u64> = OnceLock::new();
+    let (cost, nothing) = if is_direct(line) { (&DIRECT, "/bin/true") } else { (&BY_SHELL, "") };
+    *cost.get_or_init(|| time_starts(nothing).unwrap_or(0))
+}
+
+fn time_starts(line: &str) -> Option<u64> {
+    let mut launcher = start(Path::new("/"), Cores::quietest_first().take(1)).ok()?;
+    let launch =
+        Launch { command: CommandLine::new(line, None), stdin: String::new(), counts: false };
+    let mut times = Vec::new();
+    for _ in 0..STARTS_TIMED {
+        times.push(ask(&mut launcher, &launch, None).ok()?.wall_ns as f64);
+    }
+    Some(stats::median(times) as u64)
+}
+
+/// The launcher itself. It makes the run that each line of standard input asks for.
+pub fn serve() -> io::Result<()> {
+    let streams = Streams::new()?;
+    let watched = [streams.stdout.try_clone()?, streams.stderr.try_clone()?];
+    std::thread::Builder::new().spawn(move || end_a_flood(&watched))?;
+    for line in io::stdin().lock().lines() {
+        let launch: Launch = serde_json::from_str(&line?)?;
+        let launched = if launch.counts { streams.count(&launch) } else { streams.run(&launch) };
+        println!("{}", serde_json::to_string(&launched?)?);
+    }
+    Ok(())
+}
+
+/// The output lies in memory, which a command that prints without end would fill.
+fn end_a_flood(files: &[File]) {
+    loop {
+        std::thread::sleep(BETWEEN_LOOKS_AT_OUTPUT);
+        if files.iter().any(|it| it.metadata().is_ok_and(|it| it.len() > LONGEST_OUTPUT as u64)) {
+            eprintln!("it printed more than the limit of {} MiB", LONGEST_OUTPUT >> 20);
+            std::process::exit(1);
+        }
+    }
+}
+
+/// A command's standard streams. They are files in memory, since pipes would have to be drained
+/// while it is being timed.
+struct Streams {
+    stdin: File,
+    stdout: File,
+    stderr: File,
+}
+
+impl Streams {
+    fn new() -> io::Result<Self> {
+        let file = || memfd_create("tourlab-stream", MemfdFlags::CLOEXEC).map(File::from);
+        Ok(Self { stdin: file()?, stdout: file()?, stderr: file()? })
+    }
+
+    fn run(&self, launch: &Launch) -> io::Result<Launched> {
+        for mut file in [&self.stdin, &self.stdout, &self.stderr] {
+            file.set_len(0).and_then(|()| file.rewind())?;
+        }
+        (&self.stdin).write_all(launch.stdin.as_bytes()).and_then(|()| (&self.stdin).rewind())?;
+        let mut command = launch.command.command();
+        command.stdin(self.stdin.try_clone()?);
+        command.stdout(self.stdout.try_clone()?).stderr(self.stderr.try_clone()?);
+
+        let finished = match child::run(&mut command) {
+            Ok(finished) => finished,
+            Err(cause) => {
+                let failure = format!("could not start {}: {cause}", launch.command.words[0]);
+                return Ok(Launched { failure: Some(failure), ..Launched::default() });
+            }
+        };
+        let mut failure = None;
+        if !finished.status.success() {
+            let words = last_words(&self.end_of_stderr()?).map(|words| format!(": {words}"));
+            failure = Some(format!("ended with {}{}", finished.status, words.unwrap_or_default()));
+        }
+        Ok(Launched {
+            failure,
+            wall_ns: finished.wall_ns,
+            peak_rss_bytes: finished.peak_rss_bytes,
+            counters: finished.accounts.into(),
+            output: format!("/proc/{}/fd/{}", std::process::id(), self.stdout.as_raw_fd()).into(),
+        })
+    }
+
+    /// A child inherits hardware counters. The software events of this process are not the child's.
+    fn count(&self, launch: &Launch) -> io::Result<Launched> {
+        let mut last = Ok(Launched::default());
+        let mut readings = counters::count_exactly(&mut |counters| {
+            counters.enable();
+            last = self.run(launch);
+            counters.disable();
+        });
+        let mut launched = last?;
+        readings.retain(|reading| reading.source != Source::Software);
+        launched.counters.splice(0..0, readings);
+        Ok(launched)
+    }
+
+    fn end_of_stderr(&self) -> io::Result<Vec<u8>> {
+        let (mut file, mut end) = (&self.stderr, Vec::new());
+        let length = file.metadata()?.len() as i64;
+        file.seek(io::SeekFrom::End(-length.min(STDERR_READ)))?;
+        file.read_to_end(&mut end)?;
+        Ok(end)
+    }
+}

@@ -1,0 +1,182 @@
+//! Building all of a project's programs at one revision.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tourlab_builds::{
+    BuildSettings, Builder, Checkout, Commit, Found, Revision, Tree, WorkerCrate,
+};
+
+use super::file::{self, Recipe, WorkerEntry};
+use super::{FILE, Project};
+use crate::input::decode;
+use crate::{Build, Error, Progress, Result, Worker};
+
+/// Builds the revisions of one project.
+pub struct ProjectBuilder<'a> {
+    project: &'a Project,
+    builder: Builder<'a>,
+    /// The folders of the project and of the user, from the top of the checkout.
+    within: PathBuf,
+    here: PathBuf,
+    /// The build of the working tree, if a check runs in it.
+    tree_of_checks: Option<Tree>,
+}
+
+impl<'a> ProjectBuilder<'a> {
+    /// Reads the working tree once, so that edits made during the run do not enter it.
+    pub fn new(project: &'a Project, checkout: &'a Checkout) -> Result<Self> {
+        let from_top =
+            |path: &Path| path.strip_prefix(checkout.root()).unwrap_or(Path::new("")).to_owned();
+        let (within, here) = (from_top(&project.folder), from_top(&env::current_dir()?));
+        Ok(Self { project, builder: Builder::new(checkout)?, within, here, tree_of_checks: None })
+    }
+
+    /// Aligns code only as far as `other` did, which is to be compared with what this builds.
+    pub fn align_like(&mut self, other: &Build) {
+        self.builder.align_like(&other.info);
+    }
+
+    /// A check runs in the user's own folder, unless its program is one that `build` makes. The copy
+    /// in that folder may then be stale or missing, so it runs in a build of the working tree.
+    pub fn build_checks(&mut self, progress: &dyn Progress) -> Result<()> {
+        let Some(command) = &self.project.file.recipe.build else { return Ok(()) };
+        let source = self.builder.working_tree();
+        for workload in self.project.workloads.values().chain(&self.project.worker_workload) {
+            let Some(checker) = &workload.checker else { continue };
+            let first_word = checker.line.split_whitespace().next().unwrap_or_default();
+            let program = self.within.join(first_word.trim_start_matches("./"));
+            if first_word.contains('/') && program.is_relative() && !source.tracks(&program) {
+                let tree = self.builder.tree(source, &self.within, Some(command), progress)?;
+                if tree.root.join(&program).exists() {
+                    checker.built_in.get_or_init(|| tree.root.join(&self.within));
+                    self.tree_of_checks = Some(tree);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The files as they were when this was made, uncommitted edits included.
+    pub fn working_tree(&self, settings: &BuildSettings, progress: &dyn Progress) -> Result<Build> {
+        self.build(self.builder.working_tree(), &self.project.file.recipe, settings, progress)
+    }
+
+    /// A commit, built and run as its own `tourlab.toml` says, since a change to that is a change to
+    /// the program. A commit from before that file goes by the working tree's.
+    pub fn commit(
+        &self,
+        commit: &Commit,
+        settings: &BuildSettings,
+        progress: &dyn Progress,
+    ) -> Result<Found<Build>> {
+        let mut revision = self.builder.revision(commit)?;
+        let mut recipe = self.recipe_of(&revision)?;
+        let mut borrowed = None;
+        if let Some(folder) = recipe.worker.as_ref().map(|worker| self.within.join(&worker.folder))
+            && !revision.has(&folder.join("Cargo.toml"))
+        {
+            if self.project.is_tourlab() || folder == self.within {
+                return Found::absent(format!("{} has no worker to build", revision.label));
+            }
+            revision.borrow(&folder, self.builder.working_tree());
+            borrowed = Some(format!("borrowed={}", folder.display()));
+        }
+        recipe.programs.retain(|entry| self.project.file.recipe.program(&entry.name).is_some());
+        let mut build = self.build(&revision, &recipe, settings, progress)?;
+        build.info.flags.extend(borrowed);
+        Ok(Found::Present(build))
+    }
+
+    /// The revision's own recipe, with whatever more the working tree's names.
+    fn recipe_of(&self, revision: &Revision) -> Result<Recipe> {
+        let present = &self.project.file.recipe;
+        let Some(bytes) = revision.file(&self.within.join(FILE)) else {
+            return Ok(present.clone());
+        };
+        let text = decode(bytes.to_vec()).map_err(Error::BadInput);
+        let parsed = text.and_then(|text| file::parse(&text));
+        let mut own =
+            parsed.map_err(|it| it.within(format!("the {FILE} of {}", revision.label)))?.recipe;
+        if own.is_empty() {
+            return Ok(present.clone());
+        }
+        for entry in &present.programs {
+            let counterpart = own.programs.iter_mut().find(|it| it.name == entry.name);
+            match counterpart {
+                Some(counterpart) if counterpart.kind == entry.kind => {}
+                Some(counterpart) => *counterpart = entry.clone(),
+                None => own.programs.push(entry.clone()),
+            }
+        }
+        own.worker = present
+            .worker
+            .as_ref()
+            .map(|worker| own.worker.take().unwrap_or_else(|| worker.clone()));
+        Ok(own)
+    }
+
+    fn build(
+        &self,
+        revision: &Revision,
+        recipe: &Recipe,
+        settings: &BuildSettings,
+        progress: &dyn Progress,
+    ) -> Result<Build> {
+        let mut build = Build { info: self.builder.describe(revision), ..Build::default() };
+        if !recipe.programs.is_empty() || !self.project.loose.is_empty() {
+            let tree =
+                self.builder.tree(revision, &self.within, recipe.build.as_deref(), progress)?;
+            let own = recipe.programs.iter().map(|entry| (entry, &self.within));
+            for (entry, folder) in
+                own.chain(self.project.loose.iter().map(|entry| (entry, &self.here)))
+            {
+                build.programs.push(self.project.program(entry, &tree.root.join(folder)));
+            }
+            build.info.flags.extend(recipe.build.iter().map(|command| format!("build={command}")));
+            build.tree = Some(tree);
+        }
+        match &recipe.worker {
+            Some(entry) => self.add_worker(&mut build, revision, entry, settings, progress)?,
+            None if *settings == BuildSettings::default() => {}
+            None => {
+                let cause = "build settings are for a Rust worker; for other programs, edit build";
+                return Err(Error::bad_input(cause).within(FILE));
+            }
+        }
+        Ok(build)
+    }
+
+    fn add_worker(
+        &self,
+        build: &mut Build,
+        revision: &Revision,
+        entry: &WorkerEntry,
+        settings: &BuildSettings,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let krate = WorkerCrate { folder: self.within.join(&entry.folder), bin: entry.bin.clone() };
+        let built = self.builder.worker(revision, &krate, settings, progress)?;
+        let mut worker = Worker::greet(&built.program, &[])?;
+        if worker.build_id.as_ref() != Some(&built.id) {
+            return Err(Error::failure(format!(
+                "{} does not carry the ID of the build that was asked for; delete its folder, and \
+                 leave --build-id out of the linker's flags",
+                built.program.display()
+            )));
+        }
+        if let Some(twin) = build.programs.iter().find(|it| worker.has_solver(&it.name)) {
+            let cause =
+                format!("{} is the name of a program, and of a solver in the worker", twin.name);
+            return Err(Error::BadInput(cause).within(FILE));
+        }
+        worker.hold_in_cache = Some(Arc::new(built.hold));
+        build.info.flags.extend(built.flags);
+        build.set_worker(worker);
+        build.worker_workload.clone_from(&self.project.worker_workload);
+        build.source_root = self.builder.source_of(revision).map(Path::to_owned);
+        build.built_in = Some(built.built_in);
+        Ok(())
+    }
+}

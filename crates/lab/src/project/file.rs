@@ -1,0 +1,271 @@
+//! `tourlab.toml`. `docs/projects.md` lists the keys.
+
+use std::path::{Component, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::built::Kind;
+use crate::command_line::PLACEHOLDER;
+use crate::input::{MAX_RUNS, Source, parse_rise, within};
+use crate::thresholds::ThresholdRule;
+use crate::{Error, Result};
+
+/// What a `tourlab.toml` says.
+#[derive(Clone, Debug, Default)]
+pub(super) struct ProjectFile {
+    pub recipe: Recipe,
+    pub suite: Option<String>,
+    pub runs: Option<u32>,
+    pub timeout: Option<Duration>,
+    pub threads: Option<usize>,
+    pub rules: Vec<ThresholdRule>,
+}
+
+/// What to build, and what to run.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Recipe {
+    pub build: Option<String>,
+    pub programs: Vec<ProgramEntry>,
+    pub worker: Option<WorkerEntry>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ProgramEntry {
+    pub name: String,
+    pub kind: Kind,
+    pub line: String,
+    /// Absent for an `exec:` program that takes the cases of suites.
+    pub inputs: Option<Vec<String>>,
+    pub check: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WorkerEntry {
+    #[serde(rename = "crate", default)]
+    pub folder: PathBuf,
+    pub bin: Option<String>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub inputs: Option<Vec<String>>,
+    pub check: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tables {
+    #[serde(rename = "format_version")]
+    _format_version: Option<u32>,
+    build: Option<String>,
+    suite: Option<String>,
+    runs: Option<Spanned<u32>>,
+    timeout: Option<Spanned<String>>,
+    threads: Option<Spanned<usize>>,
+    #[serde(default, rename = "command")]
+    commands: Vec<Spanned<CommandTable>>,
+    #[serde(default, rename = "solver")]
+    solvers: Vec<Spanned<SolverTable>>,
+    worker: Option<Spanned<WorkerEntry>>,
+    #[serde(default, rename = "threshold")]
+    thresholds: Vec<Spanned<ThresholdTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CommandTable {
+    name: String,
+    run: String,
+    #[serde(default, deserialize_with = "one_or_more")]
+    inputs: Option<Vec<String>>,
+    check: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SolverTable {
+    name: String,
+    exec: String,
+    #[serde(default, deserialize_with = "one_or_more")]
+    inputs: Option<Vec<String>>,
+    check: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ThresholdTable {
+    solver: Option<String>,
+    case: Option<String>,
+    time: Option<Spanned<String>>,
+    heap: Option<Spanned<String>>,
+    #[serde(default)]
+    reason: String,
+}
+
+fn one_or_more<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a glob in quotes, or a list of them")]
+    enum Globs {
+        One(String),
+        More(Vec<String>),
+    }
+
+    Ok(Some(match Globs::deserialize(from)? {
+        Globs::One(glob) => vec![glob],
+        Globs::More(globs) => globs,
+    }))
+}
+
+impl Recipe {
+    pub fn is_empty(&self) -> bool {
+        self.programs.is_empty() && self.worker.is_none()
+    }
+
+    pub fn program(&self, name: &str) -> Option<&ProgramEntry> {
+        self.programs.iter().find(|program| program.name == name)
+    }
+}
+
+impl ProgramEntry {
+    /// The first way in which its keys do not fit together.
+    pub fn flaw(&self) -> Option<&'static str> {
+        let has_files = self.inputs.as_ref().is_some_and(|globs| !globs.is_empty());
+        let names_input = self.line.contains(PLACEHOLDER);
+        match self.kind {
+            _ if self.line.trim().is_empty() => Some("its command is empty"),
+            Kind::Command if has_files && !names_input => {
+                Some("it has inputs, and no {input} in its command to stand for them")
+            }
+            Kind::Command if names_input && !has_files => Some("it has {input}, and no inputs"),
+            Kind::Exec if names_input => {
+                Some("a solver gets each input in a request, and not as {input}")
+            }
+            Kind::Exec if self.inputs.is_none() && self.check.is_some() => Some(
+                "a check needs inputs; without them it gets a suite's cases, which tourlab checks",
+            ),
+            _ => flaw_of_check(self.check.as_deref(), has_files),
+        }
+    }
+}
+
+fn flaw_of_check(check: Option<&str>, has_files: bool) -> Option<&'static str> {
+    match check? {
+        line if line.trim().is_empty() => Some("its check is empty"),
+        line if line.contains(PLACEHOLDER) && !has_files => {
+            Some("its check has {input}, and it has no inputs")
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn parse(text: &str) -> Result<ProjectFile> {
+    let source = Source(text);
+    let tables: Tables = source.deserialize()?;
+    let mut entries = Vec::new();
+    for table in tables.commands {
+        let offset = table.span().start;
+        let CommandTable { name, run, inputs, check } = table.into_inner();
+        let inputs = Some(inputs.unwrap_or_default());
+        entries
+            .push((offset, ProgramEntry { name, kind: Kind::Command, line: run, inputs, check }));
+    }
+    for table in tables.solvers {
+        let offset = table.span().start;
+        let SolverTable { name, exec, inputs, check } = table.into_inner();
+        entries.push((offset, ProgramEntry { name, kind: Kind::Exec, line: exec, inputs, check }));
+    }
+
+    let mut recipe = Recipe { build: tables.build, ..Recipe::default() };
+    for (offset, entry) in entries {
+        let flaw = if entry.name.trim().is_empty() || entry.name.contains(':') {
+            Some("a name must not be empty or hold a colon")
+        } else if recipe.program(&entry.name).is_some() {
+            Some("another command or solver has that name")
+        } else {
+            entry.flaw()
+        };
+        if let Some(flaw) = flaw {
+            return Err(source.place(offset, Error::bad_input(flaw).within(&entry.name)));
+        }
+        recipe.programs.push(entry);
+    }
+    if let Some(table) = &tables.worker {
+        recipe.worker = Some(source.at(table, checked_worker)?);
+    }
+
+    Ok(ProjectFile {
+        recipe,
+        suite: tables.suite,
+        runs: tables
+            .runs
+            .map(|it| source.at(&it, |&runs| within("runs", runs, MAX_RUNS)))
+            .transpose()?,
+        timeout: source.timeout(tables.timeout.as_ref())?,
+        threads: source.threads(tables.threads.as_ref())?,
+        rules: tables
+            .thresholds
+            .into_iter()
+            .map(|it| rule_of(it, &source))
+            .collect::<Result<_>>()?,
+    })
+}
+
+fn checked_worker(entry: &WorkerEntry) -> Result<WorkerEntry, String> {
+    let mut folder = PathBuf::new();
+    for part in entry.folder.components() {
+        match part {
+            Component::Normal(name) => folder.push(name),
+            Component::CurDir => {}
+            _ => return Err("crate must be a folder in or under that of tourlab.toml".to_owned()),
+        }
+    }
+    let has_files = entry.inputs.as_ref().is_some_and(|globs| !globs.is_empty());
+    match flaw_of_check(entry.check.as_deref(), has_files) {
+        Some(flaw) => Err(format!("worker: {flaw}")),
+        None => Ok(WorkerEntry { folder, ..entry.clone() }),
+    }
+}
+
+fn rule_of(table: Spanned<ThresholdTable>, source: &Source) -> Result<ThresholdRule> {
+    let offset = table.span().start;
+    let ThresholdTable { solver, case, time, heap, reason } = table.into_inner();
+    if time.is_none() && heap.is_none() {
+        return Err(source.place(offset, Error::bad_input("a threshold needs time or heap")));
+    }
+    let [time, heap] =
+        [time, heap].map(|rise| rise.map(|it| source.at(&it, |text| parse_rise(text))).transpose());
+    Ok(ThresholdRule { solver, case, time: time?, heap: heap?, reason })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_threshold_is_a_percentage_and_may_pass_a_hundred() {
+        let rules = parse("[[threshold]]\nsolver = 'join'\nheap = '300%'").unwrap().rules;
+        assert_eq!((rules[0].time, rules[0].heap), (None, Some(3.0)));
+    }
+
+    #[test]
+    fn a_mistake_is_refused_with_its_line() {
+        let command = "[[command]]\nname = 'a'\nrun = './a'\n";
+        for (text, cause) in [
+            ("[[threshold]]\nsolver = 'join'", "line 1: a threshold needs time or heap"),
+            ("[[threshold]]\ntime = '-1%'", "line 2: expected a percentage"),
+            ("[[threshold]]\ntme = '1%'", "line 2: unknown key \"tme\"; did you mean time?"),
+            (
+                &format!("{command}input = 'x'"),
+                "line 4: unknown key \"input\"; did you mean inputs?",
+            ),
+            (&format!("{command}inputs = 'x'"), "line 1: a: it has inputs, and no {input}"),
+            (&format!("{command}check = 'ok {{input}}'"), "line 1: a: its check has {input}"),
+            (&command.repeat(2), "line 4: a: another command or solver has that name"),
+            ("[[solver]]\nname = 'a'\nexec = 'a'\ncheck = 'ok'", "line 1: a: a check needs inputs"),
+            ("[worker]\ncrate = '../other'", "line 1: crate must be a folder in or under"),
+        ] {
+            let error = parse(text).unwrap_err().to_string();
+            assert!(error.starts_with(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The files that a project's solvers are given. They come from the working tree, for every revision.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use glob::{MatchOptions, Pattern};
+
+use crate::built::Workload;
+use crate::checker::Checker;
+use crate::input::MAX_CASES;
+use crate::input_task::InputTask;
+use crate::{Case, Error, Result};
+
+/// The id of the one case of a solver that has no inputs.
+const NO_INPUT: &str = "no-input";
+
+/// The cases of all of a project's solvers. Solvers that name the same file share its case.
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub cases: Vec<Case>,
+    /// The first case of each solver.
+    pub firsts: Vec<String>,
+    ids: HashSet<String>,
+}
+
+impl Inputs {
+    /// Adds a case for each file in `folder` that matches `globs`, and returns them as a workload.
+    pub fn add(
+        &mut self,
+        folder: &Path,
+        globs: &[String],
+        check: Option<&str>,
+    ) -> Result<Arc<Workload>> {
+        let mut own = Vec::new();
+        for glob in globs {
+            own.extend(cases_of(folder, glob)?);
+        }
+        if globs.is_empty() {
+            own.push(Case::new(NO_INPUT, InputTask { file: None, bytes: 0 }));
+        }
+        self.firsts.push(own[0].id.clone());
+        let cases = own.iter().map(|case| case.id.clone()).collect();
+        self.cases.extend(own.into_iter().filter(|case| self.ids.insert(case.id.clone())));
+        Ok(Arc::new(Workload { cases, checker: check.map(|line| Checker::new(line, folder)) }))
+    }
+}
+
+fn cases_of(folder: &Path, glob: &str) -> Result<Vec<Case>> {
+    let refuse =
+        |cause: &dyn std::fmt::Display| Error::bad_input(format!("the input {glob:?}: {cause}"));
+    // The name of a file is taken as it is, even if it holds the marks of a glob.
+    let own = if folder.join(glob).is_file() { Pattern::escape(glob) } else { glob.to_owned() };
+    let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(own);
+    let as_in_a_shell = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+    let paths = glob::glob_with(&pattern.to_string_lossy(), as_in_a_shell);
+
+    let mut cases = Vec::new();
+    for path in paths.map_err(|cause| refuse(&cause.msg))? {
+        let path = path.map_err(|cause| refuse(&cause))?;
+        if path.is_dir() {
+            continue;
+        }
+        if cases.len() == MAX_CASES {
+            return Err(refuse(&format!("it matches more than the limit of {MAX_CASES} files")));
+        }
+        let id = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
+        let found = path.metadata().map_err(|cause| refuse(&format!("{id}: {cause}")))?;
+        cases.push(Case::new(id, InputTask { file: Some(path), bytes: found.len() as usize }));
+    }
+    if cases.is_empty() {
+        return Err(refuse(&format!("it matches no file under {}", folder.display())));
+    }
+    Ok(cases)
+}

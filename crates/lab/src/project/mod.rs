@@ -1,0 +1,234 @@
+//! A repository's own benchmarks: what its `tourlab.toml` builds, runs and checks.
+//!
+//! The inputs, the checks and the thresholds are always those of the working tree, so that every
+//! revision is held to the same.
+
+mod builder;
+mod file;
+mod inputs;
+
+use std::collections::HashMap;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tourlab_builds::{Checkout, Found};
+use tourlab_search::Budget;
+
+pub use self::builder::ProjectBuilder;
+use self::file::{ProgramEntry, ProjectFile, WorkerEntry};
+use self::inputs::Inputs;
+use crate::built::{Kind, Program, Workload};
+use crate::input::read_text;
+use crate::thresholds::ThresholdRule;
+use crate::{Build, Error, Result, SolverChoice, Suite};
+
+/// The name of a project's file.
+pub const FILE: &str = "tourlab.toml";
+/// Where tourlab's own worker is, in the commits that have no file to say so.
+const OWN_CRATE: &str = "crates/worker";
+const OWN_BIN: &str = "tourlab-worker";
+/// A program cannot be asked to give up, so this only keeps one that hangs from holding up a run.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+const DEFAULT_RUNS: u32 = 10;
+/// A slow program makes no more runs of an input after this long.
+const REPEAT_FOR: Duration = Duration::from_secs(1);
+
+/// The project that the current folder lies in. Outside any, it is one with no programs.
+pub struct Project {
+    /// The folder of its file, or else the top of the checkout.
+    folder: PathBuf,
+    file: ProjectFile,
+    /// The `run:` specs of the command line.
+    loose: Vec<ProgramEntry>,
+    inputs: Inputs,
+    /// By the name of a program.
+    workloads: HashMap<String, Arc<Workload>>,
+    worker_workload: Option<Arc<Workload>>,
+}
+
+impl Project {
+    /// Reads the nearest `tourlab.toml` in or above the current folder, within its repository.
+    pub fn find() -> Result<Self> {
+        let searched = Checkout::folders_searched()?;
+        let (folder, mut file) = match searched.iter().find(|it| it.join(FILE).exists()) {
+            Some(folder) => {
+                let file = file::parse(&read_text(&folder.join(FILE))?);
+                (folder, file.map_err(|error| error.within(FILE))?)
+            }
+            None => (
+                searched.iter().rfind(|it| it.join(".git").exists()).unwrap_or(&searched[0]),
+                ProjectFile::default(),
+            ),
+        };
+        if file.recipe.is_empty() && is_tourlabs(folder) {
+            let (folder, bin) = (OWN_CRATE.into(), Some(OWN_BIN.to_owned()));
+            file.recipe.worker = Some(WorkerEntry { folder, bin, inputs: None, check: None });
+        }
+
+        let (folder, loose, inputs) = (folder.clone(), Vec::new(), Inputs::default());
+        let mut project =
+            Self { folder, file, loose, inputs, workloads: HashMap::new(), worker_workload: None };
+        project.find_inputs().map_err(|error| error.within(FILE))?;
+        Ok(project)
+    }
+
+    /// Takes each `run:` spec among `specs` for a `[[command]]` with these `inputs` and this `check`.
+    pub fn add_commands(
+        &mut self,
+        specs: &[String],
+        inputs: &[String],
+        check: Option<&str>,
+    ) -> Result<()> {
+        for choice in specs.iter().map(SolverChoice::new) {
+            let Some(line) = choice.command_to_run() else { continue };
+            let entry = ProgramEntry {
+                name: choice.spec.clone(),
+                kind: Kind::Command,
+                line: line.to_owned(),
+                inputs: Some(inputs.to_vec()),
+                check: check.map(String::from),
+            };
+            if let Some(flaw) = entry.flaw() {
+                return Err(Error::bad_input(flaw).within(&choice.spec));
+            }
+            if !self.workloads.contains_key(&entry.name) {
+                let workload = self.inputs.add(&env::current_dir()?, inputs, check)?;
+                self.workloads.insert(entry.name.clone(), workload);
+                self.loose.push(entry);
+            }
+        }
+        if self.loose.is_empty() && (!inputs.is_empty() || check.is_some()) {
+            return Err(Error::bad_input("--input and --check are for a run: command"));
+        }
+        Ok(())
+    }
+
+    /// Whether it is tourlab itself, whose solvers the running program holds too.
+    pub fn is_tourlab(&self) -> bool {
+        self.file.recipe.worker.as_ref().is_some_and(|it| it.bin.as_deref() == Some(OWN_BIN))
+    }
+
+    /// Whether its file names programs that tourlab does not come with.
+    pub fn has_own_programs(&self) -> bool {
+        !self.file.recipe.programs.is_empty() || self.worker_workload.is_some()
+    }
+
+    /// Whether it has a file that names nothing at all, as `tourlab init` leaves it.
+    pub fn is_unfinished(&self) -> bool {
+        self.file.recipe.is_empty() && self.folder.join(FILE).exists()
+    }
+
+    /// Whether `spec` can only be had by building the project. A worker's solvers are not known
+    /// until then, so any name may be one of them.
+    pub fn provides(&self, spec: &str) -> bool {
+        let choice = SolverChoice::new(spec);
+        let is_name = choice.command().or(choice.command_to_run()).is_none();
+        self.file.recipe.program(spec).is_some() || is_name && self.worker_workload.is_some()
+    }
+
+    /// Whether the solver `spec` runs the project's inputs, and not the cases of a suite.
+    pub fn takes_inputs(&self, spec: &str) -> bool {
+        self.workloads.contains_key(spec)
+            || self.provides(spec) && self.file.recipe.program(spec).is_none()
+    }
+
+    /// Whether any solver that runs by default takes the cases of a suite.
+    pub fn takes_suites(&self) -> bool {
+        !self.has_own_programs() || self.file.recipe.programs.iter().any(|it| it.inputs.is_none())
+    }
+
+    /// The suite that its file names for such solvers: a built-in one, or a path.
+    pub fn named_suite(&self) -> Option<String> {
+        let name = self.file.suite.as_ref()?;
+        let path = self.folder.join(name);
+        Some(if path.is_file() { path.to_string_lossy().into_owned() } else { name.clone() })
+    }
+
+    /// Its inputs as a suite, if it has any.
+    pub fn suite_of_inputs(&self) -> Result<Option<Suite>> {
+        if self.inputs.cases.is_empty() {
+            return Ok(None);
+        }
+        let mut cases = self.inputs.cases.clone();
+        for case in &mut cases {
+            case.budget = Budget::time(self.file.timeout.unwrap_or(DEFAULT_TIMEOUT));
+            case.threads = self.file.threads.unwrap_or(1);
+        }
+        let name = self.folder.file_name().filter(|_| self.has_own_programs());
+        let mut suite =
+            Suite::new(name.map_or("commands".into(), |it| it.to_string_lossy()), cases)?;
+        suite.runs = self.file.runs.unwrap_or(DEFAULT_RUNS);
+        suite.repeat_for = self.file.runs.is_none().then_some(REPEAT_FOR);
+        suite.probe = Some(self.inputs.firsts.clone());
+        Ok(Some(suite))
+    }
+
+    /// The thresholds that it sets.
+    pub fn rules(&self) -> &[ThresholdRule] {
+        &self.file.rules
+    }
+
+    /// Its `run:` commands as they are in the current folder, without any build.
+    pub fn loose_commands(&self) -> Build {
+        let programs = self.loose.iter().map(|entry| self.program(entry, Path::new(".")));
+        Build { programs: programs.collect(), ..Build::default() }
+    }
+
+    /// Its checkout, unless there is none, or nothing in it to build.
+    pub fn checkout(&self) -> Result<Found<Checkout>> {
+        match Checkout::discover()? {
+            Found::Present(_) if self.file.recipe.is_empty() && self.loose.is_empty() => {
+                Found::absent(format!(
+                    "this git checkout is not one of tourlab, and has no {FILE} that names a program; tourlab init writes one"
+                ))
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// All that decides what its solvers are given and held to, for a run that is to be resumed.
+    pub(crate) fn conditions(&self) -> String {
+        format!("{:?} {:?}", self.file, self.loose)
+    }
+
+    /// Gives a saved build the inputs and checks of today. A program that is no longer named has none.
+    pub(crate) fn equip(&self, build: &mut Build) {
+        build.worker_workload.clone_from(&self.worker_workload);
+        for program in &mut build.programs {
+            program.workload = self.workloads.get(&program.name).cloned();
+        }
+    }
+
+    fn program(&self, entry: &ProgramEntry, folder: &Path) -> Program {
+        Program {
+            name: entry.name.clone(),
+            kind: entry.kind,
+            line: entry.line.clone(),
+            folder: folder.to_owned(),
+            workload: self.workloads.get(&entry.name).cloned(),
+        }
+    }
+
+    fn find_inputs(&mut self) -> Result<()> {
+        if let Some(worker) = self.file.recipe.worker.as_ref().filter(|_| !self.is_tourlab()) {
+            let globs = worker.inputs.as_deref().unwrap_or_default();
+            self.worker_workload =
+                Some(self.inputs.add(&self.folder, globs, worker.check.as_deref())?);
+        }
+        for entry in &self.file.recipe.programs {
+            if let Some(globs) = &entry.inputs {
+                let workload = self.inputs.add(&self.folder, globs, entry.check.as_deref())?;
+                self.workloads.insert(entry.name.clone(), workload);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Another project may have a crate in the same place.
+fn is_tourlabs(folder: &Path) -> bool {
+    let manifest = std::fs::read_to_string(folder.join(OWN_CRATE).join("Cargo.toml"));
+    manifest.is_ok_and(|manifest| manifest.contains(OWN_BIN))
+}

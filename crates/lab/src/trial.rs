@@ -1,0 +1,148 @@
+//! One run of a solver, after its reply has been judged.
+
+use std::time::Duration;
+
+use tourlab_protocol::Reply;
+use tourlab_records::{Status, Stop};
+use tourlab_search::Budget;
+
+use crate::Answer;
+use crate::outsider::{Elapsed, is_late};
+
+/// A claim is far below the time that passed if it explains less than this share of it.
+const LEAST_SHARE_CLAIMED: f64 = 0.25;
+
+/// One run of a solver, judged.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Trial {
+    /// How it ended.
+    pub status: Status,
+    /// The cause of a fault, or the reason for `no-tour` or `unsupported`.
+    pub detail: String,
+    /// The reply, if it holds an answer that passed its checks or an honest `gave-up`.
+    pub reply: Option<Reply>,
+    /// Why it gave up, if it did.
+    pub stopped: Option<Stop>,
+    /// What is remembered of its answer.
+    pub answer: Answer,
+    /// The answer as it came: the reply's line, or for a project's own input the output alone.
+    pub text: Vec<u8>,
+    pub(crate) peak_rss_bytes: Option<u64>,
+    /// How long an `exec:` solver took to reply, by the lab's clock.
+    pub(crate) elapsed: Option<Elapsed>,
+    pub(crate) hung: bool,
+    /// Whether the solver itself said `error`, and did not crash or lie.
+    pub(crate) declined: bool,
+}
+
+impl Trial {
+    pub(crate) fn without_answer(status: Status, detail: impl Into<String>) -> Self {
+        Self { status, detail: detail.into(), ..Self::default() }
+    }
+
+    /// What a worker had against the spec that it was given.
+    pub(crate) fn refused_spec(&self) -> Option<&str> {
+        self.declined.then_some(&*self.detail)
+    }
+
+    /// The work of one solve.
+    pub fn nodes(&self) -> Option<u64> {
+        self.reply.as_ref()?.nodes
+    }
+
+    /// The time of one solve.
+    pub fn time_ns(&self) -> Option<f64> {
+        self.reply.as_ref()?.mean_time_ns()
+    }
+
+    pub(crate) fn peak_heap_bytes(&self) -> Option<u64> {
+        self.reply.as_ref()?.audit?.peak_heap_bytes
+    }
+
+    pub(crate) fn count(&self) -> Option<u128> {
+        self.reply.as_ref().filter(|_| self.status == Status::Count)?.count
+    }
+
+    /// Whether its reply came from an `exec:` program.
+    pub(crate) fn is_exec(&self) -> bool {
+        self.elapsed.is_some()
+    }
+
+    /// Says so, with both times, if an `exec:` program claims far less than passed.
+    pub fn doubt(&self) -> Option<String> {
+        let (claimed_ns, elapsed) = (self.time_ns()?, self.elapsed?);
+        let [claimed, passed] = [claimed_ns, elapsed.ns].map(|ns| Duration::from_nanos(ns as u64));
+        (claimed_ns < LEAST_SHARE_CLAIMED * elapsed.unexcused_ns())
+            .then(|| format!("claims {claimed:.1?} for a reply that took {passed:.1?}"))
+    }
+
+    /// Whether the lab's clock contradicts the program's own, so that it is worth asking again.
+    pub(crate) fn is_contradicted(&self, budget: Budget) -> bool {
+        let is_late_by_lab = self.elapsed.is_some_and(|it| it.is_late(budget));
+        let is_late_by_claim = self.time_ns().is_some_and(|ns| is_late(ns, budget));
+        self.doubt().is_some() || self.status.is_success() && is_late_by_lab && !is_late_by_claim
+    }
+
+    /// An answer well past its timeout by either clock becomes `gave-up`, as it would from a
+    /// solver that obeyed the timeout. Its time is then the one that shows it to be late.
+    pub(crate) fn held_to(mut self, budget: Budget) -> Self {
+        let (Some(claimed_ns), Some(elapsed)) = (self.time_ns(), self.elapsed) else { return self };
+        if !self.status.is_success() || !(is_late(claimed_ns, budget) || elapsed.is_late(budget)) {
+            return self;
+        }
+        let [claimed, passed] = [claimed_ns, elapsed.ns].map(|ns| Duration::from_nanos(ns as u64));
+        let detail = format!(
+            "its answer, {}, came after the timeout: it took {passed:.1?}, and claims {claimed:.1?}",
+            self.status
+        );
+        if let Some(reply) = self.reply.as_mut().filter(|_| !is_late(claimed_ns, budget)) {
+            (reply.time_ns, reply.setup_ns, reply.batch) = (Some(elapsed.ns as u64), None, None);
+        }
+        Self { status: Status::GaveUp, stopped: Some(Stop::Time), detail, ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tourlab_protocol::Claim;
+
+    use super::*;
+
+    const MS: u64 = 1_000_000;
+    const BUDGET: Budget = Budget::time(Duration::from_millis(100));
+
+    fn trial(claimed_ns: u64, elapsed: Elapsed) -> Trial {
+        let reply = Reply { time_ns: Some(claimed_ns), ..Reply::new(Claim::NoTour) };
+        let status = Status::NoTour;
+        Trial { status, reply: Some(reply), elapsed: Some(elapsed), ..Trial::default() }
+    }
+
+    #[test]
+    fn a_late_answer_is_late_whatever_it_claims() {
+        let held = trial(1000, Elapsed::new(500 * MS, 100)).held_to(BUDGET);
+        assert_eq!((held.status, held.time_ns()), (Status::GaveUp, Some(500e6)));
+        assert!(held.detail.ends_with("it took 500.0ms, and claims 1.0µs"), "{}", held.detail);
+    }
+
+    #[test]
+    fn the_start_and_a_long_reply_are_allowed_for() {
+        for elapsed in [
+            Elapsed::new(125 * MS, 100),
+            Elapsed::new(500 * MS, 100).including_start(),
+            Elapsed::new(500 * MS, 1_000_000),
+        ] {
+            let honest = trial(90 * MS, elapsed);
+            assert!(!honest.is_contradicted(BUDGET));
+            assert_eq!(honest.held_to(BUDGET).status, Status::NoTour);
+        }
+    }
+
+    #[test]
+    fn only_a_claim_far_below_the_time_that_passed_is_doubted() {
+        assert_eq!(trial(1000, Elapsed::new(2 * MS, 100)).doubt(), None);
+        assert_eq!(trial(40 * MS, Elapsed::new(80 * MS, 100)).doubt(), None);
+        let doubt = trial(1000, Elapsed::new(6 * MS, 100)).doubt();
+        assert_eq!(doubt.unwrap(), "claims 1.0µs for a reply that took 6.0ms");
+    }
+}

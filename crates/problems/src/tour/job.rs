@@ -1,0 +1,112 @@
+//! Tours in the worker.
+
+use tourlab_board::Problem;
+use tourlab_knight::{self as knight, Goal, Reason, Solver};
+use tourlab_protocol::{AUTO, Claim, Reply, SolverCard};
+use tourlab_runner::problem::{self, Answered, Asked, Job, Measured, Outcome};
+use tourlab_search::{Entry, Run, SolverInfo, SpecError};
+use tourlab_variants::VARIANTS;
+
+use super::wire::Question;
+use super::{Answer, NAME, Task};
+
+/// The tour solvers, as a worker serves them.
+pub struct Jobs;
+
+impl problem::Problem for Jobs {
+    fn solvers(&self) -> Vec<SolverCard> {
+        knight::SOLVERS.iter().map(|entry| SolverCard::new(NAME, &entry.info)).collect()
+    }
+
+    fn variants(&self) -> Vec<SolverCard> {
+        VARIANTS.iter().map(|entry| SolverCard::new(NAME, &entry.info)).collect()
+    }
+
+    fn takes(&self, problem: &str) -> bool {
+        Question::is_named(problem)
+    }
+
+    fn answer(&self, asked: &Asked, line: &[u8]) -> Result<Answered, Box<Reply>> {
+        let task = Task::from_line(line)?;
+        let Measured { answer, reply } = solve(&task, asked)?;
+        Ok(Answered { reply, answer: answer.into_fields(task.problem.rules()) })
+    }
+}
+
+/// Checks that `spec` names a tour solver in this program, with options that it takes.
+pub fn check_spec(spec: &str) -> Result<(), SpecError> {
+    if spec == AUTO { Ok(()) } else { resolve(spec).map(drop) }
+}
+
+/// Carries out a request for `task` in this process.
+pub fn solve(task: &Task, asked: &Asked) -> Result<Measured<Answer>, Box<Reply>> {
+    let named = asked.request.solver.as_deref().filter(|&spec| spec != AUTO);
+    let (info, solver) = resolve(named.unwrap_or(best_solver(task)))
+        .map_err(|cause| Reply::refusal(Claim::Error, cause))?;
+    if let Some(cause) = task.refusal(&SolverCard::new(NAME, info)) {
+        return Err(Box::new(Reply::refusal(Claim::Unsupported, cause)));
+    }
+    let Measured { answer, mut reply } = asked.measure(&TourJob { info, solver, task })?;
+    let answer = claim(answer, &task.problem, &mut reply);
+    Ok(Measured { answer, reply })
+}
+
+fn resolve(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), SpecError> {
+    if spec.trim_start().starts_with(tourlab_variants::PREFIX) {
+        Entry::resolve(VARIANTS, spec)
+    } else {
+        knight::solver(spec)
+    }
+}
+
+fn best_solver(task: &Task) -> &'static str {
+    match task.goal {
+        _ if !task.is_knights() => "general",
+        Goal::Find => "exact",
+        Goal::Count => "atomic",
+    }
+}
+
+struct TourJob<'a> {
+    info: &'static SolverInfo,
+    solver: Box<dyn Solver>,
+    task: &'a Task,
+}
+
+impl Job for TourJob<'_> {
+    type Answer = knight::Answer;
+
+    fn info(&self) -> &SolverInfo {
+        self.info
+    }
+
+    #[inline(never)]
+    fn solve(&self, run: &Run) -> Outcome<knight::Answer> {
+        let outcome = self.solver.solve(&self.task.problem, self.task.goal, run);
+        Outcome { answer: outcome.answer, nodes: Some(outcome.nodes), reading: outcome.reading }
+    }
+}
+
+/// Says in `reply` what kind of answer the solver `found`, and returns the rest of it.
+fn claim(found: knight::Answer, problem: &Problem, reply: &mut Reply) -> Answer {
+    let mut answer = Answer::default();
+    let squares = |path: Vec<u32>| path.into_iter().map(|at| problem.size().square(at)).collect();
+    match found {
+        knight::Answer::Tour(path) => {
+            (reply.status, answer.path) = (Claim::Tour, Some(squares(path)))
+        }
+        knight::Answer::GaveUp(path) => answer.path = Some(squares(path)),
+        knight::Answer::Count(count) => {
+            (reply.status, reply.count) = (Claim::Count, Some(count.into()))
+        }
+        knight::Answer::NoTour(reason) => {
+            reply.status = Claim::NoTour;
+            reply.reason = Some(match reason {
+                Reason::Proved(proof) => answer.proof.insert(proof).explain(problem),
+                Reason::Argued(words) => words.to_string(),
+                _ => format!("exhaustive search of {} nodes", reply.nodes.unwrap_or(0)),
+            });
+        }
+    }
+    answer
+}

@@ -1,0 +1,176 @@
+//! The boards to train on, and others to judge the winner on. No two of them are twins: the same
+//! problem, perhaps turned or mirrored.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+use tourlab_board::generate::Recipe;
+use tourlab_board::{Finish, Problem, Rules, Square};
+use tourlab_records::tuning::Split;
+
+use crate::tour::{Task, ask_oracle, problem_of, solvable_boards};
+
+use tourlab_lab::{Build, Case, Error, Expect, Result, Suite, interrupt};
+
+/// A recipe that repeats itself this often has no more boards to give.
+const MOST_TWINS_RUNNING: usize = 10_000;
+/// Unless told otherwise, one in so many of a user's boards is held out.
+const HELD_OUT_ONE_IN: usize = 3;
+
+/// Training boards and held-out boards, each with a tour as far as is known.
+pub struct Boards {
+    pub(super) training: Vec<Case>,
+    pub(super) held_out: Vec<Case>,
+    origin: String,
+    pub(super) notes: Vec<String>,
+}
+
+impl Boards {
+    /// The recipe's first `training` solvable boards, and the `held_out` after them.
+    pub fn generate(
+        recipe: &Recipe,
+        origin: String,
+        seed: u64,
+        [training, held_out]: [usize; 2],
+    ) -> Result<Self> {
+        let (mut seen, mut twins) = (HashSet::new(), 0);
+        let unseen = recipe.boards(seed).map_err(Error::bad_input)?.map_while(|problem| {
+            twins = if seen.insert(likeness(&problem)) { 0 } else { twins + 1 };
+            let goes_on = twins < MOST_TWINS_RUNNING && interrupt::check().is_ok();
+            goes_on.then_some((twins == 0).then_some(problem))
+        });
+        let solvable = solvable_boards(unseen.flatten(), training + held_out);
+        interrupt::check()?;
+        if twins == MOST_TWINS_RUNNING {
+            return Err(Error::bad_input(format!(
+                "there are not {} different solvable boards of that kind; lower --count, or take \
+                 larger boards or more obstacles",
+                training + held_out
+            )));
+        }
+        let case = |(number, problem)| {
+            Case::new(format!("board-{number}"), Task::find(problem)).expecting(Some(Expect::Tour))
+        };
+        let mut cases: Vec<_> = (1..).zip(solvable?).map(case).collect();
+        Ok(Self { held_out: cases.split_off(training), training: cases, origin, notes: Vec::new() })
+    }
+
+    /// The boards of a CSV file, less twins and those without a tour, where no move order helps.
+    /// The seed picks those to hold out, whatever the order of the rows.
+    pub fn read(path: &Path, seed: u64, held_out: Option<usize>, worker: &Build) -> Result<Self> {
+        let refuse = |cause: String| Error::bad_input(cause).within(path.display());
+        let mut suite = Suite::of_table(path, &crate::in_lab())?;
+        if let Some(case) = suite
+            .cases
+            .iter()
+            .find(|case| problem_of(case).is_none_or(|it| *it.rules() != Rules::Knight))
+        {
+            return Err(refuse(format!("{} is not a knight's tour", case.id)));
+        }
+        ask_oracle(&mut suite, worker, &())?;
+        let (mut cases, mut seen) = (suite.cases, HashSet::new());
+        let all = cases.len();
+        cases.retain(|case| case.expect != Some(Expect::NoTour));
+        let solvable = cases.len();
+        cases.retain(|case| seen.insert(problem_of(case).map(likeness)));
+        let mut notes = Vec::new();
+        for (why, number) in
+            [("for having no tour", all - solvable), ("as twins of others", solvable - cases.len())]
+        {
+            if number > 0 {
+                notes.push(format!("Left out {why}: {number} of the boards."));
+            }
+        }
+
+        let held_out = held_out.unwrap_or(cases.len().div_ceil(HELD_OUT_ONE_IN).max(1));
+        if cases.len() <= held_out {
+            return Err(refuse(format!(
+                "its different boards with a tour number {}, too few to hold out {held_out} and \
+                 train on the rest",
+                cases.len()
+            )));
+        }
+        cases.sort_by_cached_key(|case| digest(seed, [case]));
+        let origin = format!("from {}", path.display());
+        Ok(Self { training: cases.split_off(held_out), held_out: cases, origin, notes })
+    }
+
+    /// The squares of the largest board.
+    pub(super) fn largest(&self) -> usize {
+        let problems = self.training.iter().chain(&self.held_out).flat_map(problem_of);
+        problems.map(|problem| problem.size().area()).max().unwrap_or(0)
+    }
+
+    pub(super) fn split(&self) -> Split {
+        let training = self.training.len();
+        Split {
+            origin: self.origin.clone(),
+            training,
+            held_out: self.held_out.len(),
+            fingerprint: digest(training as u64, self.training.iter().chain(&self.held_out)),
+        }
+    }
+}
+
+/// A hash of the boards, without their ids. It is stored, so it must be the same in every release.
+fn digest<'a>(salt: u64, cases: impl IntoIterator<Item = &'a Case>) -> String {
+    let mut hash = Sha256::new_with_prefix(salt.to_le_bytes());
+    for numbers in cases.into_iter().flat_map(problem_of).map(|p| seen_as(p, 0)) {
+        hash.update((numbers.len() as u64).to_le_bytes());
+        numbers.iter().for_each(|number| hash.update(number.to_le_bytes()));
+    }
+    format!("{:x}", hash.finalize())
+}
+
+/// What twins, and only twins, have in common.
+fn likeness(problem: &Problem) -> Vec<u32> {
+    (0..8).map(|symmetry| seen_as(problem, symmetry)).min().unwrap_or_default()
+}
+
+/// The problem as numbers. The bits of `symmetry` mirror files, mirror ranks and swap the two.
+fn seen_as(problem: &Problem, symmetry: u8) -> Vec<u32> {
+    let (width, height) = (problem.size().width(), problem.size().height());
+    let swaps = symmetry & 4 != 0;
+    let index = |square: Square| {
+        let x = if symmetry & 1 != 0 { width - 1 - square.x } else { square.x };
+        let y = if symmetry & 2 != 0 { height - 1 - square.y } else { square.y };
+        if swaps { x * height + y } else { y * width + x }
+    };
+    let sides = if swaps { [height, width] } else { [width, height] };
+    let closed = u32::from(problem.finish() == Finish::Closed);
+    let end = problem.finish().end().map_or(u32::MAX, index);
+    let mut blocked: Vec<_> = problem.board().blocked_squares().map(index).collect();
+    blocked.sort_unstable();
+    [&sides[..], &[index(problem.start()), closed, end], &blocked].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use tourlab_board::generate::{Family, Tours};
+
+    use super::*;
+    use crate::tour::input::parse_board_set;
+
+    #[test]
+    fn turning_and_mirroring_make_twins_and_nothing_else_does() {
+        let twins = "7x5,b1 c4,a1,\n7x5,f1 e4,g1,\n7x5,b5 c2,a5,\n5x7,a2 d3,a1,\n5x7,a6 d5,a7,\n";
+        let others = "7x5,b1 c4,g1,\n7x5,b1 c3,a1,\n7x5,b1 c4,a1,true\n5x7,b1 c4,a1,\n";
+        let cases = parse_board_set(&format!("board,blocked,start,closed\n{twins}{others}"));
+        let likenesses: Vec<_> =
+            cases.unwrap().iter().map(|case| likeness(problem_of(case).unwrap())).collect();
+        assert!(likenesses[..5].iter().all(|twin| *twin == likenesses[0]));
+        assert_eq!(likenesses.iter().collect::<HashSet<_>>().len(), 5);
+    }
+
+    #[test]
+    fn a_recipe_gives_each_of_its_different_boards_once() {
+        // The starts of 6x6 fall into six classes.
+        let recipe = Recipe::new(Family::Scatter, "6".parse().unwrap());
+        let recipe = recipe.with_density(0.0..=0.0).with_tours(Tours::Open);
+        let generate = |counts| Boards::generate(&recipe, String::new(), 0, counts);
+        let boards = generate([4, 2]).unwrap();
+        assert_eq!((boards.training.len(), boards.held_out.len()), (4, 2));
+        assert!(generate([4, 3]).is_err_and(|error| error.to_string().contains("not 7 different")));
+    }
+}

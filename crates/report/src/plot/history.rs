@@ -1,0 +1,55 @@
+//! Each solver's time over a range of commits, as a chain of paired ratios.
+
+use std::collections::HashMap;
+
+use tourlab_records::history::History;
+
+use super::{Axis, Chart, Guide, Line, Plot, Point, Series, draw_all};
+use crate::ReportError;
+use crate::content::provenance::commit_and_subject;
+use crate::palette::Palette;
+
+pub(crate) fn plots(history: &History, palette: &Palette) -> Result<Vec<Plot>, ReportError> {
+    let steps = history.steps();
+    let Some(first) = steps.first() else { return Ok(Vec::new()) };
+    let places = [first.from].into_iter().chain(steps.iter().map(|step| step.to));
+    let names: Vec<_> = places.map(|place| commit_and_subject(&history.commits[place])).collect();
+
+    let mut points = Vec::new();
+    let mut chained: HashMap<&str, f64> = HashMap::new();
+    let mut has_gap = false;
+    for (row, step) in steps.iter().enumerate() {
+        for entry in &step.comparison.solvers {
+            let solver = &*entry.solver;
+            let Some(ratio) = entry.ratio else {
+                has_gap |= chained.contains_key(solver);
+                continue;
+            };
+            let product = chained.entry(solver).or_insert_with(|| {
+                points.push((solver, Point::at(1.0, row as f64)));
+                1.0
+            });
+            *product *= ratio;
+            points.push((solver, Point::at(*product, row as f64 + 1.0)));
+        }
+    }
+
+    let series = Series::of_solvers(points, Line::Straight, palette);
+    let mut caption = String::from(
+        "The oldest commit is on top. Each point is the product of the paired ratios up to it, each \
+         a geometric mean over the cases, so their noise adds up along the line.",
+    );
+    if has_gap {
+        caption +=
+            " A step without a point was not timed, and what it changed is missing below it.";
+    }
+    draw_all([Chart {
+        name: "history".into(),
+        title: format!("Time over {}", history.range),
+        caption,
+        x: Axis::of_ratios("Time over that of the first commit", &Series::xs(&series)),
+        y: Axis::of_names(names.iter().map(String::as_str)),
+        series,
+        guide: Some(Guide::Parity(0.0)),
+    }])
+}

@@ -1,0 +1,2 @@
+sudoku: sudoku.c
+	$(CC) -O2 -g -Wall -Wextra -o $@ $<
