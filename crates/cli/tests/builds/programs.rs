@@ -28,7 +28,8 @@ fn equal_sides_are_built_from_the_checkout_and_not_taken_for_this_program() {
     assert_eq!(project.row("results.csv", "steady")["time_ns"], "500");
     assert_eq!(project.json("run/run.json")["commit"], project.git("rev-parse HEAD").trim());
 
-    project.put(SOURCE, "no Rust").commit();
+    project.put(SOURCE, "no Rust");
+    project.commit();
     project.bench("--against-base").exits(1).says("the worker of working tree does not build");
 }
 
@@ -37,7 +38,8 @@ fn equal_sides_are_built_from_the_checkout_and_not_taken_for_this_program() {
 fn a_document_that_the_program_includes_is_source() {
     let project = Project::new();
     project.set_cost(r#"(include_str!("cost.md").len() as u64, 0)"#);
-    project.put("repo/crates/worker/src/cost.md", "12345").commit();
+    project.put("repo/crates/worker/src/cost.md", "12345");
+    project.commit();
     project.put("repo/crates/worker/src/cost.md", "1234567890");
     project.bench("--against-base").exits(3);
     project.assert_ratio("edited", 2.0);
@@ -61,7 +63,8 @@ fn only_a_default_comparison_without_a_base_may_compare_nothing() {
         project.bench_with(old_side, &as_stranger).exits(2).says("safe.directory");
     }
 
-    project.put(SOURCE, "no Rust").commit();
+    project.put(SOURCE, "no Rust");
+    project.commit();
     project.set_cost("(1, 1)");
     project.bench("--against-base").exits(1).says("nothing was compared");
 
@@ -79,7 +82,8 @@ fn the_workflow_compares_a_merge_with_the_base_that_it_was_made_on() {
     // The base gets slower after the pull request has left it, which is not the request's doing.
     let project = Project::new();
     project.git("checkout --quiet -b request");
-    project.put("repo/notes.md", "harmless").commit();
+    project.put("repo/notes.md", "harmless");
+    project.commit();
     project.git("checkout --quiet main");
     project.set_cost("(200, 64_000)");
     project.commit();

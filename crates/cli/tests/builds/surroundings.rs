@@ -11,7 +11,8 @@ const CONFIGURED: &str = "[build]\nrustflags = ['--cfg', 'configured']\n";
 #[ignore = "needs git"]
 fn configuration_that_git_does_not_hold_applies_to_both_sides() {
     let project = Project::new();
-    project.put("repo/.gitignore", ".cargo\n").commit();
+    project.put("repo/.gitignore", ".cargo\n");
+    project.commit();
     let time = || {
         project.bench("--against HEAD").exits(0);
         project.row("results.csv", "steady")["time_ns"].clone()
@@ -54,7 +55,8 @@ fn the_users_wrapper_is_given_rustc_itself_and_sees_every_flag() {
 
     fs::remove_file(project.path("cache.sh.log")).unwrap();
     project.put("repo/.cargo/config.toml", "[build]\nrustc-wrapper = '../cache.sh'\n");
-    project.put("repo/.gitignore", ".cargo\n").bench("--against HEAD").exits(0);
+    project.put("repo/.gitignore", ".cargo\n");
+    project.bench("--against HEAD").exits(0);
     assert!(project.read("cache.sh.log").contains("-align-all-functions"));
 }
 

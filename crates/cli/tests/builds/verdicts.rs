@@ -50,7 +50,8 @@ fn a_larger_heap_fails_and_a_trade_can_be_recorded() {
     let trade = |solver: &str, limits: &str| {
         let rule =
             format!("[[threshold]]\nsolver = '{solver}'\ncase = 'queens-*'\nreason = 'a table'");
-        project.put("repo/tourlab.toml", &format!("{rule}\n{limits}")).bench("--against-base")
+        project.put("repo/tourlab.toml", &format!("{rule}\n{limits}"));
+        project.bench("--against-base")
     };
     trade("edited", "heap = '60%'").exits(3).says("is slower by 8.0%");
     trade("editd", "heap = '60%'").exits(3).says("editd, which names no solver");
