@@ -2,7 +2,8 @@
 # Sourced by the ARM64 scripts. Leaves a `cargo` on PATH that builds for $target.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-tools=${TOURLAB_TOOLS:-$root/.tools}
+# tourlab itself looks here too, for what --target aarch64 needs.
+tools=${TOURLAB_TOOLS:-${XDG_DATA_HOME:-$HOME/.local/share}/tourlab}
 target=aarch64-unknown-linux-gnu
 
 fail() {
@@ -35,6 +36,7 @@ use_conda_rust() {
     # Only Rust's own programs: the prefix also holds a C toolchain that must not shadow the system's.
     mkdir -p "$prefix/rust-only"
     ln -sf "$prefix"/bin/{cargo,rustc,rustdoc} "$prefix/rust-only/"
+    ln -sfn "$prefix/rust-only" "$tools/rust-aarch64"
     export PATH=$prefix/rust-only:$PATH
 }
 

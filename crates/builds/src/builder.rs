@@ -10,6 +10,7 @@ use tourlab_records::BuildInfo;
 use crate::cache::Cache;
 use crate::cargo::{self, CargoBuild, WorkerCrate};
 use crate::checkout::{Checkout, Commit, Revision};
+use crate::cross::CrossToolchain;
 use crate::environment::Environment;
 use crate::settings::BuildSettings;
 use crate::snapshot::digest;
@@ -28,6 +29,7 @@ pub struct Builder<'a> {
     /// Looked into only for a worker, since a project without one need not have Rust.
     environment: OnceCell<Environment>,
     alignment: Vec<&'static str>,
+    cross: Option<CrossToolchain>,
 }
 
 /// A worker's program in the cache.
@@ -49,12 +51,18 @@ impl<'a> Builder<'a> {
     pub fn new(checkout: &'a Checkout) -> Result<Self> {
         let (working_tree, cache) = (checkout.working_tree()?, Cache::open()?);
         let (environment, alignment) = (OnceCell::new(), ALIGNMENT.to_vec());
-        Ok(Self { checkout, working_tree, cache, environment, alignment })
+        Ok(Self { checkout, working_tree, cache, environment, alignment, cross: None })
     }
 
     /// Aligns code only as far as `other` did, which is to be compared with what this builds.
     pub fn align_like(&mut self, other: &BuildInfo) {
         self.alignment.retain(|&flag| other.flags.iter().any(|theirs| theirs == flag));
+    }
+
+    /// Builds workers for ARM64 from now on. They are not aligned, since what they are judged by is
+    /// their instructions, and the padding before a loop is executed too.
+    pub fn cross_compile(&mut self, toolchain: CrossToolchain) {
+        (self.alignment, self.cross) = (Vec::new(), Some(toolchain));
     }
 
     /// The files as they were when this was made.
@@ -97,7 +105,9 @@ impl<'a> Builder<'a> {
         settings.rustc_flags.extend(self.alignment.iter().map(|&flag| flag.to_owned()));
         let flags = settings.flags(krate.profile_manifest(revision));
         let (source, which) = (revision.files.fingerprint(), format!("{krate:?}"));
-        let key = [&source, &which, &flags.join(" "), &environment.fingerprint];
+        let cross = self.cross.as_ref();
+        let toolchain = cross.map(|it| it.versions.clone()).unwrap_or_default();
+        let key = [&source, &which, &flags.join(" "), &environment.fingerprint, &toolchain];
         let key = digest(key.map(String::as_bytes));
 
         let folder = self.cache.folder_of(&key);
@@ -105,7 +115,8 @@ impl<'a> Builder<'a> {
         if !folder.exists() {
             progress.stage(&format!("building the worker of {}", revision.label), 0);
             let (settings, cache) = (&settings, &self.cache);
-            let built = CargoBuild { revision, krate, settings, environment, cache }.run(&key)?;
+            let built =
+                CargoBuild { revision, krate, settings, environment, cache, cross }.run(&key)?;
             let what = format!("the worker of {}", revision.label);
             fs::rename(built.map_err(|errors| failed(&what, &errors, revision))?, &folder)?;
         }

@@ -44,8 +44,11 @@ impl Cache {
     }
 
     /// Every worker is built from here, so that two are alike down to their paths.
+    ///
+    /// Cargo looks for a crate's workspace in the folders above it, and the cache may lie in someone
+    /// else's. The search stops at a folder named `target/package`, where Cargo unpacks crates itself.
     pub fn source_folder(&self) -> PathBuf {
-        self.build_folder().join("source")
+        self.build_folder().join("source/target/package/project")
     }
 
     /// The folder of one worker or tree.

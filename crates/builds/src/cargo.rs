@@ -8,6 +8,7 @@ use tourlab_process::{Result, output_of};
 
 use crate::cache::Cache;
 use crate::checkout::Revision;
+use crate::cross::CrossToolchain;
 use crate::environment::Environment;
 use crate::linkable::Linkable;
 use crate::settings::{BuildSettings, profile_flags};
@@ -43,6 +44,7 @@ pub(crate) struct CargoBuild<'a> {
     pub settings: &'a BuildSettings,
     pub environment: &'a Environment,
     pub cache: &'a Cache,
+    pub cross: Option<&'a CrossToolchain>,
 }
 
 impl CargoBuild<'_> {
@@ -51,7 +53,7 @@ impl CargoBuild<'_> {
     /// The linker stamps the program with `key` as its build ID. Since that flag is new to Cargo,
     /// it always links afresh, and so the link command that rustc prints is that of this build.
     pub fn run(&self, key: &str) -> Result<Result<PathBuf, String>> {
-        let Self { revision, krate, settings, environment, cache } = self;
+        let Self { revision, krate, settings, environment, cache, cross } = self;
         let (source, staging) = (cache.source_folder(), cache.build_folder().join("staging"));
         let target = cache.target_folder(&environment.processor)?;
         revision.files.lay_out(&source)?;
@@ -61,7 +63,7 @@ impl CargoBuild<'_> {
         }
         fs::create_dir(&staging)?;
 
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+        let mut cargo = cross.map_or_else(users_cargo, CrossToolchain::cargo);
         cargo.current_dir(&source);
         cargo.env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
         keep_symbols(&mut cargo, krate.profile_manifest(revision));
@@ -86,6 +88,10 @@ impl CargoBuild<'_> {
         remove_leftovers(&built)?;
         Ok(Ok(staging))
     }
+}
+
+pub(crate) fn users_cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
 /// A profile needs symbols and line tables, which a release build lacks unless it asks for them.

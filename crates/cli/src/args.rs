@@ -13,6 +13,7 @@ use tourlab_problems::tour::input;
 use tourlab_protocol::AUTO;
 use tourlab_search::{Budget, MAX_THREADS};
 
+use crate::one_case::CaseArgs;
 use crate::terminal::say;
 
 #[derive(Args)]
@@ -204,13 +205,13 @@ pub struct CommandArgs {
 #[command(next_help_heading = "Suite")]
 pub struct SuiteArgs {
     /// A built-in suite or a TOML file; `tourlab solvers` lists the built-in ones; may be repeated [default: the project's inputs, or minimal]
-    #[arg(long = "suite", value_name = "NAME|FILE")]
+    #[arg(long = "suite", value_name = "NAME|FILE", conflicts_with = "CaseArgs")]
     suites: Vec<String>,
     /// The suite to run if neither --suite nor --boards is given; `just bench` sets it
     #[arg(long, value_name = "NAME|FILE", hide = true)]
     default_suite: Option<String>,
     /// A CSV board set to run; with --suite, in place of the suite's cases
-    #[arg(long, value_name = "SET.csv")]
+    #[arg(long, value_name = "SET.csv", conflicts_with = "CaseArgs")]
     boards: Option<PathBuf>,
     /// Only the cases whose ids match; may be repeated
     #[arg(long = "case", value_name = "GLOB")]
@@ -222,6 +223,8 @@ pub struct SuiteArgs {
     #[arg(long, value_name = "N", value_parser = one_to::<u32>(MAX_RUNS.into()), allow_hyphen_values = true)]
     runs: Option<u32>,
     #[command(flatten)]
+    one_case: CaseArgs,
+    #[command(flatten)]
     budget: BudgetArgs,
     #[command(flatten)]
     pub commands: CommandArgs,
@@ -230,17 +233,31 @@ pub struct SuiteArgs {
 impl SuiteArgs {
     /// The suite as the flags amend it. Any `solvers` replace its own.
     pub fn load(&self, solvers: &[String], project: &Project) -> Result<Suite> {
-        let problems = tourlab_problems::in_lab();
+        self.load_for(&tourlab_problems::in_lab(), solvers, project)
+    }
+
+    /// Likewise, where `problems` are those of another processor.
+    pub fn load_for(
+        &self,
+        problems: &[Box<dyn tourlab_lab::Problem>],
+        solvers: &[String],
+        project: &Project,
+    ) -> Result<Suite> {
         let mut suites = Vec::new();
+        if self.one_case.are_given() {
+            let mut case = self.one_case.case(AUTO)?;
+            case.budget = Budget::time(Duration::from_secs(1));
+            suites.push(Suite::new(case.id.clone(), vec![case])?);
+        }
         for name in &self.suites {
-            let suite = Suite::load(name, &problems)?;
+            let suite = Suite::load(name, problems)?;
             suites.push(match &self.boards {
-                Some(boards) => suite.with_table(boards, &problems)?,
+                Some(boards) => suite.with_table(boards, problems)?,
                 None => suite,
             });
         }
         if let Some(boards) = self.boards.as_ref().filter(|_| suites.is_empty()) {
-            suites.push(Suite::of_table(boards, &problems)?);
+            suites.push(Suite::of_table(boards, problems)?);
         }
         let is_by_default = suites.is_empty();
         if is_by_default && solvers.is_empty() || solvers.iter().any(|it| project.takes_inputs(it))
@@ -253,7 +270,7 @@ impl SuiteArgs {
         };
         if is_by_default && wants_suite {
             let name = self.default_suite.clone().or(project.named_suite());
-            suites.push(Suite::load(name.as_deref().unwrap_or("minimal"), &problems)?);
+            suites.push(Suite::load(name.as_deref().unwrap_or("minimal"), problems)?);
         }
         if !solvers.is_empty() {
             for suite in &mut suites {

@@ -3,10 +3,12 @@
 mod answering;
 mod args;
 mod exit;
+mod one_case;
 mod own_worker;
 mod progress;
 mod run_folder;
 mod source_state;
+mod target;
 mod terminal;
 mod verbs;
 mod verdict;

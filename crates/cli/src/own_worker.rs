@@ -40,14 +40,38 @@ pub fn own_worker() -> Result<Build> {
 /// The checkout's commit, if that has moved on while the source stayed as this program was built
 /// from it. That is so after committing an edit, for which Cargo rebuilds nothing.
 fn later_commit(root: &Path) -> Option<String> {
+    let commit = source_state::commit(root)?;
+    let has_moved = Some(&*commit) != option_env!("TOURLAB_COMMIT");
+    (has_moved && is_untouched(root)?).then_some(commit)
+}
+
+/// Whether no source under `root` is newer than this program, if it is known when that was built.
+fn is_untouched(root: &Path) -> Option<bool> {
     let built_at =
         UNIX_EPOCH + Duration::from_nanos(option_env!("TOURLAB_BUILT_AT_NS")?.parse().ok()?);
-    let commit = source_state::commit(root)?;
-    let is_untouched = |part: &&str| {
-        !root.join(part).exists() || last_change(&root.join(part)).is_ok_and(|at| at <= built_at)
+    let parts = source_state::SOURCE.map(|part| root.join(part));
+    Some(
+        parts.iter().all(|part| !part.exists() || last_change(part).is_ok_and(|at| at <= built_at)),
+    )
+}
+
+/// Says so if the source has changed since this program was built. That is the source of the
+/// `checkout` of tourlab that the user is in, or else what the program was built from.
+pub fn staleness(checkout: Option<&Path>) -> Option<String> {
+    let built_from = option_env!("TOURLAB_SOURCE_ROOT").map(Path::new);
+    let root = checkout.or(built_from)?;
+    let is_stale = if Some(root) == built_from {
+        is_untouched(root) == Some(false)
+    } else {
+        // The times of another copy's files say nothing of their contents.
+        source_state::commit(root)?.as_str() != option_env!("TOURLAB_COMMIT")?
+            || source_state::is_dirty(root)
     };
-    let has_moved = Some(&*commit) != option_env!("TOURLAB_COMMIT");
-    (has_moved && source_state::SOURCE.iter().all(is_untouched)).then_some(commit)
+    is_stale.then(|| {
+        "This program is older than the checkout, or was built from other source, so its solvers lack \
+         the edits there. `cargo run --release --` builds it afresh."
+            .to_owned()
+    })
 }
 
 /// The newest time of a file, or of a folder and all within it. Cargo goes by the same.

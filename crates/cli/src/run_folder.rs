@@ -48,7 +48,9 @@ impl RunFolder {
 
     /// Saves and shows what was measured, however the measuring `ended`.
     pub fn close(mut self, mut records: Records, ended: Result<()>) -> Result<Records> {
-        let has_nothing = records.results.is_empty() && records.profiles.is_empty();
+        let has_nothing = records.results.is_empty()
+            && records.profiles.is_empty()
+            && records.counters.is_empty();
         if ended.is_err() && has_nothing && self.out.holds_run() {
             say(format_args!(
                 "nothing was measured, so {} is as it was",
@@ -148,9 +150,11 @@ pub fn refuse_other_kind(kind: RunKind, folder: &Path) -> Result<()> {
     Err(Error::bad_input(format!("it holds {held}; choose another --out")).within(folder.display()))
 }
 
-/// The results of a run, and the figures of its comparison if it has one. A profile has neither.
+/// The results of a run, and the figures of its comparison if it has one. A bare profile has neither.
 pub fn tables_of(records: &Records) -> String {
-    let summary = (!records.summary.is_empty()).then(|| tables::summary(records, colour()));
+    let has_figures =
+        !records.summary.is_empty() || !records.counters.is_empty() && records.comparison.is_none();
+    let summary = has_figures.then(|| tables::summary(records, colour()));
     let compared = records.comparison.as_ref().map(|_| tables::comparison(records, colour()));
     Vec::from_iter(summary.into_iter().chain(compared)).join("\n\n")
 }

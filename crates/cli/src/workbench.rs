@@ -2,11 +2,11 @@
 
 use tourlab_builds::{BuildSettings, Checkout};
 use tourlab_lab::project::{FILE, Project, ProjectBuilder};
-use tourlab_lab::{Build, Result, SolverChoice, Suite};
+use tourlab_lab::{Build, Error, Result, SolverChoice, Suite};
 use tourlab_problems::tour::ask_oracle;
 
 use crate::args::CommandArgs;
-use crate::own_worker::own_worker;
+use crate::own_worker::{self, own_worker};
 use crate::progress::Bar;
 use crate::terminal::say;
 
@@ -65,6 +65,35 @@ impl Workbench {
         Ok(Labelled { label: WORKING_TREE.to_owned(), build })
     }
 
+    /// The worker of the working tree, built for ARM64.
+    pub fn foreign_working_tree(&self, bar: &Bar) -> Result<Labelled> {
+        let checkout = self.checkout_for_target()?;
+        let mut builder = self.builder(&checkout, bar)?;
+        builder.cross_compile()?;
+        let build = builder.working_tree(&BuildSettings::default(), bar)?;
+        Ok(Labelled { label: WORKING_TREE.to_owned(), build })
+    }
+
+    /// The checkout, without which nothing can be built for another architecture.
+    pub fn checkout_for_target(&self) -> Result<Checkout> {
+        let is_outside = |spec: &&String| {
+            let choice = SolverChoice::new(*spec);
+            choice.command().is_some() || choice.command_to_run().is_some()
+        };
+        if let Some(spec) = self.specs.iter().find(is_outside) {
+            return Err(Error::BadInput(format!(
+                "--target builds only a Rust worker, and {spec} is in none"
+            )));
+        }
+        self.project.checkout()?.required().map_err(|why| why.within("--target builds from source"))
+    }
+
+    /// Says so if `build` is this program, and the checkout has changed since it was built.
+    pub fn staleness(&self, build: &Build) -> Option<String> {
+        let checkout = self.project.is_tourlab().then(|| self.project.folder());
+        (build.info == self.own.info).then(|| own_worker::staleness(checkout))?
+    }
+
     /// What to measure when no revision is asked for. Nothing is built that need not be.
     pub fn at_hand(&self, bar: &Bar) -> Result<Labelled> {
         let is_command = |spec| SolverChoice::new(spec).command_to_run().is_some();
@@ -88,7 +117,7 @@ impl Workbench {
 
     /// Finds out which of the suite's boards have a tour, if it does not say.
     pub fn label(&self, suite: &mut Suite, main: &Build, bar: &Bar) -> Result<()> {
-        let has_own_solvers = self.project.is_tourlab() && main.has_worker();
+        let has_own_solvers = self.project.is_tourlab() && main.has_native_worker();
         ask_oracle(suite, if has_own_solvers { main } else { &self.own }, bar)
     }
 }

@@ -96,6 +96,40 @@ fn the_warm_up_is_not_counted_for_a_solver_on_its_own_thread() {
 }
 
 #[test]
+#[ignore = "needs valgrind, and no emulator"]
+fn cycles_are_counted_or_else_estimated_and_labelled() {
+    let scratch = Scratch::new();
+    let ran = scratch.run("bench --board 8 --solver warnsdorff --runs 1 --out out").exits(0);
+    let rows = scratch.rows("out/counters.csv");
+    let row = |event: &str| rows.iter().find(|row| row["event"] == event);
+    assert!(rows.iter().all(|row| row["architecture"] == std::env::consts::ARCH));
+    if row("cycles").unwrap()["source"] == "hardware" {
+        return assert_eq!(row("estimated-cycles"), None);
+    }
+    let value = |event| row(event).unwrap()["value"].parse::<f64>().unwrap();
+    assert_eq!(row("estimated-cycles").unwrap()["source"], "software");
+    let ipc = value("instructions") / value("estimated-cycles");
+    assert!((ipc / value("estimated-instructions-per-cycle") - 1.0).abs() < 1e-9);
+    ran.says("Est. marks an estimate");
+}
+
+#[test]
+fn a_bench_takes_the_flags_of_a_board_in_place_of_a_suite() {
+    let scratch = Scratch::new();
+    for (flags, solver, case, status) in [
+        ("--board 6 --closed", "exact", "6x6-closed", "tour"),
+        ("--board 3x4 --count", "bitmask", "3x4-count", "count"),
+        ("--queens 6", "symmetric", "queens-6", "count"),
+    ] {
+        scratch.run(&format!("bench {flags} --solver {solver} --no-profile --out out")).exits(0);
+        let row = &scratch.rows("out/results.csv")[0];
+        assert_eq!([&row["case"], &row["status"]], [case, status]);
+    }
+    scratch.run("bench --board 6 --suite minimal").exits(2).says("cannot be used with");
+    scratch.run("bench --cache-model zen3 --no-profile").exits(2).says("cannot be used with");
+}
+
+#[test]
 fn an_impossible_cache_is_refused() {
     let scratch = with_board("6");
     scratch.run(&bench("--cache-model zen9")).refuses("zen4");

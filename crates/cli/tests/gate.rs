@@ -16,7 +16,7 @@ fn git(scratch: &Scratch, line: &str) -> String {
 /// A repository of its own, with this workspace's source as its one commit.
 fn repository() -> Scratch {
     let scratch = Scratch::new();
-    let parts = ["Cargo.toml", "Cargo.lock", "crates", "bench-suites", "datasets"];
+    let parts = ["Cargo.toml", "Cargo.lock", "crates", "bench-suites", "datasets", "examples"];
     assert!(
         Command::new("cp")
             .arg("-a")

@@ -109,10 +109,7 @@ int main(int count, char **words) {
 #[ignore = "needs perf events and a C compiler"]
 fn another_program_is_sampled_unless_its_answer_is_wrong() {
     let scratch = Scratch::new();
-    scratch.write("mine.c", PROGRAM);
-    let mut compiler = Command::new("cc");
-    compiler.args(["-O2", "-g", "mine.c", "-o", "mine"]).current_dir(scratch.path(""));
-    assert!(compiler.status().unwrap().success());
+    scratch.compile_c(PROGRAM, "-O2 -o mine");
 
     profile(&scratch, "--queens 8 --solver 'exec:./mine 92'").says("sink += i");
     let profile = &scratch.json("out/profiles.json")[0];
@@ -121,4 +118,46 @@ fn another_program_is_sampled_unless_its_answer_is_wrong() {
 
     scratch.run("profile --queens 8 --solver 'exec:./mine 91' --out no").exits(1).says("is wrong");
     assert!(!scratch.path("no/flamegraphs").exists());
+}
+
+#[test]
+#[ignore = "needs perf events, a C compiler and objcopy"]
+fn symbols_and_lines_are_found_through_a_debug_link_unless_it_is_stale() {
+    let scratch = Scratch::new();
+    let objcopy = |words: &str| {
+        let mut objcopy = Command::new("objcopy");
+        Ran::from(objcopy.args(words.split(' ')).current_dir(scratch.path("")).output().unwrap())
+            .exits(0)
+    };
+    scratch.compile_c(PROGRAM, "-o mine");
+    objcopy("--only-keep-debug mine mine.debug");
+    objcopy("--strip-all --add-gnu-debuglink=mine.debug mine");
+    profile(&scratch, "--queens 8 --solver 'exec:./mine 92'").says("sink += i").says("ponder");
+
+    scratch.compile_c(&format!("\n\n{PROGRAM}"), "-o other");
+    objcopy("--only-keep-debug other mine.debug");
+    profile(&scratch, "--queens 8 --solver 'exec:./mine 92'").says("no line tables");
+}
+
+#[test]
+fn a_profile_gives_the_time_of_each_function_and_of_the_setup() {
+    let scratch = Scratch::new();
+    let ran = profile(&scratch, "--solver warnsdorff").says("of set-up, and").says("Per solve");
+    let profile = &scratch.json("out/profiles.json")[0];
+    assert!(profile["setup_ns"].as_f64().unwrap() < profile["time_ns"].as_f64().unwrap());
+    assert!(
+        ran.stdout.contains("Warnsdorff") && scratch.read("out/summary.md").contains("Per solve")
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_program_that_was_built_from_other_source_than_the_checkout_says_so() {
+    let scratch = Scratch::new();
+    scratch.put("crates/worker/Cargo.toml", "# tourlab-worker");
+    for line in ["init --quiet", "add --all", "commit --quiet --message=other"] {
+        common::git(&scratch.path(""), line);
+    }
+    profile(&scratch, "--solver warnsdorff").says("older than the checkout");
+    assert!(scratch.read("out/summary.md").contains("older than the checkout"));
 }

@@ -76,9 +76,9 @@ impl Build {
         self.worker = Some(worker);
     }
 
-    /// Whether any of its solvers are in a worker.
-    pub fn has_worker(&self) -> bool {
-        self.worker.is_some()
+    /// Whether any of its solvers are in a worker that needs no emulator.
+    pub fn has_native_worker(&self) -> bool {
+        self.worker.as_ref().is_some_and(|worker| worker.emulated_by.is_none())
     }
 
     /// Whether it holds a solver of this name, for any problem.

@@ -1,5 +1,6 @@
 //! A solver spec, bound to the program that runs it.
 
+use tourlab_probe::emulation;
 use tourlab_protocol::{AUTO, SolverCard};
 
 use crate::built::{Kind, Program, Workload};
@@ -68,6 +69,16 @@ impl<'a> Contender<'a> {
         self.program.is_some()
     }
 
+    /// Whether its code is another architecture's, which can be counted and never timed.
+    pub(crate) fn is_foreign(&self) -> bool {
+        self.worker().is_some_and(|worker| worker.emulated_by.is_some())
+    }
+
+    /// Whose machine code it is.
+    pub(crate) fn architecture(&self) -> &'static str {
+        if self.is_foreign() { emulation::ARCHITECTURE } else { std::env::consts::ARCH }
+    }
+
     pub(crate) fn is_command(&self) -> bool {
         self.program.as_ref().is_some_and(|program| program.kind == Kind::Command)
     }
@@ -98,8 +109,12 @@ impl<'a> Contender<'a> {
 
     /// Whether it is known to do the same on `case` whatever the seed. A command is given none.
     pub(crate) fn is_fixed_on(&self, case: &Case) -> bool {
-        let ignores_seed = self.card(case).is_some_and(|card| !card.seeded);
-        self.is_command() || ignores_seed && !self.is_threaded_on(case)
+        self.is_command() || !self.is_seeded_on(case) && !self.is_threaded_on(case)
+    }
+
+    /// Whether the seed may change what it does on `case`.
+    pub(crate) fn is_seeded_on(&self, case: &Case) -> bool {
+        self.card(case).is_none_or(|card| card.seeded)
     }
 
     fn workload(&self) -> Option<&Workload> {

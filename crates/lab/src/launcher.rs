@@ -14,8 +14,8 @@ use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
-use tourlab_probe::child;
 use tourlab_probe::counters::{self, Reading, Source};
+use tourlab_probe::{child, cycles};
 use tourlab_process::{Fault, Process, last_words};
 
 use crate::command_line::{CommandLine, is_direct};
@@ -34,8 +34,15 @@ const STARTS_TIMED: usize = 25;
 pub(crate) struct Launch {
     pub command: CommandLine,
     pub stdin: String,
-    /// Whether to count its events. It may then be run several times.
-    pub counts: bool,
+    pub instrument: Instrument,
+}
+
+/// What watches a run. Either of the last two may run the command several times.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Instrument {
+    Clock,
+    Counters,
+    CycleEstimate { at_least_ns: u64, start_cost_ns: u64 },
 }
 
 /// How a run went.
@@ -79,8 +86,11 @@ pub(crate) fn start_cost_ns(line: &str) -> u64 {
 
 fn time_starts(line: &str) -> Option<u64> {
     let mut launcher = start(Path::new("/"), Cores::quietest_first().take(1)).ok()?;
-    let launch =
-        Launch { command: CommandLine::new(line, None), stdin: String::new(), counts: false };
+    let launch = Launch {
+        command: CommandLine::new(line, None),
+        stdin: String::new(),
+        instrument: Instrument::Clock,
+    };
     let mut times = Vec::new();
     for _ in 0..STARTS_TIMED {
         times.push(ask(&mut launcher, &launch, None).ok()?.wall_ns as f64);
@@ -95,7 +105,13 @@ pub fn serve() -> io::Result<()> {
     std::thread::Builder::new().spawn(move || end_a_flood(&watched))?;
     for line in io::stdin().lock().lines() {
         let launch: Launch = serde_json::from_str(&line?)?;
-        let launched = if launch.counts { streams.count(&launch) } else { streams.run(&launch) };
+        let launched = match launch.instrument {
+            Instrument::Clock => streams.run(&launch),
+            Instrument::Counters => streams.count(&launch),
+            Instrument::CycleEstimate { at_least_ns, start_cost_ns } => {
+                streams.estimate_cycles(&launch, at_least_ns, start_cost_ns)
+            }
+        };
         println!("{}", serde_json::to_string(&launched?)?);
     }
     Ok(())
@@ -163,11 +179,30 @@ impl Streams {
             counters.enable();
             last = self.run(launch);
             counters.disable();
+            1
         });
         let mut launched = last?;
         readings.retain(|reading| reading.source != Source::Software);
         launched.counters.splice(0..0, readings);
         Ok(launched)
+    }
+
+    /// As with its time, the cost of starting a command is taken off, up to half.
+    fn estimate_cycles(
+        &self,
+        launch: &Launch,
+        at_least_ns: u64,
+        start_cost_ns: u64,
+    ) -> io::Result<Launched> {
+        let mut last = Ok(Launched::default());
+        let estimate = cycles::estimate(at_least_ns, &mut || {
+            last = self.run(launch);
+            let mut accounts = last.iter().flat_map(|launched| &launched.counters);
+            let cpu_ns =
+                accounts.find(|it| it.event == "task-clock").and_then(|it| it.value).unwrap_or(0);
+            cpu_ns - start_cost_ns.min(cpu_ns / 2)
+        });
+        Ok(Launched { counters: vec![estimate], ..last? })
     }
 
     fn end_of_stderr(&self) -> io::Result<Vec<u8>> {

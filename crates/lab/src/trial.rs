@@ -51,6 +51,11 @@ impl Trial {
         self.reply.as_ref()?.nodes
     }
 
+    /// Whether a budget, and not the solver itself, ended it.
+    pub(crate) fn hit_budget(&self) -> bool {
+        matches!(self.stopped, Some(Stop::Nodes | Stop::Time))
+    }
+
     /// The time of one solve.
     pub fn time_ns(&self) -> Option<f64> {
         self.reply.as_ref()?.mean_time_ns()

@@ -32,6 +32,8 @@ pub struct Worker {
     pub(crate) build_id: Option<String>,
     /// Its object file, or why it has none.
     pub(crate) linkable: Result<Linkable, String>,
+    /// For a worker that was built for ARM64 on another processor, the words that run it.
+    pub(crate) emulated_by: Option<Vec<OsString>>,
     /// While this is open, no other run removes the worker from the cache.
     pub(crate) hold_in_cache: Option<Arc<File>>,
 }
@@ -39,10 +41,20 @@ pub struct Worker {
 impl Worker {
     /// Greets the worker that `program` with `arguments` starts.
     pub fn greet(program: &Path, arguments: &[&str]) -> Result<Self> {
+        Self::greet_under(None, program, arguments)
+    }
+
+    /// Likewise for a worker that may need an emulator.
+    pub(crate) fn greet_under(
+        emulated_by: Option<Vec<OsString>>,
+        program: &Path,
+        arguments: &[&str],
+    ) -> Result<Self> {
         let arguments: Vec<_> = arguments.iter().map(|&argument| argument.to_owned()).collect();
         let cannot_start =
             |cause| Error::failure(format!("the worker {} {cause}", program.display()));
-        let hello = match start(&argv(program, &arguments), &[]) {
+        let before = emulated_by.as_deref().unwrap_or_default();
+        let hello = match start(&[before, &argv(program, &arguments)].concat(), &[]) {
             Ok((_, hello)) => hello,
             Err(Fault::Lab(error)) => return Err(error),
             Err(Fault::Hung(_)) => return Err(cannot_start("never greeted".to_owned())),
@@ -54,6 +66,7 @@ impl Worker {
             hello,
             build_id: build_id(program),
             linkable: Linkable::beside(program),
+            emulated_by,
             hold_in_cache: None,
         })
     }
@@ -89,6 +102,8 @@ impl Worker {
         cores: &[usize],
     ) -> Result<Process, Fault> {
         let program = copy.map_or_else(|| self.program.clone(), FreshCopy::path);
+        // The wrapper of an emulated worker brings its own emulator.
+        let wrapper = self.emulated_by.as_deref().filter(|_| wrapper.is_empty()).unwrap_or(wrapper);
         let (process, hello) = start(&[wrapper, &argv(&program, &self.arguments)].concat(), cores)?;
         // Under valgrind or an emulator, the kernel runs that and not the worker.
         let is_direct = wrapper.is_empty() && emulator().is_none();

@@ -65,6 +65,7 @@ fn count(work: impl Fn()) -> Vec<Reading> {
             counters.disable();
             spin(ROUNDS);
         }
+        1
     })
 }
 

@@ -8,7 +8,7 @@ pub fn now_ns() -> u64 {
 }
 
 /// The CPU time of all threads of this process, those that have ended included.
-pub(crate) fn process_cpu_ns() -> Option<u64> {
+pub fn process_cpu_ns() -> Option<u64> {
     read(libc::CLOCK_PROCESS_CPUTIME_ID)
 }
 

@@ -21,15 +21,18 @@
 //! ```
 
 pub mod callgrind;
+pub mod cgroup;
 pub mod child;
 pub mod clock;
 pub mod counters;
 pub mod cpu;
+pub mod cycles;
+mod debug_file;
 pub mod doctor;
+pub mod emulation;
 mod gap;
 pub mod host;
 pub mod memory;
-pub mod memory_limit;
 pub mod sampler;
 mod source_lines;
 pub mod stack;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::process::Command;
 
-use tourlab_probe::callgrind::{self, CacheModel, Simulation};
+use tourlab_probe::callgrind::{self, CacheModel, Scope, Simulation, Simulator};
 
 const SIMULATED: &str = "TOURLAB_PROBE_TEST_IS_SIMULATED";
 const LINE_BYTES: usize = 64;
@@ -31,12 +31,11 @@ fn simulate<const N: usize>(models: [&str; N], work: fn(&[u8])) -> [Simulation; 
         work(&vec![1; LINES * LINE_BYTES]);
         std::process::exit(0);
     }
-    callgrind::availability().unwrap();
+    let simulator = Simulator::native().unwrap();
     models.map(|model| {
         let model: CacheModel = model.parse().unwrap();
-        let folder = tempfile::tempdir().unwrap();
-        let output = folder.path().join("100% of it.out");
-        let words = callgrind::command(&model, &output);
+        let folder = tempfile::Builder::new().prefix("100% of it").tempdir().unwrap();
+        let words = simulator.command(&model, Scope::Bracketed, folder.path());
         let run = Command::new(&words[0])
             .args(&words[1..])
             .arg(std::env::current_exe().unwrap())
@@ -45,12 +44,12 @@ fn simulate<const N: usize>(models: [&str; N], work: fn(&[u8])) -> [Simulation; 
             .output()
             .unwrap();
         assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-        Simulation::read(&output, &model).unwrap()
+        Simulation::read(folder.path(), &model).unwrap()
     })
 }
 
 fn total(simulation: &Simulation, event: &str) -> u64 {
-    simulation.readings.iter().find(|reading| reading.event == event).unwrap().value.unwrap()
+    simulation.readings().iter().find(|reading| reading.event == event).unwrap().value.unwrap()
 }
 
 #[track_caller]
@@ -71,12 +70,12 @@ fn a_strided_walk_misses_as_theory_says_and_the_same_each_time() {
         walk(bytes);
     });
     assert_within_two_percent(total(&first, "l1d-misses"), 1);
-    assert_eq!(first.readings, second.readings);
+    assert_eq!(first.readings(), second.readings());
     assert!(total(&roomy, "l1d-misses") < 2 * LINES as u64, "only the first lap should miss");
 
-    let worst = &first.lines[0];
+    let worst = &first.lines()[0];
     assert!(worst.file.ends_with("tests/callgrind.rs") && worst.line == LOAD_LINE, "{worst:?}");
-    let by_line: u64 = first.lines.iter().map(|line| line.l1d_misses).sum();
+    let by_line: u64 = first.lines().iter().map(|line| line.l1d_misses).sum();
     assert_eq!(by_line, total(&first, "l1d-misses"));
 }
 

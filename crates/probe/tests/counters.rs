@@ -56,6 +56,7 @@ fn real_pmu_instructions_agree_with_perf_stat() {
         counters.enable();
         spin();
         counters.disable();
+        1
     });
     let ours = value(&readings, "instructions");
     let perf = Command::new("perf")

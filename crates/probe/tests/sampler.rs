@@ -161,7 +161,7 @@ fn perf_unwinds_other_threads_and_marks_stacks_that_are_too_deep() {
 fn the_hottest_instruction_is_disassembled() {
     let _turn = alone();
     let profile = well_sampled(&mut both);
-    let listings = disassemble(&profile, 10).unwrap();
+    let listings = disassemble(&profile, 10, "objdump").unwrap();
     let hottest = &profile.hot_instructions[0];
     let rows: Vec<_> = listings.iter().flat_map(|listing| &listing.rows).collect();
     let shown: Vec<_> = rows.iter().filter(|row| row.address == hottest.address).collect();

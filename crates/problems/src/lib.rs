@@ -20,7 +20,13 @@ pub const IN_WORKER: &[&dyn Problem] = &[&tour::Jobs, &queens::Jobs];
 /// What a suite may pose.
 #[cfg(feature = "lab")]
 pub fn in_lab() -> Vec<Box<dyn tourlab_lab::Problem>> {
-    vec![Box::new(tour::Cases::default()), Box::new(queens::Cases)]
+    in_lab_with(tourlab_queens::vector_sets())
+}
+
+/// Likewise for a processor that has these `vectors`, in place of this one's.
+#[cfg(feature = "lab")]
+pub fn in_lab_with(vectors: Vec<&'static str>) -> Vec<Box<dyn tourlab_lab::Problem>> {
+    vec![Box::new(tour::Cases::default()), Box::new(queens::Cases { vectors })]
 }
 
 /// The pictures of a run's answers, for its report.

@@ -64,6 +64,9 @@ pub struct Reply {
     /// The solver that ran, which tells what `auto` stood for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solver: Option<String>,
+    /// The vector instructions that the solver chose as it ran. Callgrind hides some from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vectors: Option<String>,
     /// The budget that ran out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<Spent>,
@@ -141,6 +144,7 @@ impl Reply {
             setup_ns: None,
             node_unit: None,
             solver: None,
+            vectors: None,
             limit: None,
             reading: None,
             batch: None,

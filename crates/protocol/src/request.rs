@@ -66,6 +66,18 @@ pub enum Measure {
         /// Whether table building is collected too.
         with_setup: bool,
     },
+    /// Like `Simulate`, but on empty caches, so that every line which the solve touches misses once.
+    SimulateCold {
+        /// Whether table building is collected too.
+        with_setup: bool,
+    },
+    /// Estimate the cycles of one solve from its time and the clock rate.
+    EstimateCycles {
+        /// How long to go on.
+        at_least_ns: u64,
+        /// Whether table building is timed too.
+        with_setup: bool,
+    },
     /// Sample the stacks of repeated solves.
     Profile {
         /// How.

@@ -30,6 +30,8 @@ words! {
         Sample = "sample",
         /// Equal node budgets where neither side reaches an answer: speed per node alone.
         Budget = "budget",
+        /// Nothing was timed, and the verdict goes by the simulated instructions of another architecture.
+        Instructions = "instructions",
         /// Nothing was timed, because the solver is the same machine code on both sides.
         Identical = "identical",
         /// Nothing could be timed. The note says why.
@@ -113,6 +115,9 @@ pub struct Comparison {
     pub new: Side,
     /// Whether the two are the same program, so that nothing was timed.
     pub identical: bool,
+    /// The architecture whose simulated instructions were compared, in place of times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
     /// Each difference in compiler or flags, as a phrase.
     pub build_differences: Vec<String>,
     /// The least change that counts as `faster` or `slower`, as a fraction.

@@ -12,7 +12,7 @@ words! {
         Hardware = "hardware",
         /// The kernel.
         Software = "software",
-        /// Callgrind: this host's code on a modelled cache and branch predictor.
+        /// Callgrind: the program's code on a modelled cache and branch predictor.
         Simulated = "simulated",
         /// Nowhere. The value is empty.
         #[default]
@@ -29,7 +29,8 @@ pub struct CounterRow {
     /// The solver.
     pub solver: String,
     /// `cycles`, `instructions`, `branches`, `branch-misses`, `cache-misses`, `l1d-accesses`,
-    /// `l1d-misses`, `llc-accesses`, `llc-misses`, or a software event.
+    /// `l1d-misses`, `llc-accesses`, `llc-misses`, or a software event. Among those are
+    /// [`ESTIMATED_CYCLES`](Self::ESTIMATED_CYCLES) and [`ESTIMATED_IPC`](Self::ESTIMATED_IPC).
     pub event: String,
     /// The count for one solve of `nodes` nodes; over a batch, the mean.
     pub value: Option<f64>,
@@ -47,6 +48,15 @@ pub struct CounterRow {
     pub scaled: bool,
     /// Why it is unavailable, and how to get it.
     pub advice: String,
+    /// Whose machine code was counted: `x86_64` or `aarch64`. Where it is empty, the host's.
+    pub architecture: String,
+}
+
+impl CounterRow {
+    /// The event that stands in for cycles without a PMU: the time, multiplied by the clock rate.
+    pub const ESTIMATED_CYCLES: &str = "estimated-cycles";
+    /// Simulated instructions over estimated cycles. It has no figure per node.
+    pub const ESTIMATED_IPC: &str = "estimated-instructions-per-cycle";
 }
 
 /// A row of `line_misses.csv`: simulated misses on one source line.
@@ -67,6 +77,8 @@ pub struct LineMissRow {
     pub l1d_misses: u64,
     /// Data misses in the model's last level.
     pub llc_misses: u64,
+    /// As in [`CounterRow`].
+    pub architecture: String,
 }
 
 /// A row of `memory.csv`: the memory audit of one solve.

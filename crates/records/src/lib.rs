@@ -13,9 +13,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod caches;
 mod comparison;
 mod counters;
 mod error;
+mod functions;
 pub mod history;
 mod out_dir;
 mod profile;
@@ -27,14 +29,16 @@ mod table;
 mod tally;
 pub mod tuning;
 
+pub use caches::{CacheModelInfo, Level, MissCurveRow, WorkingSetRow};
 pub use comparison::{
     Acceptance, Basis, Comparison, ComparisonRow, Layouts, Presence, Side, SolverVerdict, Trend,
     Verdict,
 };
 pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
 pub use error::RecordError;
+pub use functions::{FunctionCost, FunctionRow};
 pub use out_dir::{OutDir, OutFile, write_whole};
-pub use profile::{FunctionRow, HotInstruction, HotLine, Profile};
+pub use profile::{HotInstruction, HotLine, Profile};
 pub use results::{AnswerRecord, ResultRow, Status, Stop, SummaryRow};
 pub use run_info::{BuildInfo, Cache, CaseInfo, FORMAT_VERSION, Host, RunInfo, Version};
 pub use store::{Records, RunKind, file_stem};

@@ -15,7 +15,7 @@ pub struct Profile {
     /// For the old side of a comparison, the `name` of the new side's profile. The two make a
     /// differential flamegraph.
     pub old_side_of: Option<String>,
-    /// `perf` or `pprof`.
+    /// `perf` or `pprof`, or `callgrind` where each instruction that was simulated is a sample.
     pub sampler: String,
     /// What was sampled: time, or a kind of miss.
     pub event: String,
@@ -23,6 +23,12 @@ pub struct Profile {
     pub samples: u64,
     /// How many solves ran while sampling, so that two profiles can be scaled to equal work.
     pub solves: u64,
+    /// The time of one solve, where that was measured beside the profile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_ns: Option<f64>,
+    /// The part of it spent building tables.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup_ns: Option<f64>,
     /// For a command, the share of its time that the samples cover. The rest is the kernel's, or waiting.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<f64>,
@@ -66,23 +72,4 @@ pub struct HotInstruction {
     pub location: String,
     /// The samples on it.
     pub samples: u64,
-}
-
-/// A row of `functions.csv`: the time per solve in one function and its callees, on both sides. The
-/// rows of one case and solver begin with the function that best accounts for the change.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FunctionRow {
-    /// The case's id.
-    pub case: String,
-    /// The solver.
-    pub solver: String,
-    /// The function.
-    pub function: String,
-    /// Its share of the old side's samples, times that side's time in the comparison.
-    pub old_ns: f64,
-    /// Likewise for the new side.
-    pub new_ns: f64,
-    /// Whether the two differ by more than the luck of sampling could explain.
-    pub changed: bool,
 }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::CacheModelInfo;
+
 /// The version of the format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -49,6 +51,9 @@ pub struct RunInfo {
     /// The cases that a report shows in full, however many others there are.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub featured: Vec<String>,
+    /// The caches that were simulated.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cache_models: Vec<CacheModelInfo>,
     /// What the reader should know, each a sentence.
     pub notes: Vec<String>,
 }

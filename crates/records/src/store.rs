@@ -11,8 +11,8 @@ use crate::studies::STUDIES_FILE;
 use crate::table::from_csv;
 use crate::tuning::TUNING_FILE;
 use crate::{
-    AnswerRecord, Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, OutFile, Profile,
-    RecordError, ResultRow, RunInfo, SummaryRow, to_csv,
+    AnswerRecord, Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, MissCurveRow,
+    OutFile, Profile, RecordError, ResultRow, RunInfo, SummaryRow, WorkingSetRow, to_csv,
 };
 
 /// The file whose presence says that a folder holds a whole run.
@@ -28,6 +28,8 @@ const COUNTERS_COLUMNS: &[&str] = &["case", "solver", "event", "value", "source"
 const LINE_MISSES_COLUMNS: &[&str] =
     &["case", "solver", "model", "file", "line", "l1d_misses", "llc_misses"];
 const FUNCTIONS_COLUMNS: &[&str] = &["case", "solver", "function", "old_ns", "new_ns"];
+const WORKING_SETS_COLUMNS: &[&str] = &["case", "solver", "model", "touched_bytes", "level"];
+const MISS_CURVES_COLUMNS: &[&str] = &["case", "solver", "cache_bytes", "mpki"];
 const MEMORY_COLUMNS: &[&str] = &["case", "solver"];
 
 /// What made a saved run.
@@ -76,6 +78,10 @@ pub struct Records {
     pub counters: Vec<CounterRow>,
     /// `line_misses.csv`.
     pub line_misses: Vec<LineMissRow>,
+    /// `working_sets.csv`.
+    pub working_sets: Vec<WorkingSetRow>,
+    /// `miss_curves.csv`.
+    pub miss_curves: Vec<MissCurveRow>,
     /// `memory.csv`.
     pub memory: Vec<MemoryRow>,
     /// `tours.json`.
@@ -99,6 +105,10 @@ impl Records {
             OutFile::json_rows("tours.json", &self.answers)?,
             OutFile::json_rows("profiles.json", &self.profiles)?,
         ];
+        if !self.working_sets.is_empty() {
+            files.push(OutFile::csv("working_sets.csv", &self.working_sets)?);
+            files.push(OutFile::csv("miss_curves.csv", &self.miss_curves)?);
+        }
         if let Some(comparison) = &self.comparison {
             files.push(OutFile::json("comparison.json", comparison)?);
             files.push(OutFile::csv("comparison.csv", &comparison.rows)?);
@@ -119,10 +129,7 @@ impl Records {
         refuse_newer(folder, RUN_FILE)?;
         let comparison = if folder.join("comparison.json").exists() {
             let rows = read_csv(folder, "comparison.csv", COMPARISON_COLUMNS)?;
-            let mut functions = Vec::new();
-            if folder.join("functions.csv").exists() {
-                functions = read_csv(folder, "functions.csv", FUNCTIONS_COLUMNS)?;
-            }
+            let functions = read_any_csv(folder, "functions.csv", FUNCTIONS_COLUMNS)?;
             Some(Comparison { rows, functions, ..read_json(folder, "comparison.json")? })
         } else {
             None
@@ -133,6 +140,8 @@ impl Records {
             summary: read_csv(folder, "summary.csv", SUMMARY_COLUMNS)?,
             counters: read_csv(folder, "counters.csv", COUNTERS_COLUMNS)?,
             line_misses: read_csv(folder, "line_misses.csv", LINE_MISSES_COLUMNS)?,
+            working_sets: read_any_csv(folder, "working_sets.csv", WORKING_SETS_COLUMNS)?,
+            miss_curves: read_any_csv(folder, "miss_curves.csv", MISS_CURVES_COLUMNS)?,
             memory: read_csv(folder, "memory.csv", MEMORY_COLUMNS)?,
             answers: read_json(folder, "tours.json")?,
             profiles: read_json(folder, "profiles.json")?,
@@ -199,6 +208,19 @@ pub(crate) fn read_csv<Row: DeserializeOwned>(
     required_columns: &[&str],
 ) -> Result<Vec<Row>, RecordError> {
     read(&folder.join(name), |bytes| from_csv(bytes, required_columns))
+}
+
+/// The rows of a file that only some runs have.
+fn read_any_csv<Row: DeserializeOwned>(
+    folder: &Path,
+    name: &str,
+    required_columns: &[&str],
+) -> Result<Vec<Row>, RecordError> {
+    if folder.join(name).exists() {
+        read_csv(folder, name, required_columns)
+    } else {
+        Ok(Vec::new())
+    }
 }
 
 /// A file name without its ending, for a name that a user chose. A name of letters, digits,

@@ -13,6 +13,7 @@
 
 mod block;
 mod content;
+mod difference;
 mod error;
 mod flame;
 pub mod gather;
@@ -49,11 +50,14 @@ pub fn render(records: &Records, galleries: &[Gallery]) -> Result<Vec<OutFile>, 
             None => Vec::new(),
         },
         plots: plot::of_run(&run, &palette)?,
-        flamegraphs: flame::draw_all(&records.profiles)?,
+        miss_curves: plot::miss_curve::plots(&run, &palette)?,
+        flamegraphs: flame::draw_all(records)?,
         galleries,
     };
     let mut files = documents(page::of_run(&run, &palette, &drawings), markdown::summary(&run));
-    files.extend(drawings.forests.iter().chain(&drawings.plots).map(Plot::file));
+    files.extend(
+        drawings.forests.iter().chain(&drawings.plots).chain(&drawings.miss_curves).map(Plot::file),
+    );
     files.extend(drawings.flamegraphs.iter().flat_map(|graph| graph.files()));
     Ok(files)
 }

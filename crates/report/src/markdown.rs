@@ -1,7 +1,7 @@
 //! `summary.md`, for pasting into a pull request.
 
 use crate::block::{Block, CodeLine, Kind, Table, Tone};
-use crate::content::{comparison, counters, functions, provenance, results, verdict};
+use crate::content::{caches, comparison, counters, functions, provenance, results, verdict};
 use crate::run::Run;
 use crate::text::printable;
 
@@ -28,6 +28,7 @@ pub(crate) fn summary(run: &Run) -> String {
         blocks.extend(results::overview(run));
     }
     blocks.extend(fold(counters::title(run), counters::per_node(run)));
+    blocks.extend(caches::blocks(records));
     if records.summary.is_empty() {
         for profile in &records.profiles {
             blocks.extend(crate::content::hot_spots::blocks(profile));

@@ -27,6 +27,7 @@ impl<'a> Run<'a> {
         let solvers = (records.info.solvers.iter())
             .chain(summary.clone().map(|row| &row.solver))
             .chain(compared.map(|verdict| &verdict.solver))
+            .chain(records.counters.iter().map(|row| &row.solver))
             .chain(records.profiles.iter().map(|profile| &profile.solver));
         let ratios = records.comparison.iter().flat_map(|comparison| &comparison.rows);
         Self {

@@ -5,7 +5,7 @@ use comfy_table::{CellAlignment, Color, ColumnConstraint, ContentArrangement, Ta
 use tourlab_records::{Profile, Records};
 
 use crate::block::{Block, CodeLine, Kind, Table, Tone};
-use crate::content::{self, counters, hot_spots, provenance, results, verdict};
+use crate::content::{self, caches, counters, hot_spots, provenance, results, verdict};
 use crate::run::Run;
 use crate::text::printable;
 
@@ -17,6 +17,7 @@ pub fn summary(records: &Records, colour: bool) -> String {
     let mut blocks = provenance::warnings(&records.info);
     blocks.extend(results::overview(&run));
     blocks.extend(counters::section(&run));
+    blocks.extend(caches::blocks(records));
     blocks.extend(results::faults(records));
     blocks.extend(records.info.notes.iter().cloned().map(Block::Text));
     draw(&blocks, colour)
@@ -42,7 +43,7 @@ pub fn verdict(records: &Records, colour: bool) -> String {
     draw(&blocks, colour)
 }
 
-/// The hottest source lines of a profile, and its hot instructions if it has them.
+/// The functions and hottest source lines of a profile, and its hot instructions if it has them.
 pub fn profile(profile: &Profile, colour: bool) -> String {
     draw(&hot_spots::blocks(profile), colour)
 }

@@ -43,13 +43,18 @@ pub(crate) fn three_digits(value: f64) -> String {
     match value.abs() {
         size if !size.is_finite() => DASH.into(),
         0.0 => "0".into(),
-        size if !(1e-4..1e15).contains(&size) => format!("{value:.2e}"),
+        size if !(1e-12..1e15).contains(&size) => format!("{value:.2e}"),
         size if size >= 99.95 => grouped(value),
         size => {
             let decimals = 2.0 - (size / 0.9995).log10().floor();
             format!("{value:.*}", decimals as usize)
         }
     }
+}
+
+/// So many events for each node or each thousand instructions. Only none prints as 0.
+pub(crate) fn rate(value: f64) -> String {
+    if value > 0.0 && value < 0.001 { "<0.001".into() } else { three_digits(value) }
 }
 
 fn grouped(value: f64) -> String {
@@ -110,7 +115,8 @@ mod tests {
 
     #[test]
     fn rounding_never_makes_some_into_none_or_all() {
-        assert_eq!(count(0.000_012_3), "1.23e-5");
+        assert_eq!(count(0.000_012_3), "0.0000123");
+        assert_eq!([rate(2e-6), rate(0.0), rate(0.25)], ["<0.001", "0", "0.250"]);
         assert_eq!(count(0.0123), "0.0123");
         assert_eq!(percent(0.999_999), ">99.99%");
         assert_eq!(percent(0.999_6), "99.96%");

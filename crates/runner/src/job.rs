@@ -1,7 +1,7 @@
 //! An instance joined to its solver, ready to be solved again and again.
 
 use tourlab_protocol::{Claim, Reply, Request, Spent};
-use tourlab_search::{Limit, Observer, Run, Settings, SolverInfo};
+use tourlab_search::{Budget, Limit, Observer, Run, Settings, SolverInfo};
 
 /// One solver on one instance. Its answer keeps its own type, so no JSON enters a timed loop.
 pub trait Job {
@@ -63,12 +63,13 @@ impl<'a, J: Job> Prepared<'a, J> {
         Self { job, settings: request.settings(), is_repeatable }
     }
 
-    pub fn solve(&self, observer: &dyn Observer) -> Solved<J::Answer> {
-        self.solve_with(self.settings, observer)
+    /// The same job, within another budget.
+    pub fn within(&self, budget: Budget) -> Self {
+        Self { settings: self.settings.with_budget(budget), ..*self }
     }
 
-    pub fn solve_with(&self, settings: Settings, observer: &dyn Observer) -> Solved<J::Answer> {
-        let run = Run::observed(settings, observer);
+    pub fn solve(&self, observer: &dyn Observer) -> Solved<J::Answer> {
+        let run = Run::observed(self.settings, observer);
         let outcome = self.job.solve(&run);
         Solved { outcome, limit: run.limit_hit() }
     }

@@ -20,12 +20,14 @@
 //!
 //! Later releases keep [`Solvers`], [`Meter`] and [`Allocator`].
 
+mod counting;
 mod instruments;
 mod job;
 mod scatter;
 mod serving;
 mod solvers;
 mod stopwatch;
+mod tally;
 mod timing;
 
 pub use solvers::Solvers;

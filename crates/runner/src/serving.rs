@@ -9,7 +9,7 @@ use tourlab_protocol::{
 
 use crate::job::{Job, Measured, Prepared};
 use crate::stopwatch::Stopwatch;
-use crate::{instruments, scatter, timing};
+use crate::{counting, instruments, scatter, timing};
 
 /// A kind of problem, with its solvers.
 pub trait Problem {
@@ -69,9 +69,15 @@ impl<'a> Asked<'a> {
                 timing::batch(job, *solves, &Stopwatch::new(pace, *inflation, self.wait))?
             }
             Some(Measure::Counters { at_least_ns, with_setup }) => {
-                instruments::count(job, *at_least_ns, *with_setup)
+                counting::count(job, *at_least_ns, *with_setup)
+            }
+            Some(Measure::EstimateCycles { at_least_ns, with_setup }) => {
+                counting::estimate_cycles(job, *at_least_ns, *with_setup)
             }
             Some(Measure::Simulate { with_setup }) => instruments::simulate(job, *with_setup),
+            Some(Measure::SimulateCold { with_setup }) => {
+                instruments::simulate_cold(job, *with_setup)
+            }
             Some(Measure::Profile { settings }) => instruments::profile(job, settings),
         })
     }

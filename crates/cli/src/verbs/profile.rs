@@ -4,27 +4,23 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use tourlab_board::{Board, BoardError, Finish, Problem, Size, Square};
 use tourlab_lab::input::parse_duration;
 use tourlab_lab::instruments::{self, ProfilePlan};
 use tourlab_lab::{
-    Build, Case, Contender, Error, Result, SolverChoice, Suite, Trial, contender, describe_run,
+    Build, Contender, Error, Progress, Result, SolverChoice, Suite, Trial, contender, describe_run,
     interrupt, roster,
 };
 use tourlab_probe::sampler::{Event, Sampler, Settings};
-use tourlab_problems::queens;
-use tourlab_problems::tour::{Task, usual_id};
-use tourlab_records::{Records, RunKind, Status};
+use tourlab_records::{self as records, Records, RunKind, Status};
 
-use crate::args::{BoardArgs, BudgetArgs, CommandArgs, SolverArgs};
+use crate::args::{BudgetArgs, CommandArgs, SolverArgs};
 use crate::exit::Exit;
+use crate::one_case::CaseArgs;
 use crate::progress::Bar;
 use crate::run_folder::RunFolder;
-use crate::terminal::{colour, print};
+use crate::target::{self, SimulationArgs};
+use crate::terminal::{colour, print, say};
 use crate::workbench::Workbench;
-
-/// Large enough that the search, and not the set-up, fills the profile of every solver.
-const DEFAULT_QUEENS: u32 = 15;
 
 /// Sample one solver, draw its flamegraph and show its hottest source lines
 #[derive(Args)]
@@ -32,28 +28,23 @@ const DEFAULT_QUEENS: u32 = 15;
   tourlab profile --solver hybrid --board 16
   tourlab profile --solver bitmask --asm
   tourlab profile --solver join --queens 16 --threads 2
+  tourlab profile --solver hybrid --board 100 --cache-model graviton3 --target aarch64
   tourlab profile --solver exec:./mine
   tourlab profile --solver 'run:./sudoku hard.txt'
 
 If no flamegraph can be drawn, as from too few samples, the exit status is 1.")]
 pub struct Profile {
-    /// Profile counting N-Queens, and no tour [default for a solver of N-Queens alone: 15]
-    #[arg(long, value_name = "N", conflicts_with = "BoardArgs")]
-    queens: Option<tourlab_queens::Size>,
-    /// Profile counting all tours
-    #[arg(long, conflicts_with = "queens")]
-    count: bool,
     /// In a project, the input to profile [default: the solver's first]
-    #[arg(long, value_name = "GLOB", conflicts_with_all = ["queens", "count", "BoardArgs"])]
+    #[arg(long, value_name = "GLOB", conflicts_with = "CaseArgs")]
     case: Option<String>,
     /// How long to repeat the solve
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = parse_duration)]
     duration: Duration,
     /// auto, perf (inlined frames and source lines) or pprof (needs no permission)
-    #[arg(long, value_name = "NAME", default_value = "auto")]
+    #[arg(long, value_name = "NAME", default_value = "auto", conflicts_with = "target")]
     sampler: Sampler,
     /// What to sample: task-clock, or with a PMU an event such as cache-misses or branch-misses
-    #[arg(long, value_name = "NAME", default_value = "task-clock")]
+    #[arg(long, value_name = "NAME", default_value = "task-clock", conflicts_with = "target")]
     event: Event,
     /// Show the hottest instructions too
     #[arg(long)]
@@ -62,7 +53,9 @@ pub struct Profile {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    board: Option<BoardArgs>,
+    one_case: CaseArgs,
+    #[command(flatten)]
+    simulation: SimulationArgs,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -82,9 +75,12 @@ impl Profile {
         let specs = Vec::from_iter(self.solver.given()?);
         let bench = Workbench::open(&specs, &self.commands)?;
         interrupt::defer()?;
-        let main = bench.at_hand(&Bar::new())?.build;
+        let (bar, is_foreign) = (Bar::new(), self.simulation.is_foreign());
+        let main =
+            if is_foreign { bench.foreign_working_tree(&bar)? } else { bench.at_hand(&bar)? }.build;
         let (mut suite, solver) = self.subject(&bench, &main)?;
         suite.set_runs(1);
+        self.simulation.amend(&mut suite);
         let holds_results =
             |out: &&PathBuf| Records::load(out).is_ok_and(|run| !run.results.is_empty());
         if let Some(out) = self.out.as_ref().filter(holds_results) {
@@ -99,16 +95,55 @@ impl Profile {
         (settings.sampler, settings.event, settings.duration) =
             (self.sampler, self.event, self.duration);
         let plan = ProfilePlan { settings, seed: self.solver.seed, with_instructions: self.asm };
-        let (profile, last) = instruments::profile_with_trial(&suite.cases[0], &solver, &plan)?;
-        last.map_or(Ok(()), |trial| check(solver.label(), &trial))?;
+        let info = describe_run(&suite, solver.build, std::slice::from_ref(&solver));
+        let mut records = Records { info, ..Records::default() };
+        records.info.seeds = vec![plan.seed];
+        if let Some(notice) =
+            bench.staleness(solver.build).filter(|_| solver.choice.command().is_none())
+        {
+            say(format_args!("warning: {notice}"));
+            records.info.notes.push(notice);
+        }
+        let profile = match is_foreign {
+            true => self.simulate(&bench, &suite, &solver, &plan, &mut records, &bar)?,
+            false => sample(&suite, &solver, &plan, &mut records, &bar)?,
+        };
+        bar.clear();
         if profile.folded.is_empty() {
             return Err(Error::failure(format!("no flamegraph: {}", profile.note)));
         }
         let printed = print(tourlab_report::terminal::profile(&profile, colour()));
-        let mut info = describe_run(&suite, solver.build, std::slice::from_ref(&solver));
-        info.seeds = vec![self.solver.seed];
-        folder.close(Records { info, profiles: vec![profile], ..Records::default() }, Ok(()))?;
+        records.profiles.push(profile);
+        folder.close(records, Ok(()))?;
         printed.map(|()| Exit::Done)
+    }
+
+    /// Counts the instructions of a solver of another architecture, beside those of the same source here.
+    fn simulate(
+        &self,
+        bench: &Workbench,
+        suite: &Suite,
+        solver: &Contender,
+        plan: &ProfilePlan,
+        records: &mut Records,
+        bar: &Bar,
+    ) -> Result<records::Profile> {
+        let (case, models) = (&suite.cases[0], &suite.cache_models);
+        let host = bench.working_tree(bar)?.build;
+        // A solver that was named for its vectors may not exist here.
+        if let Ok(native) = contender(&[&host], solver.choice.clone(), &suite.cases) {
+            instruments::count_all(&[(case, &native)], models, plan.seed, records, bar)?;
+        }
+        records.info.notes.push(target::note(&solver.build.info.compiler));
+        instruments::count_foreign(suite, std::slice::from_ref(solver), plan.seed, records, bar)?;
+        if let Some(fault) = records.results.first() {
+            return Err(Error::failure(format!(
+                "{} is {}: {}",
+                fault.solver, fault.status, fault.detail
+            )));
+        }
+        bar.stage("profiling", 0);
+        instruments::profile_foreign(case, solver, &models[0], plan)
     }
 
     /// The solver, and a suite of the one case to sample it on.
@@ -124,11 +159,13 @@ impl Profile {
                     "--case chooses among a project's inputs; for a board, give --board",
                 ));
             }
-            let suite = Suite::new("profile", vec![self.case(&choice.spec)?])?;
+            let mut case = self.one_case.case(&choice.spec)?;
+            (case.budget, case.threads) = (self.budget.budget(), self.budget.threads());
+            let suite = Suite::new("profile", vec![case])?;
             let solver = contender(&bench.builds(main), choice, &suite.cases)?;
             return Ok((suite, solver));
         };
-        if self.board.is_some() || self.queens.is_some() || self.count {
+        if self.one_case.are_given() {
             return Err(Error::BadInput(format!("{} takes inputs, and no board", choice.label)));
         }
         suite.narrow(self.case.as_slice(), &[])?;
@@ -139,29 +176,27 @@ impl Profile {
         self.budget.amend(&mut suite);
         Ok((suite, solvers.remove(0)))
     }
-
-    fn case(&self, spec: &str) -> Result<Case> {
-        let file = self.board.as_ref().and_then(BoardArgs::graph_file);
-        let tour = |problem| Case::new(usual_id(&problem, file), Task::new(problem, self.count));
-        let mut case = match (self.queens, &self.board, is_for_queens_alone(spec)) {
-            (Some(n), ..) => queens::case(n),
-            (None, None, true) => {
-                queens::case(tourlab_queens::Size::new(DEFAULT_QUEENS).map_err(Error::failure)?)
-            }
-            (None, Some(_), true) => {
-                let cause = format!("{spec} solves N-Queens, so give --queens N and no board");
-                return Err(Error::BadInput(cause));
-            }
-            (None, Some(board), false) => tour(board.problem()?),
-            (None, None, false) => tour(usual_problem().map_err(Error::failure)?),
-        };
-        (case.budget, case.threads) = (self.budget.budget(), self.budget.threads());
-        Ok(case)
-    }
 }
 
-fn usual_problem() -> Result<Problem, BoardError> {
-    Problem::new(Board::new(Size::new(8, 8)?, &[])?, Square::A1, Finish::Anywhere)
+/// Samples the solver on the suite's one case, and simulates the suite's caches if it has any.
+fn sample(
+    suite: &Suite,
+    solver: &Contender,
+    plan: &ProfilePlan,
+    records: &mut Records,
+    bar: &Bar,
+) -> Result<records::Profile> {
+    let case = &suite.cases[0];
+    let (mut profile, last) = instruments::profile_with_trial(case, solver, plan)?;
+    last.map_or(Ok(()), |trial| check(solver.label(), &trial))?;
+    if profile.folded.is_empty() {
+        return Ok(profile);
+    }
+    instruments::time_beside(case, solver, plan, &mut profile)?;
+    if !suite.cache_models.is_empty() {
+        instruments::count_all(&[(case, solver)], &suite.cache_models, plan.seed, records, bar)?;
+    }
+    Ok(profile)
 }
 
 fn only_solver(project: &Build) -> Result<SolverChoice> {
@@ -171,12 +206,6 @@ fn only_solver(project: &Build) -> Result<SolverChoice> {
             Err(Error::BadInput(format!("give --solver, and choose from {}", names.join(", "))))
         }
     }
-}
-
-fn is_for_queens_alone(spec: &str) -> bool {
-    let choice = SolverChoice::new(spec);
-    tourlab_queens::SOLVERS.iter().any(|entry| entry.info.name == choice.name())
-        && tourlab_knight::SOLVERS.iter().all(|entry| entry.info.name != choice.name())
 }
 
 /// Giving up is no fault here: the search up to then was sampled.

@@ -54,6 +54,14 @@ impl Scratch {
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    /// Compiles `source` with these words before it, as in `-o mine -DSIZE=4`.
+    pub fn compile_c(&self, source: &str, words: &str) {
+        self.write("source.c", source);
+        let mut compiler = Command::new("cc");
+        compiler.args(["-O1", "-g", "source.c"]).args(words.split(' ')).current_dir(self.path(""));
+        Ran::from(compiler.output().unwrap()).exits(0);
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
     }

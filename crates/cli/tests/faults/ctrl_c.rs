@@ -95,7 +95,9 @@ fn while_profiling_another_program_it_ends_that() {
 fn a_build_ends_with_the_run_and_frees_the_cache_for_the_next() {
     let scratch = Scratch::new();
     fs::create_dir_all(scratch.path("crates/worker")).unwrap();
-    scratch.write("crates/worker/Cargo.toml", "").write(".gitignore", "/*\n!/crates\n");
+    scratch
+        .write("crates/worker/Cargo.toml", "# tourlab-worker")
+        .write(".gitignore", "/*\n!/crates\n");
     let mut git = Command::new("git");
     Ran::from(git.arg("init").current_dir(scratch.path("")).output().unwrap()).exits(0);
     let stalling_cargo =

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod arm64;
 mod commands;
 mod example;
 mod history;

@@ -13,7 +13,7 @@ use super::sequential::Design;
 use super::sessions::{Processes, Sessions};
 use super::settings::band_of;
 use super::success::SuccessTest;
-use super::{Settings, explain, heap, remarks, rollup, seeds};
+use super::{Settings, explain, heap, instructions, remarks, rollup, seeds};
 use crate::cores::Cores;
 use crate::roster::counterpart;
 use crate::sides::Sides;
@@ -31,7 +31,7 @@ pub struct Contest<'a> {
     /// Whether solvers that are the same code on both sides are settled without running.
     takes_shortcut: bool,
     /// What is known before anything runs.
-    opening: Comparison,
+    pub(super) opening: Comparison,
 }
 
 /// What a run of the gate gives.
@@ -121,6 +121,9 @@ impl<'a> Contest<'a> {
         records: &mut Records,
         progress: &dyn Progress,
     ) -> Result<()> {
+        if self.pairings.iter().any(|pairing| pairing.solvers.new.is_foreign()) {
+            return instructions::run_into(self, suite, settings, records, progress);
+        }
         let Findings { comparison, profiles, refuted } = self.run(suite, settings, progress)?;
         for (case, solver, flaw) in refuted {
             let is_own = |row: &&mut ResultRow| (&row.case, &row.solver) == (&case, &solver);
@@ -163,9 +166,7 @@ impl<'a> Contest<'a> {
 
         let layout_allowance = cells.iter().map(|cell| cell.layout_allowance).fold(0.0, f64::max);
         comparison = Comparison {
-            identical: !cells.is_empty()
-                && cells.iter().all(|cell| cell.is_identical)
-                && matches!(self.code, None | Some(CodeChange::None)),
+            identical: self.is_all_identical(&cells),
             threshold: settings.thresholds.time,
             heap_threshold: Some(settings.thresholds.heap),
             band: band_of(settings.thresholds.time) + layout_allowance,
@@ -225,6 +226,13 @@ impl<'a> Contest<'a> {
         Ok(())
     }
 
+    /// Whether the two sides are the same program, and not only the same in all that ran.
+    pub(super) fn is_all_identical(&self, cells: &[Cell]) -> bool {
+        !cells.is_empty()
+            && cells.iter().all(|cell| cell.is_identical)
+            && matches!(self.code, None | Some(CodeChange::None))
+    }
+
     fn is_identical(&self, pairing: &Pairing, case: &Case) -> bool {
         if pairing.solvers.either(Contender::is_outside) {
             return self.takes_shortcut && same_program::is_same_tree(pairing);
@@ -238,7 +246,7 @@ impl<'a> Contest<'a> {
     }
 
     /// Each pairing on each case that is meant for it.
-    fn cells<'s>(
+    pub(super) fn cells<'s>(
         &'s self,
         suite: &'s Suite,
         settings: &Settings,

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use tourlab_records::{Comparison, ComparisonRow, CounterRow, Profile, Source, Verdict};
+use tourlab_records::{
+    Comparison, ComparisonRow, CounterRow, FunctionRow, Profile, Source, Verdict,
+};
 
 use super::cell::Cell;
 use super::check::Checked;
-use super::functions;
 use crate::instruments::counters::{self, Plan};
 use crate::instruments::{ProfilePlan, in_parallel, profile};
-use crate::sides::Sides;
 use crate::{Progress, Result};
 
 /// Enough for steady ratios, and quick under Callgrind.
@@ -23,7 +23,9 @@ const MOST_CHANGES_COUNTED: usize = 3;
 /// Likewise for the solvers that get a profile of each side.
 const MOST_SOLVERS_PROFILED: usize = 4;
 /// Under this many, a ratio of misses is mostly chance.
-const FEWEST_EVENTS: f64 = 100.0;
+pub(super) const FEWEST_EVENTS: f64 = 100.0;
+/// The events whose ratios a row holds.
+pub(super) const EVENTS: [&str; 3] = ["instructions", "l1d-misses", "branch-misses"];
 /// Twice the usual rate, since someone is waiting for these profiles.
 const SAMPLES_PER_SECOND: u32 = 3989;
 /// To place a change of 10% in a function, each side needs about this many samples. Half the change
@@ -61,11 +63,11 @@ pub(super) fn add_causes(
         let cell = &cells[at];
         let seed = cell.checked.solved().next().map_or(0, |(seed, _)| seed);
         let plan = Plan {
-            models: &[],
             simulated_nodes: SIMULATED_NODES,
             counted_nodes: Some(COUNTED_NODES),
             with_setup: true,
             seed,
+            ..Plan::bare(&[])
         };
         let old = counters::count(cell.case, &cell.pairing.solvers.old, &plan)?.rows;
         let new = counters::count(cell.case, &cell.pairing.solvers.new, &plan)?.rows;
@@ -82,11 +84,15 @@ pub(super) fn add_causes(
 }
 
 fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2], checked: &Checked) {
+    // A PMU may lack one of the events. All three then come from the simulation, since a row names one source.
+    let has_all = |source: &Source| {
+        let is_in = |rows: &Vec<CounterRow>, event| find(rows, event, *source).is_some();
+        sides.iter().all(|rows| EVENTS.iter().all(|event| is_in(rows, event)))
+    };
+    let source = [Source::Hardware, Source::Simulated].into_iter().find(has_all);
+    let source = source.unwrap_or(Source::Hardware);
     let ratio = |event: &str| {
-        let [old, new] = sides
-            .each_ref()
-            .map(|rows| rows.iter().find(|row| row.event == event && row.value.is_some()));
-        let (old, new) = old.zip(new).filter(|(old, new)| old.source == new.source)?;
+        let (old, new) = (find(&sides[0], event, source)?, find(&sides[1], event, source)?);
         let (old_value, new_value) = (old.value?, new.value?);
         let whole_solves =
             checked.solved().next().map(|(_, runs)| [runs.old.nodes, runs.new.nodes]);
@@ -99,13 +105,19 @@ fn add_ratios(row: &mut ComparisonRow, sides: &[Vec<CounterRow>; 2], checked: &C
         let enough = old_value > 0.0 && old_value.max(new_value) >= FEWEST_EVENTS;
         // Counts without nodes are those of whole processes, which have done all their nodes.
         let nodes_ratio = new.nodes.and(row.nodes_ratio).unwrap_or(1.0);
-        enough.then_some((ratio * nodes_ratio, new.source))
+        enough.then_some(ratio * nodes_ratio)
     };
-    let [instructions, cache_misses, branch_misses] =
-        ["instructions", "l1d-misses", "branch-misses"].map(ratio);
-    row.counter_source = instructions.map_or(Source::Unavailable, |(_, source)| source);
-    [row.instructions_ratio, row.cache_misses_ratio, row.branch_misses_ratio] =
-        [instructions, cache_misses, branch_misses].map(|found| found.map(|(ratio, _)| ratio));
+    let ratios = EVENTS.map(ratio);
+    row.counter_source = if ratios[0].is_some() { source } else { Source::Unavailable };
+    [row.instructions_ratio, row.cache_misses_ratio, row.branch_misses_ratio] = ratios;
+}
+
+pub(super) fn find<'a>(
+    rows: &'a [CounterRow],
+    event: &str,
+    source: Source,
+) -> Option<&'a CounterRow> {
+    rows.iter().find(|row| row.event == event && row.source == source)
 }
 
 fn cause(cell: &Cell, row: &ComparisonRow) -> &'static str {
@@ -160,7 +172,9 @@ pub(super) fn profile_changes(
             profile(&case, &cell.pairing.solvers.old, &plan)?,
             profile(&case, &cell.pairing.solvers.new, &plan)?,
         );
-        functions.extend(functions::rows(row, Sides { old: &old, new: &new }));
+        if let (Some(old_ns), Some(new_ns)) = (row.old_time_ns, row.new_time_ns) {
+            functions.extend(FunctionRow::between((&old, old_ns), (&new, new_ns)));
+        }
         let name = format!("{}-new", new.name);
         profiles.push(Profile {
             name: format!("{}-old", new.name),

@@ -8,9 +8,10 @@
 //! 2. `heap` compares their peak heaps, and `success` the runs that only one side solves.
 //! 3. `plan` decides what a timed sample is, and `pair` times one in two fresh processes.
 //! 4. `sampling` asks for pairs, each round in new `layouts`, until `sequential` has a verdict.
-//! 5. `rollup` judges each solver, `explain` and `functions` say where the time went, and `remarks` says what
+//! 5. `rollup` judges each solver, `explain` says where the time went, and `remarks` says what
 //!    the verdict does not cover.
 //!
+//! Workers that are built for another architecture cannot be timed, and `instructions` judges them.
 //! `docs/method.md` gives the reasoning.
 
 mod acceptance;
@@ -19,8 +20,8 @@ mod cell;
 mod check;
 mod contest;
 mod explain;
-mod functions;
 mod heap;
+mod instructions;
 mod layouts;
 mod mean;
 mod pair;

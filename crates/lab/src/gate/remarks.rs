@@ -22,6 +22,52 @@ pub(super) fn add(
     layouts: &Layouts,
     comparison: &mut Comparison,
 ) {
+    let mut untested = Vec::new();
+    let untimed = cells.iter().filter(|cell| !cell.is_identical && cell.plan.is_none());
+    if let untimed @ [_, ..] = &distinct(untimed.map(Cell::name))[..] {
+        untested.push(format!("No pairs were timed for {}.", list(untimed)));
+    }
+    let unweighed = cells.iter().filter(|cell| {
+        !cell.is_identical && !cell.checked.has_fault() && heap::peaks(&cell.checked).is_none()
+    });
+    if let unweighed @ [_, ..] = &distinct(unweighed.map(Cell::name))[..] {
+        untested.push(format!("Heap was not compared for {}.", list(unweighed)));
+    }
+    let timed = cells.iter().filter(|cell| cell.plan.is_some());
+    untested.extend(distinct(timed.filter_map(|cell| layouts.handicap(cell.pairing)).map(|(why, allowance)| {
+        format!(
+            "Layouts were not shuffled: {why}. Its intervals are {}% wider each way, for the luck \
+             of where the code lies.",
+            allowance * 100.0
+        )
+    })));
+    comparison.untested.splice(0..0, untested);
+    add_coverage(contest, suite, settings, cells, comparison);
+    comparison.advice = advice(cells, comparison);
+}
+
+/// Likewise for a comparison by instructions.
+pub(super) fn add_for_instructions(
+    contest: &Contest,
+    suite: &Suite,
+    settings: &Settings,
+    cells: &[Cell],
+    comparison: &mut Comparison,
+) {
+    let limits = "Time, heap, threads and all seeds but the first were not compared, and nor was \
+                  any program outside the worker. Gate those without --target.";
+    comparison.untested.push(limits.to_owned());
+    add_coverage(contest, suite, settings, cells, comparison);
+}
+
+/// The solvers and cases that were left out, and the thresholds that were moved.
+fn add_coverage(
+    contest: &Contest,
+    suite: &Suite,
+    settings: &Settings,
+    cells: &[Cell],
+    comparison: &mut Comparison,
+) {
     let hello = contest.builds.new.worker.as_ref().map(|worker| &worker.hello);
     let (solvers, variants) = hello.map(|it| (&*it.solvers, &*it.variants)).unwrap_or_default();
     comparison.not_run = changed_and_not_run(solvers, contest, cells);
@@ -55,16 +101,6 @@ pub(super) fn add(
         let (left_out, all) = (suite.cases_left_out, suite.cases_left_out + suite.cases.len());
         untested.push(format!("--case or --skip left out {left_out} of the {all} cases."));
     }
-    let untimed = cells.iter().filter(|cell| !cell.is_identical && cell.plan.is_none());
-    if let untimed @ [_, ..] = &distinct(untimed.map(Cell::name))[..] {
-        untested.push(format!("No pairs were timed for {}.", list(untimed)));
-    }
-    let unweighed = cells.iter().filter(|cell| {
-        !cell.is_identical && !cell.checked.has_fault() && heap::peaks(&cell.checked).is_none()
-    });
-    if let unweighed @ [_, ..] = &distinct(unweighed.map(Cell::name))[..] {
-        untested.push(format!("Heap was not compared for {}.", list(unweighed)));
-    }
     for rule in &settings.rules {
         let is_used = |cell: &Cell| {
             !cell.is_identical && rule.covers(&cell.pairing.solvers.new.choice, cell.case)
@@ -84,18 +120,9 @@ pub(super) fn add(
     }
     if let Some(CodeChange::Unknown(why)) = &contest.code {
         untested
-            .push(format!("The machine code was not compared, so every solver was timed: {why}."));
+            .push(format!("The machine code was not compared, so every solver was run: {why}."));
     }
-    let timed = cells.iter().filter(|cell| cell.plan.is_some());
-    untested.extend(distinct(timed.filter_map(|cell| layouts.handicap(cell.pairing)).map(|(why, allowance)| {
-        format!(
-            "Layouts were not shuffled: {why}. Its intervals are {}% wider each way, for the luck \
-             of where the code lies.",
-            allowance * 100.0
-        )
-    })));
     comparison.untested.splice(0..0, untested);
-    comparison.advice = advice(cells, comparison);
 }
 
 /// Those of `cards` that both workers have, that are not shown to be the same code, and that have no cell.

@@ -7,7 +7,7 @@ use super::cell::{Cell, Pairing};
 use super::mean::{self, Mean};
 use super::sequential::Design;
 use super::success::{SuccessTest, Successes};
-use super::{functions, heap, sampling};
+use super::{heap, sampling};
 use crate::sides::{Side, Sides};
 use crate::stats;
 
@@ -128,7 +128,7 @@ fn improvements_of(
 }
 
 fn change_in_time(cell: &Cell, row: &ComparisonRow, functions: &[FunctionRow]) -> String {
-    let cause = functions::cause_of(row, functions).map(|name| format!(", mostly in {name}"));
+    let cause = FunctionRow::cause_of(row, functions).map(|name| format!(", mostly in {name}"));
     format!(
         "{} is {}{}{}",
         cell.name(),

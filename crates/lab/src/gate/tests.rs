@@ -163,6 +163,7 @@ fn worker() -> Worker {
         hello: Hello { protocol: 1, compiler, flags, solvers: vec![card], variants },
         build_id: None,
         linkable: Err(String::new()),
+        emulated_by: None,
         hold_in_cache: None,
     }
 }

@@ -1,52 +1,86 @@
 //! Event counts for one solver on one case: from the PMU, else from Callgrind, else none.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use tourlab_probe::Gap;
-use tourlab_probe::callgrind::{self, CacheModel, Simulation};
+use tourlab_probe::callgrind::CacheModel;
 use tourlab_probe::counters::{self, Counters, Reading};
-use tourlab_protocol::{Batch, Measure, Request};
-use tourlab_records::{CounterRow, LineMissRow, Source};
+use tourlab_protocol::{Measure, Request};
+use tourlab_records::{
+    CacheModelInfo, CounterRow, LineMissRow, MissCurveRow, Records, Source, WorkingSetRow,
+};
 use tourlab_search::Budget;
 
-use super::source::display_path;
+use super::cell::Cell;
+pub(crate) use super::cell::Plan;
+use super::simulation::{LONGEST_RUN, Simulated, Start};
 use crate::input_task::is_input;
-use crate::{Case, Contender, Result, Session, Trial};
+use crate::{Case, Contender, Result, Session, Trial, worker};
 
 /// Long enough for multiplexed counters to each get their turns.
 const COUNT_FOR_NS: u64 = 50_000_000;
 const LONGEST_COUNTED_SOLVE: Duration = Duration::from_millis(250);
-/// Callgrind is some fifty times slower, and a run without nodes cannot be cut short.
-const LONGEST_SIMULATED_RUN: Duration = Duration::from_millis(500);
-const WHOLE_PROCESS: &str = "Counted over the whole process, from its start to its end.";
-const LINES_KEPT: usize = 10;
-/// The events that get a row even when nothing could be counted.
-const HEADLINE_EVENTS: [&str; 4] = ["cycles", "instructions", "branch-misses", "cache-misses"];
-
-static VALGRIND: LazyLock<Result<String, Gap>> = LazyLock::new(callgrind::availability);
-
-pub(crate) struct Plan<'a> {
-    /// Simulated whatever the host can count.
-    pub models: &'a [CacheModel],
-    /// The most nodes to simulate.
-    pub simulated_nodes: u64,
-    /// The most nodes to count on the PMU. Without it, a long solve is cut by time.
-    pub counted_nodes: Option<u64>,
-    pub with_setup: bool,
-    pub seed: u64,
-}
-
-impl<'a> Plan<'a> {
-    pub fn for_report(models: &'a [CacheModel]) -> Self {
-        Self { models, simulated_nodes: 1_000_000, counted_nodes: None, with_setup: false, seed: 0 }
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Counted {
     pub rows: Vec<CounterRow>,
-    pub lines: Vec<LineMissRow>,
+    lines: Vec<LineMissRow>,
+    working_sets: Vec<WorkingSetRow>,
+    miss_curve: Vec<MissCurveRow>,
+    models: Vec<CacheModel>,
+}
+
+impl Counted {
+    pub fn add_to(self, records: &mut Records) {
+        records.counters.extend(self.rows);
+        records.line_misses.extend(self.lines);
+        records.working_sets.extend(self.working_sets);
+        records.miss_curves.extend(self.miss_curve);
+        for model in self.models {
+            let (l1d_bytes, l2_bytes) = (model.l1d_bytes(), model.l2_bytes());
+            let info = CacheModelInfo {
+                name: model.to_string(),
+                geometry: model.geometry(),
+                l1d_bytes,
+                l2_bytes,
+            };
+            if !records.info.cache_models.contains(&info) {
+                records.info.cache_models.push(info);
+            }
+        }
+    }
+
+    /// A simulated row takes the place of one that the host could not count. Where the host does have
+    /// a PMU, the reader will want to know why.
+    fn add_simulated(&mut self, mut simulated: Vec<CounterRow>) {
+        let has_pmu = self.rows.iter().any(|row| row.source == Source::Hardware);
+        for row in &mut simulated {
+            let is_replaced = |old: &CounterRow| is_gap_of_host(old) && old.event == row.event;
+            let replaced = self.rows.iter().position(is_replaced).map(|at| self.rows.remove(at));
+            if let Some(replaced) = replaced.filter(|_| has_pmu) {
+                row.advice = format!("{} is simulated, since {}", row.event, replaced.advice);
+            }
+        }
+        self.rows.extend(simulated);
+    }
+
+    fn note_not_simulated(&mut self, gap: &Gap) {
+        for row in self.rows.iter_mut().filter(|row| is_gap_of_host(row) && row.event != "cycles") {
+            row.advice =
+                format!("{}. Nor could it be simulated: {gap}", row.advice.trim_end_matches('.'));
+        }
+    }
+
+    /// Whether the host lacks an event that a simulation can give. Many PMUs have none for the last
+    /// level, and a model's L2 would be no stand-in for their L3.
+    fn needs_simulation(&self) -> bool {
+        let is_wanted = |event: &str| event != "cycles" && !event.starts_with("llc-");
+        self.rows.iter().any(|row| is_gap_of_host(row) && is_wanted(&row.event))
+    }
+}
+
+fn is_gap_of_host(row: &CounterRow) -> bool {
+    row.source == Source::Unavailable && row.model.is_empty()
 }
 
 pub(crate) fn has_pmu() -> bool {
@@ -57,45 +91,43 @@ pub(crate) fn has_pmu() -> bool {
 
 pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Counted> {
     let cell = Cell { case, solver, plan };
-    let (rows, run_time) = cell.on_the_host()?;
-    let mut counted = Counted { rows, lines: Vec::new() };
-    let lacks_pmu = counted.rows.iter().all(|row| row.source != Source::Hardware);
-    let host_model = [CacheModel::host()];
-    for model in if plan.models.is_empty() && lacks_pmu { &host_model } else { plan.models } {
-        match cell.simulate(model, run_time)? {
+    let (rows, run_time) =
+        if solver.is_foreign() { (Vec::new(), None) } else { cell.on_the_host()? };
+    let mut counted = Counted { rows, ..Counted::default() };
+    let stand_in = Vec::from_iter(counted.needs_simulation().then(CacheModel::host));
+
+    let mut simulations = Vec::new();
+    for model in if plan.models.is_empty() { &stand_in } else { plan.models } {
+        let simulated = match cell.is_short_enough(run_time) {
+            Ok(()) => cell.simulate(model, Start::Warm)?,
+            Err(gap) => Err(gap),
+        };
+        match simulated {
             Ok(simulated) => {
-                let is_simulated =
-                    |event: &str| simulated.rows.iter().any(|row| row.event == event);
-                counted.rows.retain(|row| {
-                    row.source != Source::Unavailable
-                        || !row.model.is_empty()
-                        || !is_simulated(&row.event)
-                });
-                counted.rows.extend(simulated.rows);
-                counted.lines.extend(simulated.lines);
+                counted.add_simulated(cell.simulated_rows(&simulated, model));
+                counted.models.push(model.clone());
+                simulations.push((model, simulated));
             }
-            Err(gap) if plan.models.is_empty() => {
-                for row in counted
-                    .rows
-                    .iter_mut()
-                    .filter(|row| row.source == Source::Unavailable && row.event != "cycles")
-                {
-                    row.advice = format!(
-                        "{}. Nor could it be simulated: {gap}",
-                        row.advice.trim_end_matches('.')
-                    );
-                }
-            }
+            Err(gap) if plan.models.is_empty() => counted.note_not_simulated(&gap),
             Err(gap) => counted.rows.extend(cell.unavailable(&gap, &model.to_string())),
         }
     }
-    Ok(counted)
-}
+    if !plan.is_for_report {
+        return Ok(counted);
+    }
 
-struct Cell<'a> {
-    case: &'a Case,
-    solver: &'a Contender<'a>,
-    plan: &'a Plan<'a>,
+    for (model, simulated) in &simulations {
+        counted.lines.extend(cell.missing_lines(simulated, model));
+    }
+    let has_run = counted.rows.iter().any(|row| row.source == Source::Software);
+    let lacks_cycles = counted.rows.iter().any(|row| is_gap_of_host(row) && row.event == "cycles");
+    if has_run && lacks_cycles && worker::emulator().is_none() {
+        cell.add_estimates(simulations.first().map(|(_, simulated)| simulated), &mut counted.rows)?;
+    }
+    if !plan.models.is_empty() && !simulations.is_empty() {
+        cell.add_working_sets(&simulations, run_time, &mut counted)?;
+    }
+    Ok(counted)
 }
 
 impl Cell<'_> {
@@ -113,11 +145,8 @@ impl Cell<'_> {
             },
         };
         let measure = Measure::Counters { at_least_ns: COUNT_FOR_NS, with_setup: plan.with_setup };
-        let trial = Session::new(self.solver, &[]).measure(
-            case,
-            case.request_within(plan.seed, budget),
-            measure,
-        )?;
+        let request = case.request_within(plan.seed, budget);
+        let trial = Session::new(self.solver, &[]).measure(case, request, measure)?;
         let batch = match self.batch_of(&trial) {
             Ok(batch) => batch,
             Err(gap) => {
@@ -131,123 +160,114 @@ impl Cell<'_> {
         Ok((rows, trial.nodes().is_none().then_some(run_time)))
     }
 
-    fn simulate(
+    /// Cycles are estimated for the very solve that is simulated, so that the two give instructions per cycle.
+    fn add_estimates(
         &self,
-        model: &CacheModel,
+        simulated: Option<&Simulated>,
+        rows: &mut Vec<CounterRow>,
+    ) -> Result<()> {
+        let budget = Budget { timeout: self.case.budget.timeout, ..self.steady_request().budget() };
+        let measure =
+            Measure::EstimateCycles { at_least_ns: COUNT_FOR_NS, with_setup: self.plan.with_setup };
+        let request = Request::new(self.plan.seed, 1, budget);
+        let trial = Session::new(self.solver, &[]).measure(self.case, request, measure)?;
+        let estimate = trial.reply.as_ref().and_then(|reply| reply.counters.first());
+        let (estimate, batch) = match (estimate, self.batch_of(&trial)) {
+            (Some(estimate), Ok(batch)) => (estimate, batch),
+            _ => return Ok(()),
+        };
+        let cycles = self.row(estimate, Some(batch), "");
+        let instructions =
+            rows.iter().find(|row| row.event == "instructions" && row.source == Source::Simulated);
+        let ipc = match (instructions, simulated) {
+            (Some(instructions), Some(simulated)) => match other_work(&trial, &simulated.trial) {
+                Some(gap) => {
+                    Some(self.row(&Reading::unavailable(CounterRow::ESTIMATED_IPC, gap), None, ""))
+                }
+                None => Some(CounterRow {
+                    event: CounterRow::ESTIMATED_IPC.to_owned(),
+                    value: instructions
+                        .value
+                        .zip(cycles.value)
+                        .map(|(over, under)| over / under.max(1.0)),
+                    per_node: None,
+                    meaning: "an estimate: simulated instructions over estimated cycles".to_owned(),
+                    ..cycles.clone()
+                }),
+            },
+            _ => None,
+        };
+        rows.push(cycles);
+        rows.extend(ipc);
+        Ok(())
+    }
+
+    fn add_working_sets(
+        &self,
+        simulations: &[(&CacheModel, Simulated)],
         run_time: Option<Duration>,
-    ) -> Result<Result<Counted, Gap>> {
-        let Self { case, plan, .. } = self;
-        if crate::worker::emulator().is_some() {
-            return Ok(Err(Gap::new(
-                "Callgrind cannot run an emulated worker",
-                "run on the worker's own architecture",
-            )));
-        }
-        if let Err(gap) = &*VALGRIND {
-            return Ok(Err(gap.clone()));
-        }
-        if run_time > Some(LONGEST_SIMULATED_RUN) {
-            let cause = format!(
-                "it does not end within {LONGEST_SIMULATED_RUN:?}, so simulating it would take too long"
-            );
-            return Ok(Err(Gap::new(cause, "give it a smaller input too")));
-        }
-        let folder = tempfile::tempdir()?;
-        let output = folder.path().join("callgrind.out");
-        // One thread and no clock, so that the counts repeat.
-        let (max_nodes, wrapper) = match self.solver.is_outside() {
-            true => {
-                (case.budget.max_nodes, callgrind::command_for_whole_program(model, folder.path()))
+        counted: &mut Counted,
+    ) -> Result<()> {
+        let touched_bytes = match self.touched_bytes()? {
+            Ok(bytes) => bytes,
+            Err(gap) => {
+                counted.rows.push(self.row(&Reading::unavailable("working-set", gap), None, ""));
+                return Ok(());
             }
-            false => (case.nodes_at_most(plan.simulated_nodes), callgrind::command(model, &output)),
         };
-        let request = Request::new(plan.seed, 1, Budget { max_nodes, timeout: None });
-        let mut session = Session::new(self.solver, &[]).under(wrapper);
-        let trial =
-            session.measure(case, request, Measure::Simulate { with_setup: plan.with_setup })?;
-        session.finish();
-        crate::interrupt::check()?;
-        Ok(self.batch_of(&trial).and_then(|batch| {
-            Ok(self.rows_of(
-                &Simulation::read_all(folder.path(), model)?,
-                batch,
-                &model.to_string(),
-            ))
-        }))
-    }
-
-    fn batch_of(&self, trial: &Trial) -> Result<Batch, Gap> {
-        match trial.reply.as_ref().and_then(|reply| reply.batch) {
-            None => Err(Gap::new(
-                format!("the solver failed while it was counted: {}", trial.detail),
-                "see whether it fails alone",
-            )),
-            Some(_) if trial.nodes() == Some(0) && !self.plan.with_setup => Err(Gap::new(
-                "the solver placed no node, so there was no search to count",
-                "choose a harder case",
-            )),
-            Some(batch) => Ok(batch),
+        for (model, warm) in simulations {
+            counted.working_sets.push(self.working_set(touched_bytes, model, warm));
         }
-    }
-
-    fn rows_of(&self, simulation: &Simulation, batch: Batch, model: &str) -> Counted {
-        let simulated = simulation.readings.iter().filter(|reading| reading.value.is_some());
-        let missing = simulation.lines.iter().filter(|line| line.l1d_misses > 0 && line.line > 0);
-        let line_row = |line: &callgrind::LineCosts| LineMissRow {
-            case: self.case.id.clone(),
-            solver: self.solver.label().to_owned(),
-            model: model.to_owned(),
-            file: display_path(&line.file, self.solver),
-            line: line.line,
-            l1d_misses: line.l1d_misses,
-            llc_misses: line.llc_misses,
-        };
-        let advice = match self.case.threads {
-            _ if self.solver.is_outside() => WHOLE_PROCESS,
-            1 => "",
-            _ => "Cases with several threads are simulated on one, so that the counts repeat.",
-        };
-        let row = |reading| CounterRow {
-            advice: advice.to_owned(),
-            ..self.row(reading, Some(batch), model)
-        };
-        Counted {
-            rows: simulated.map(row).collect(),
-            lines: missing.take(LINES_KEPT).map(line_row).collect(),
+        // Under an emulator each of its simulations would take many seconds, for much the same curve.
+        if !self.solver.is_foreign() && run_time <= Some(LONGEST_RUN) {
+            counted.miss_curve = self.miss_curve(touched_bytes)?;
         }
+        Ok(())
+    }
+}
+
+/// Why the instructions of a `simulated` solve are not those that the `timed` one ran, if they are not.
+fn other_work(timed: &Trial, simulated: &Trial) -> Option<Gap> {
+    let vectors = |trial: &Trial| trial.reply.as_ref()?.vectors.clone();
+    if let (Some(own), Some(lesser)) = (vectors(timed), vectors(simulated))
+        && own != lesser
+    {
+        let cause =
+            format!("valgrind cannot run {own}, so the simulated figures are those of {lesser}");
+        return Some(Gap::new(
+            cause,
+            format!("give the solver vectors={lesser} to have both alike"),
+        ));
+    }
+    (timed.nodes() != simulated.nodes())
+        .then(|| Gap::new("the timeout cut the solve short of its simulation", "raise --timeout"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(event: &str, source: Source, advice: &str) -> CounterRow {
+        CounterRow { event: event.into(), source, advice: advice.into(), ..CounterRow::default() }
     }
 
-    fn unavailable(&self, gap: &Gap, model: &str) -> Vec<CounterRow> {
-        HEADLINE_EVENTS
-            .map(|event| self.row(&Reading::unavailable(event, gap.clone()), None, model))
-            .into()
-    }
+    #[test]
+    fn an_event_that_a_pmu_fails_to_count_is_simulated_and_says_why() {
+        let rows = vec![
+            row("cycles", Source::Hardware, ""),
+            row("llc-misses", Source::Unavailable, "Zen"),
+        ];
+        let mut counted = Counted { rows, ..Counted::default() };
+        assert!(!counted.needs_simulation());
+        counted.rows.push(row("cache-misses", Source::Unavailable, "it is filtered"));
+        assert!(counted.needs_simulation());
 
-    fn row(&self, reading: &Reading, batch: Option<Batch>, model: &str) -> CounterRow {
-        let total = reading.value.zip(batch);
-        CounterRow {
-            case: self.case.id.clone(),
-            solver: self.solver.label().to_owned(),
-            event: reading.event.clone(),
-            value: total.map(|(value, batch)| value as f64 / batch.solves as f64),
-            source: match reading.source {
-                counters::Source::Hardware => Source::Hardware,
-                counters::Source::Software => Source::Software,
-                counters::Source::Simulated => Source::Simulated,
-                counters::Source::Unavailable => Source::Unavailable,
-            },
-            nodes: total.map(|(_, batch)| batch.nodes / batch.solves).filter(|&nodes| nodes > 0),
-            per_node: total
-                .filter(|(_, batch)| batch.nodes > 0)
-                .map(|(value, batch)| value as f64 / batch.nodes as f64),
-            model: model.to_owned(),
-            meaning: reading.meaning.clone().unwrap_or_default(),
-            scaled: reading.scaled,
-            advice: match &reading.gap {
-                Some(gap) => gap.to_string(),
-                None if self.solver.is_outside() => WHOLE_PROCESS.to_owned(),
-                None => String::new(),
-            },
-        }
+        counted.add_simulated(vec![row("cache-misses", Source::Simulated, "")]);
+        let said = row(
+            "cache-misses",
+            Source::Simulated,
+            "cache-misses is simulated, since it is filtered",
+        );
+        assert_eq!(counted.rows[2..], [said]);
     }
 }

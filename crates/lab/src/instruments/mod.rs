@@ -1,16 +1,22 @@
 //! Looking inside solvers: counters, simulated caches and profiles. None of it is timed.
 
+mod cell;
 pub(crate) mod counters;
+pub(crate) mod foreign;
 mod profile;
+mod simulation;
 mod source;
+mod working_set;
 
 use std::collections::HashSet;
 
+use tourlab_probe::callgrind::CacheModel;
 use tourlab_probe::sampler::{Sampler, Settings};
 use tourlab_records::{Profile, Records};
 use tourlab_search::map_on_threads;
 
-pub use profile::{ProfilePlan, profile, profile_with_trial};
+pub use foreign::{count_foreign, profile_foreign};
+pub use profile::{ProfilePlan, profile, profile_with_trial, time_beside};
 
 use crate::{Case, Contender, Progress, Result, Suite, interrupt};
 
@@ -38,22 +44,31 @@ pub fn gather(
         return Ok(());
     }
 
+    count_all(&cells, &suite.cache_models, 0, records, progress)?;
+    progress.stage("profiling", cells.len());
+    profile_all(&cells, &mut records.profiles, progress)
+}
+
+/// Adds all that a report shows of the counters and caches of each solver on its case.
+pub fn count_all(
+    cells: &[(&Case, &Contender)],
+    models: &[CacheModel],
+    seed: u64,
+    records: &mut Records,
+    progress: &dyn Progress,
+) -> Result<()> {
     progress.stage("counting events", cells.len());
-    let counted = map_on_threads(counters_at_once(), &cells, |&(case, solver)| {
+    let plan = counters::Plan { seed, is_for_report: true, ..counters::Plan::bare(models) };
+    let counted = map_on_threads(counters_at_once(), cells, |&(case, solver)| {
         interrupt::check()?;
-        let counted =
-            counters::count(case, solver, &counters::Plan::for_report(&suite.cache_models))?;
+        let counted = counters::count(case, solver, &plan)?;
         progress.step(&format!("{} on {}", solver.label(), case.id));
         Result::<_>::Ok(counted)
     });
     for counted in counted {
-        let counted = counted?;
-        records.counters.extend(counted.rows);
-        records.line_misses.extend(counted.lines);
+        counted?.add_to(records);
     }
-
-    progress.stage("profiling", cells.len());
-    profile_all(&cells, &mut records.profiles, progress)
+    Ok(())
 }
 
 /// Samples are taken on CPU time, so one-threaded solvers on cores of their own can go in pairs.

@@ -13,6 +13,7 @@ use crate::{Case, Contender, Cores, Result, Session, Trial};
 
 const LINES_KEPT: usize = 12;
 const INSTRUCTIONS_SHOWN: usize = 10;
+const TIME_FOR_NS: u64 = 50_000_000;
 /// A profile that shows less of a command's time says so.
 const FAIR_COVERAGE: f64 = 0.8;
 
@@ -38,24 +39,13 @@ pub fn profile_with_trial(
     solver: &Contender,
     plan: &ProfilePlan,
 ) -> Result<(Profile, Option<Trial>)> {
-    // A solve that would outlast the sampling is cut short, and its beginning is what is seen.
-    // A command cannot be asked to stop, and nor can a function without a meter.
-    let can_stop = !is_input(case) || !solver.is_outside() && has_meter(case, solver)?;
-    let timeout =
-        case.budget.timeout.into_iter().chain(can_stop.then_some(plan.settings.duration)).min();
-    let request = case.request_within(plan.seed, Budget { timeout, ..case.budget });
+    let request = request_for(case, solver, plan)?;
+    let timeout = request.budget().timeout;
     let sample = if solver.is_outside() { sample_program } else { sample_worker };
     let Sampled { outcome, solves, coverage, last } =
         sample(solver, case, request, &plan.settings)?;
 
-    let blank = Profile {
-        name: format!("{}-on-{}", file_stem(solver.label()), file_stem(&case.id)),
-        case: case.id.clone(),
-        solver: solver.label().to_owned(),
-        solves,
-        coverage,
-        ..Profile::default()
-    };
+    let blank = Profile { solves, coverage, ..blank(case, solver) };
     let profile = match (outcome, &last) {
         (_, Some(trial @ Trial { reply: None, .. })) => {
             Profile { note: format!("{}: {}", trial.status, trial.detail), ..blank }
@@ -70,6 +60,40 @@ pub fn profile_with_trial(
         }
     };
     Ok((profile, last))
+}
+
+/// Gives `profile` the time of one solve and of its set-up, which no instrument may be on for.
+pub fn time_beside(
+    case: &Case,
+    solver: &Contender,
+    plan: &ProfilePlan,
+    profile: &mut Profile,
+) -> Result<()> {
+    let (cores, request) = (Cores::quietest_first(), request_for(case, solver, plan)?);
+    let measure = Measure::Audited { at_least_ns: TIME_FOR_NS };
+    let trial = Session::new(solver, cores.take(case.threads)).measure(case, request, measure)?;
+    profile.time_ns = trial.time_ns();
+    let setup_ns = trial.reply.and_then(|reply| reply.setup_ns);
+    profile.setup_ns = setup_ns.filter(|&ns| ns > 0).map(|ns| ns as f64);
+    Ok(())
+}
+
+/// A solve that would outlast the sampling is cut short, and its beginning is what is seen. A
+/// command cannot be asked to stop, and nor can a function without a meter.
+fn request_for(case: &Case, solver: &Contender, plan: &ProfilePlan) -> Result<Request> {
+    let can_stop = !is_input(case) || !solver.is_outside() && has_meter(case, solver)?;
+    let timeout =
+        case.budget.timeout.into_iter().chain(can_stop.then_some(plan.settings.duration)).min();
+    Ok(case.request_within(plan.seed, Budget { timeout, ..case.budget }))
+}
+
+pub(super) fn blank(case: &Case, solver: &Contender) -> Profile {
+    Profile {
+        name: format!("{}-on-{}", file_stem(solver.label()), file_stem(&case.id)),
+        case: case.id.clone(),
+        solver: solver.label().to_owned(),
+        ..Profile::default()
+    }
 }
 
 fn has_meter(case: &Case, solver: &Contender) -> Result<bool> {
@@ -139,7 +163,7 @@ fn sample_program(
     Ok(Sampled { outcome, solves: sampled_ns.len() as u64, coverage, last })
 }
 
-fn describe(
+pub(super) fn describe(
     sampled: &sampler::Profile,
     solver: &Contender,
     plan: &ProfilePlan,
@@ -157,15 +181,18 @@ fn describe(
     if sampled.lost_samples > 0 {
         notes.push(format!("the kernel dropped {} samples", sampled.lost_samples));
     }
-    let listings =
-        match plan.with_instructions.then(|| sampler::disassemble(sampled, INSTRUCTIONS_SHOWN)) {
-            Some(Ok(listings)) => listings,
-            Some(Err(gap)) => {
-                notes.push(gap.to_string());
-                Vec::new()
-            }
-            None => Vec::new(),
-        };
+    let objdump = if solver.is_foreign() { "aarch64-linux-gnu-objdump" } else { "objdump" };
+    let listings = match plan
+        .with_instructions
+        .then(|| sampler::disassemble(sampled, INSTRUCTIONS_SHOWN, objdump))
+    {
+        Some(Ok(listings)) => listings,
+        Some(Err(gap)) => {
+            notes.push(gap.to_string());
+            Vec::new()
+        }
+        None => Vec::new(),
+    };
     let instruction = |row: sampler::AsmRow| HotInstruction {
         address: row.address,
         text: row.text,

@@ -1,12 +1,16 @@
 //! Building all of a project's programs at one revision.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tourlab_builds::{
-    BuildSettings, Builder, Checkout, Commit, Found, Revision, Tree, WorkerCrate,
+    BuildSettings, Builder, Checkout, Commit, CrossToolchain, Found, Revision, Tree, WorkerCrate,
 };
+
+use tourlab_probe::callgrind::Simulator;
+use tourlab_probe::{Gap, emulation};
 
 use super::file::{self, Recipe, WorkerEntry};
 use super::{FILE, Project};
@@ -22,6 +26,8 @@ pub struct ProjectBuilder<'a> {
     here: PathBuf,
     /// The build of the working tree, if a check runs in it.
     tree_of_checks: Option<Tree>,
+    /// What runs its workers, if they are built for ARM64.
+    emulator: Option<Vec<OsString>>,
 }
 
 impl<'a> ProjectBuilder<'a> {
@@ -30,12 +36,32 @@ impl<'a> ProjectBuilder<'a> {
         let from_top =
             |path: &Path| path.strip_prefix(checkout.root()).unwrap_or(Path::new("")).to_owned();
         let (within, here) = (from_top(&project.folder), from_top(&env::current_dir()?));
-        Ok(Self { project, builder: Builder::new(checkout)?, within, here, tree_of_checks: None })
+        Ok(Self {
+            project,
+            builder: Builder::new(checkout)?,
+            within,
+            here,
+            tree_of_checks: None,
+            emulator: None,
+        })
     }
 
     /// Aligns code only as far as `other` did, which is to be compared with what this builds.
     pub fn align_like(&mut self, other: &Build) {
         self.builder.align_like(&other.info);
+    }
+
+    /// From now on builds the worker alone, and for ARM64. Fails if that could not be simulated.
+    pub fn cross_compile(&mut self) -> Result<()> {
+        if self.project.file.recipe.worker.is_none() {
+            let cause =
+                "--target builds a Rust worker for another processor, and there is no [worker]";
+            return Err(Error::bad_input(cause).within(FILE));
+        }
+        let (toolchain, emulator) = cross_tools().map_err(Error::failure)?;
+        self.builder.cross_compile(toolchain);
+        self.emulator = Some(emulator);
+        Ok(())
     }
 
     /// A check runs in the user's own folder, unless its program is one that `build` makes. The copy
@@ -125,7 +151,8 @@ impl<'a> ProjectBuilder<'a> {
         progress: &dyn Progress,
     ) -> Result<Build> {
         let mut build = Build { info: self.builder.describe(revision), ..Build::default() };
-        if !recipe.programs.is_empty() || !self.project.loose.is_empty() {
+        let has_programs = !recipe.programs.is_empty() || !self.project.loose.is_empty();
+        if has_programs && self.emulator.is_none() {
             let tree =
                 self.builder.tree(revision, &self.within, recipe.build.as_deref(), progress)?;
             let own = recipe.programs.iter().map(|entry| (entry, &self.within));
@@ -158,7 +185,7 @@ impl<'a> ProjectBuilder<'a> {
     ) -> Result<()> {
         let krate = WorkerCrate { folder: self.within.join(&entry.folder), bin: entry.bin.clone() };
         let built = self.builder.worker(revision, &krate, settings, progress)?;
-        let mut worker = Worker::greet(&built.program, &[])?;
+        let mut worker = Worker::greet_under(self.emulator.clone(), &built.program, &[])?;
         if worker.build_id.as_ref() != Some(&built.id) {
             return Err(Error::failure(format!(
                 "{} does not carry the ID of the build that was asked for; delete its folder, and \
@@ -179,4 +206,10 @@ impl<'a> ProjectBuilder<'a> {
         build.built_in = Some(built.built_in);
         Ok(())
     }
+}
+
+/// All that it takes to build ARM64 code here and to simulate it, or the first thing that is missing.
+pub fn cross_tools() -> Result<(CrossToolchain, Vec<OsString>), Gap> {
+    Simulator::emulated()?;
+    Ok((CrossToolchain::find()?, emulation::command()?))
 }

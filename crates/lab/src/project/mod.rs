@@ -16,7 +16,7 @@ use std::time::Duration;
 use tourlab_builds::{Checkout, Found};
 use tourlab_search::Budget;
 
-pub use self::builder::ProjectBuilder;
+pub use self::builder::{ProjectBuilder, cross_tools};
 use self::file::{ProgramEntry, ProjectFile, WorkerEntry};
 use self::inputs::Inputs;
 use crate::built::{Kind, Program, Workload};
@@ -103,6 +103,11 @@ impl Project {
             return Err(Error::bad_input("--input and --check are for a run: command"));
         }
         Ok(())
+    }
+
+    /// The folder that its paths start from.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Whether it is tourlab itself, whose solvers the running program holds too.

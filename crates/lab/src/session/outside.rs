@@ -12,7 +12,7 @@ use super::Session;
 use crate::built::{Kind, Program};
 use crate::command_line::CommandLine;
 use crate::input_task::file_of;
-use crate::launcher::{self, Launch};
+use crate::launcher::{self, Instrument, Launch};
 use crate::outsider::Elapsed;
 use crate::{Answer, Case, Result, Trial, judge};
 
@@ -47,7 +47,12 @@ impl Session<'_> {
                 request.measure = None;
                 self.repeat(case, &request, |batch| batch.solves >= solves)
             }
-            Some(Measure::Counters { .. } | Measure::Simulate { .. }) => self.ask(case, &request),
+            Some(
+                Measure::Counters { .. }
+                | Measure::EstimateCycles { .. }
+                | Measure::Simulate { .. }
+                | Measure::SimulateCold { .. },
+            ) => self.ask(case, &request),
             _ => {
                 request.measure = None;
                 Ok(self.ask_until_believed(case, &request)?.held_to(request.budget()))
@@ -130,7 +135,14 @@ impl Session<'_> {
         let mut launch = Launch {
             command: CommandLine::new(&program.line, file_of(case)),
             stdin: String::new(),
-            counts: matches!(request.measure, Some(Measure::Counters { .. })),
+            instrument: match request.measure {
+                Some(Measure::Counters { .. }) => Instrument::Counters,
+                Some(Measure::EstimateCycles { at_least_ns, .. }) => Instrument::CycleEstimate {
+                    at_least_ns,
+                    start_cost_ns: self.contender.start_cost_ns(),
+                },
+                _ => Instrument::Clock,
+            },
         };
         let wrapper = self.wrapper.iter().map(|word| word.to_string_lossy().into_owned());
         launch.command.words.splice(0..0, wrapper);

@@ -95,7 +95,11 @@ impl<'a> Subject<'a> {
 
     fn miss_rate(&self, case: &Case, seed: u64) -> Result<f64, Obstacle> {
         let models = self.figure.cache_model.as_slice();
-        let plan = counters::Plan { seed, ..counters::Plan::for_report(models) };
+        if models.is_empty() && !cfg!(target_arch = "aarch64") {
+            let cause = "on x86-64 the PMU's L1D misses are no part of its L1D accesses, so they give no rate";
+            return Err(Obstacle::Gap(format!("{cause}; give a cache_model")));
+        }
+        let plan = counters::Plan { seed, ..counters::Plan::bare(models) };
         let rows = counters::count(case, self.solver, &plan)?.rows;
         let source = if models.is_empty() { Source::Hardware } else { Source::Simulated };
         let count =

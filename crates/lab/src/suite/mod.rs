@@ -19,6 +19,7 @@ use crate::{Build, Case, Contender, Error, Files, Problem, Result, SolverChoice}
 
 /// Without a `probe` list, counters and flamegraphs cover this many cases from the top.
 const CASES_PROBED: usize = 3;
+const CASES_SIMULATED: usize = 12;
 
 /// A set of cases, and how to run them.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,6 +81,14 @@ impl Suite {
             labels: Vec::new(),
             places: Vec::new(),
         })
+    }
+
+    /// Simulates these caches. Whoever asks for that wants it of every case, if they are few.
+    pub fn simulate(&mut self, models: &[CacheModel]) {
+        self.cache_models = models.to_vec();
+        if self.probe.is_none() && self.cases.len() <= CASES_SIMULATED {
+            self.probe = Some(vec!["*".to_owned()]);
+        }
     }
 
     /// A built-in suite, or else the TOML file at that path.

@@ -1,13 +1,14 @@
 //! Simulated counts from Valgrind's Callgrind, for hosts without a PMU and caches they do not have.
 //!
 //! The measured program brackets its work with [`start_collecting`] and [`stop_collecting`].
-//! Another process runs it behind [`command`] and then reads a [`Simulation`].
+//! Another process runs it behind [`Simulator::command`] and then reads a [`Simulation`].
 
 mod model;
 mod output;
 mod requests;
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -15,57 +16,111 @@ pub use model::{CacheModel, ModelError};
 pub use output::{LineCosts, Simulation};
 pub use requests::{discard_collected, start_collecting, stop_collecting};
 
-use crate::Gap;
+use crate::{Gap, emulation};
 
-/// Valgrind's version, such as `valgrind-3.19.0`, or how to install it.
-pub fn availability() -> Result<String, Gap> {
-    let cause = match Command::new("valgrind").arg("--version").output() {
-        Ok(output) if output.status.success() => {
-            return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
+/// A Callgrind that is installed.
+#[derive(Clone, Debug)]
+pub struct Simulator {
+    words: Vec<OsString>,
+}
+
+/// What part of a program is simulated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// What it brackets.
+    Bracketed,
+    /// All of it and of its child processes, for a program that knows nothing of Callgrind.
+    Whole,
+}
+
+impl Simulator {
+    /// The one for this machine's own programs.
+    pub fn native() -> Result<Self, Gap> {
+        let cause = match Command::new("valgrind").arg("--version").output() {
+            Ok(output) if output.status.success() => {
+                return Ok(Self { words: vec!["valgrind".into()] });
+            }
+            Ok(output) => format!("`valgrind --version` failed ({})", output.status),
+            Err(_) => "valgrind is not installed".to_owned(),
+        };
+        Err(Gap::new(cause, "run `sudo apt-get install valgrind` (or `sudo dnf install valgrind`)"))
+    }
+
+    /// The ARM64 build of Callgrind, under qemu-user. The tool is started directly, since Valgrind's
+    /// launcher would ask the kernel to start it, and the kernel cannot run ARM64 programs.
+    pub fn emulated() -> Result<Self, Gap> {
+        let emulator = emulation::command()?;
+        let root = emulation::tools_folder().join("valgrind-aarch64/usr");
+        let tools = root.join("libexec/valgrind");
+        let callgrind = tools.join("callgrind-arm64-linux");
+        if !callgrind.exists() {
+            return Err(emulation::lacking("the ARM64 build of valgrind"));
         }
-        Ok(output) => format!("`valgrind --version` failed ({})", output.status),
-        Err(_) => "valgrind is not installed".to_owned(),
-    };
-    Err(Gap::new(cause, "run `sudo apt-get install valgrind` (or `sudo dnf install valgrind`)"))
+        let mut words = vec![OsString::from("env")];
+        words.push(format!("VALGRIND_LIB={}", tools.display()).into());
+        words.push(format!("VALGRIND_LAUNCHER={}", root.join("bin/valgrind.bin").display()).into());
+        words.extend(emulator);
+        words.push(callgrind.into());
+        Ok(Self { words })
+    }
+
+    /// The words to put before a program and its arguments, to simulate it on `model`. Each process
+    /// writes its counts into `folder` as it exits, so let it end by itself.
+    pub fn command(&self, model: &CacheModel, scope: Scope, folder: &Path) -> Vec<OsString> {
+        let fixed = [
+            "--tool=callgrind",
+            // A user's ~/.valgrindrc or VALGRIND_OPTS must not change what is counted.
+            "--command-line-only=yes",
+            "--quiet",
+            "--sigill-diagnostics=yes",
+            "--vgdb=no",
+            match scope {
+                Scope::Bracketed => "--instr-atstart=no",
+                Scope::Whole => "--trace-children=yes",
+            },
+            "--collect-atstart=yes",
+            "--cache-sim=yes",
+            "--branch-sim=yes",
+            "--dump-instr=yes",
+            "--compress-strings=no",
+            "--compress-pos=no",
+        ];
+        let folder = folder.to_string_lossy().replace('%', "%%");
+        let chosen = [
+            format!("--D1={}", model.l1d.as_option()),
+            format!("--I1={}", model.l1i.as_option()),
+            format!("--LL={}", model.l2.as_option()),
+            format!("--callgrind-out-file={folder}/%p.out"),
+            format!("--log-file={folder}/%p.log"),
+        ];
+        let mut words = self.words.clone();
+        words.extend(fixed.map(OsString::from));
+        words.extend(chosen.map(OsString::from));
+        words
+    }
 }
 
-/// The words to put before a program and its arguments, `valgrind` first, to simulate it on `model`.
-/// `output` is written when the program exits, so let it end by itself.
-pub fn command(model: &CacheModel, output: &Path) -> Vec<OsString> {
-    words(model, &escaped(output), "--instr-atstart=no")
+/// What Valgrind itself could not do, going by the logs that it left in `folder`. It kills a program
+/// with SIGILL at an instruction that it does not know, which looks like a fault of the program.
+pub fn own_failure(folder: &Path) -> Option<Gap> {
+    let logs: String = files_in(folder, "log").concat();
+    if logs.contains("Unrecognised instruction") {
+        return Some(Gap::new(
+            "valgrind cannot run one of the program's instructions, such as those of AVX-512 or SVE",
+            "build without `-C target-cpu=native` or `-march=native`, or choose other vectors",
+        ));
+    }
+    let has_crashed =
+        logs.contains("Valgrind: debuginfo reader") || logs.contains("'impossible' happened");
+    has_crashed.then(|| {
+        Gap::new("valgrind gave up on the program", "before version 3.20 it may need `-gdwarf-4`")
+    })
 }
 
-/// Like [`command`], for a program that knows nothing of Callgrind. All of it is simulated, and each
-/// of its processes writes a file in `folder`, for [`Simulation::read_all`].
-pub fn command_for_whole_program(model: &CacheModel, folder: &Path) -> Vec<OsString> {
-    words(model, &format!("{}/%p", escaped(folder)), "--trace-children=yes")
-}
-
-fn escaped(path: &Path) -> String {
-    path.to_string_lossy().replace('%', "%%")
-}
-
-fn words(model: &CacheModel, output: &str, scope: &str) -> Vec<OsString> {
-    let fixed = [
-        "valgrind",
-        "--tool=callgrind",
-        // A user's ~/.valgrindrc or VALGRIND_OPTS must not change what is counted.
-        "--command-line-only=yes",
-        "--quiet",
-        "--vgdb=no",
-        scope,
-        "--collect-atstart=yes",
-        "--cache-sim=yes",
-        "--branch-sim=yes",
-        "--dump-instr=yes",
-        "--compress-strings=no",
-        "--compress-pos=no",
-    ];
-    let chosen = [
-        format!("--D1={}", model.l1d.as_option()),
-        format!("--I1={}", model.l1i.as_option()),
-        format!("--LL={}", model.l2.as_option()),
-        format!("--callgrind-out-file={output}"),
-    ];
-    fixed.map(OsString::from).into_iter().chain(chosen.map(OsString::from)).collect()
+/// The text of each file in `folder` that has this `ending`.
+fn files_in(folder: &Path, ending: &str) -> Vec<String> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|it| it == ending));
+    let contents = paths.filter_map(|path| fs::read(path).ok());
+    contents.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
 }

@@ -6,15 +6,25 @@ use std::str::FromStr;
 use crate::host::Host;
 use crate::system_files::{format_size, parse_size};
 
-const LINE_BYTES: u64 = 64;
-const NAMED: [(&str, [Geometry; 3]); 7] = [
+pub(super) const LINE_BYTES: u64 = 64;
+const NAMED: [(&str, [Geometry; 3]); 8] = [
     ("neoverse-n1", [kib(64, 4), kib(64, 4), kib(1024, 8)]),
     ("neoverse-v1", [kib(64, 4), kib(64, 4), kib(1024, 8)]),
     ("neoverse-v2", [kib(64, 4), kib(64, 4), kib(2048, 8)]),
     ("zen3", [kib(32, 8), kib(32, 8), kib(512, 8)]),
     ("zen4", [kib(32, 8), kib(32, 8), kib(1024, 8)]),
     ("skylake-x", [kib(32, 8), kib(32, 8), kib(1024, 16)]),
+    ("ice-lake", [kib(48, 12), kib(32, 8), kib(1280, 20)]),
     ("sapphire-rapids", [kib(48, 12), kib(32, 8), kib(2048, 16)]),
+];
+/// Servers, and the core that each is built of.
+const SERVERS: [(&str, &str); 6] = [
+    ("graviton2", "neoverse-n1"),
+    ("graviton3", "neoverse-v1"),
+    ("graviton4", "neoverse-v2"),
+    ("ampere-altra", "neoverse-n1"),
+    ("milan", "zen3"),
+    ("genoa", "zen4"),
 ];
 /// Stands in for any level that a custom model leaves out or a host does not reveal.
 const COMMON: [Geometry; 3] = [kib(32, 8), kib(32, 8), kib(1024, 8)];
@@ -61,7 +71,7 @@ const fn kib(size: u64, ways: u64) -> Geometry {
 impl CacheModel {
     /// The names of the built-in models.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        NAMED.iter().map(|(name, _)| *name)
+        NAMED.iter().map(|(name, _)| *name).chain(SERVERS.map(|(name, _)| name))
     }
 
     /// This machine's own caches, as far as it reveals them and Callgrind can model them.
@@ -75,6 +85,21 @@ impl CacheModel {
                 .ok()
         };
         Self::new("host", std::array::from_fn(|index| level(index).unwrap_or(COMMON[index])))
+    }
+
+    /// A model for finding how misses fall with size. Both are powers of two, from 4 KiB to 1 GiB.
+    pub fn of_sizes(l1d_bytes: u64, l2_bytes: u64) -> Self {
+        Self::new("", [kib(l1d_bytes / 1024, 8), kib(64, 4), kib(l2_bytes / 1024, 8)])
+    }
+
+    /// The size of its L1D.
+    pub fn l1d_bytes(&self) -> u64 {
+        self.l1d.bytes
+    }
+
+    /// The size of its L2.
+    pub fn l2_bytes(&self) -> u64 {
+        self.l2.bytes
     }
 
     /// The three caches in words.
@@ -112,8 +137,9 @@ impl FromStr for CacheModel {
 
     fn from_str(text: &str) -> Result<Self, ModelError> {
         let name = text.to_ascii_lowercase();
-        let model = match NAMED.iter().find(|(known, _)| *known == name) {
-            Some(&(name, levels)) => Ok(Self::new(name, levels)),
+        let core = SERVERS.iter().find(|(server, _)| *server == name).map_or(&*name, |it| it.1);
+        let model = match NAMED.iter().find(|(known, _)| *known == core) {
+            Some(&(_, levels)) => Ok(Self::new(&name, levels)),
             None if name == "host" => Ok(Self::host()),
             None if name.contains('=') => Self::custom(&name),
             None => Err(format!(

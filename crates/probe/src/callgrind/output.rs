@@ -1,62 +1,64 @@
-//! Reading the file that Callgrind writes, in the uncompressed form that [`super::command`] asks for.
+//! Reading the files that Callgrind writes, in the uncompressed form that the lab asks for.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use addr2line::Loader;
-use serde::{Deserialize, Serialize};
-
 use super::CacheModel;
-use crate::Gap;
+use super::model::LINE_BYTES;
 use crate::counters::event::Event;
 use crate::counters::{Reading, Source};
 use crate::source_lines::own_line;
+use crate::{Gap, debug_file};
 
 const COLUMNS: &str = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim";
 
-/// What Callgrind counted: the host's code on a modelled cache.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
+/// What Callgrind counted: a program's code on a modelled cache.
+#[derive(Clone, Debug)]
 pub struct Simulation {
-    /// A reading for each hardware event. Cycles are not simulated, and so are unavailable.
-    pub readings: Vec<Reading>,
-    /// The lines that missed a data cache or mispredicted a branch, most L1D misses first.
-    /// Inlined code of the standard library counts towards the line that called it, if the
-    /// simulated program is still in place.
-    pub lines: Vec<LineCosts>,
+    model: CacheModel,
+    total: Costs,
+    /// By the path of a program or library, and an address in it.
+    instructions: BTreeMap<String, BTreeMap<u64, Instruction>>,
+    fetched_bytes: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Instruction {
+    /// Its innermost file and line, which may be the standard library's.
+    place: (String, u32),
+    costs: Costs,
 }
 
 /// The simulated costs of one source line.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LineCosts {
     /// The source file, or `???` for code without line tables.
     pub file: String,
     /// The line, counted from 1, or 0 for code that belongs to no one line.
     pub line: u32,
-    /// Instructions executed.
-    pub instructions: u64,
-    /// Loads and stores.
-    pub l1d_accesses: u64,
     /// Loads and stores that missed L1D.
     pub l1d_misses: u64,
     /// Loads and stores that missed the model's L2 as well.
     pub llc_misses: u64,
-    /// Mispredicted branches.
-    pub branch_misses: u64,
 }
 
 /// A number for each of [`COLUMNS`].
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Costs([u64; 13]);
 
 impl Costs {
     /// Trailing columns that are 0 may be left out.
-    fn add(&mut self, numbers: &str) -> Option<()> {
-        for (sum, number) in self.0.iter_mut().zip(numbers.split_whitespace()) {
-            *sum = sum.checked_add(number.parse().ok()?)?;
+    fn parse(numbers: &str) -> Option<Self> {
+        let mut costs = Self::default();
+        for (cost, number) in costs.0.iter_mut().zip(numbers.split_whitespace()) {
+            *cost = number.parse().ok()?;
         }
-        Some(())
+        Some(costs)
+    }
+
+    fn add(&mut self, more: Self) {
+        self.0.iter_mut().zip(more.0).for_each(|(sum, more)| *sum += more);
     }
 
     fn of(self, event: Event) -> u64 {
@@ -74,99 +76,121 @@ impl Costs {
 }
 
 impl Simulation {
-    /// Reads the `output` of a finished [`super::command`] for the same `model`.
-    pub fn read(output: &Path, model: &CacheModel) -> Result<Self, Gap> {
-        let bytes = std::fs::read(output)
-            .map_err(|error| broken(&format!("cannot be read at {}: {error}", output.display())))?;
-        Self::parse(&String::from_utf8_lossy(&bytes), model)
+    /// Adds up the files that a finished command for the same `model` left in `folder`.
+    pub fn read(folder: &Path, model: &CacheModel) -> Result<Self, Gap> {
+        Self::parse(&super::files_in(folder, "out"), model)
     }
 
-    /// Reads the files of a finished [`super::command_for_whole_program`], and adds them up.
-    pub fn read_all(folder: &Path, model: &CacheModel) -> Result<Self, Gap> {
-        let mut sum: Option<Self> = None;
-        for file in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            let part = Self::read(&file.path(), model)?;
-            let Some(sum) = &mut sum else {
-                sum = Some(part);
-                continue;
-            };
-            for (total, reading) in sum.readings.iter_mut().zip(part.readings) {
-                total.value = total.value.zip(reading.value).map(|(total, more)| total + more);
+    /// Parses the text of each process's file. A run that counted nothing is an error.
+    fn parse(texts: &[String], model: &CacheModel) -> Result<Self, Gap> {
+        let (total, instructions) = Default::default();
+        let mut simulation = Self { model: model.clone(), total, instructions, fetched_bytes: 0 };
+        for text in texts {
+            let header = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
+            let total = header("totals:").and_then(Costs::parse);
+            simulation.total.add(total.ok_or_else(|| broken("is cut short"))?);
+            if header("events:") != Some(COLUMNS) {
+                return Err(broken("lacks the cache and branch simulation"));
             }
-            sum.lines.extend(part.lines);
-            sum.lines.sort_by_key(|line| std::cmp::Reverse((line.l1d_misses, line.branch_misses)));
+            simulation.add_rows(text).ok_or_else(|| broken("has a malformed line"))?;
         }
-        sum.ok_or_else(|| broken("was never written"))
-    }
-
-    /// Parses such a file's text. A run that counted nothing is an error.
-    pub fn parse(text: &str, model: &CacheModel) -> Result<Self, Gap> {
-        let header = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
-        let mut total = Costs::default();
-        header("totals:").and_then(|sums| total.add(sums)).ok_or_else(|| broken("is cut short"))?;
-        if header("events:") != Some(COLUMNS) {
-            return Err(broken("lacks the cache and branch simulation"));
-        }
-        if total == Costs::default() {
-            return Err(Gap::new(
+        match simulation.total == Costs::default() {
+            true if texts.is_empty() => Err(broken("was never written")),
+            true => Err(Gap::new(
                 "Callgrind counted nothing",
                 "the program must call `start_collecting` before its work",
-            ));
+            )),
+            false => Ok(simulation),
         }
-        let by_line = costs_by_line(text).ok_or_else(|| broken("has a malformed line"))?;
-        let mut lines: Vec<_> = by_line
-            .into_iter()
-            .map(|((file, line), costs)| LineCosts {
-                file,
-                line,
-                instructions: costs.of(Event::Instructions),
-                l1d_accesses: costs.of(Event::L1dAccesses),
-                l1d_misses: costs.of(Event::L1dMisses),
-                llc_misses: costs.of(Event::LlcMisses),
-                branch_misses: costs.of(Event::BranchMisses),
-            })
-            .filter(|line| line.l1d_misses + line.branch_misses > 0)
-            .collect();
-        lines.sort_by_key(|line| std::cmp::Reverse((line.l1d_misses, line.branch_misses)));
-        let events = Event::GROUPS.concat();
-        Ok(Self { readings: events.iter().map(|&e| reading(e, total, model)).collect(), lines })
+    }
+
+    /// A row of costs is an address in the current object, a line in the current file, and the numbers.
+    fn add_rows(&mut self, text: &str) -> Option<()> {
+        let (mut object, mut file, mut fetched_lines) = ("", "???", 0);
+        let mut rows = text.lines();
+        while let Some(row) = rows.next() {
+            if let Some(row) = row.strip_prefix("0x") {
+                let mut fields = row.splitn(3, ' ');
+                let address = u64::from_str_radix(fields.next()?, 16).ok()?;
+                let place = (file.to_owned(), fields.next()?.parse().ok()?);
+                let costs = Costs::parse(fields.next().unwrap_or_default())?;
+                let in_object = self.instructions.entry(object.to_owned()).or_default();
+                let unseen = Instruction { place, costs: Costs::default() };
+                in_object.entry(address).or_insert(unseen).costs.add(costs);
+                if !is_loader(object) {
+                    fetched_lines += costs.of(Event::LlcMisses);
+                }
+            }
+            match row.split_once('=') {
+                Some(("ob", name)) => object = name,
+                Some(("fl" | "fi" | "fe", name)) => file = name,
+                // The next row is the cost of the callee, which has rows of its own.
+                Some(("calls", _)) => _ = rows.next(),
+                _ => {}
+            }
+        }
+        self.fetched_bytes = self.fetched_bytes.max(fetched_lines * LINE_BYTES);
+        Some(())
+    }
+
+    /// A reading for each hardware event but cycles, which are not simulated.
+    pub fn readings(&self) -> Vec<Reading> {
+        let events = Event::GROUPS.concat().into_iter().filter(|&event| event != Event::Cycles);
+        events.map(|event| reading(event, self.total, &self.model)).collect()
+    }
+
+    /// Data misses for each thousand instructions, of L1D and of L2.
+    pub fn misses_per_thousand_instructions(&self) -> (f64, f64) {
+        let thousands = self.total.of(Event::Instructions) as f64 / 1000.0;
+        let rate = |event| self.total.of(event) as f64 / thousands;
+        (rate(Event::L1dMisses), rate(Event::LlcMisses))
+    }
+
+    /// The data that came from memory, in the process that fetched most, and apart from what the
+    /// dynamic loader read. If the caches began empty and lost nothing, that is all that it touched.
+    pub fn fetched_bytes(&self) -> u64 {
+        self.fetched_bytes
+    }
+
+    /// The lines that missed L1D, the worst first. Inlined code of the standard library counts
+    /// towards the line that called it, if the simulated program is still in place.
+    pub fn lines(&self) -> Vec<LineCosts> {
+        let mut by_line: BTreeMap<_, Costs> = BTreeMap::new();
+        for (object, instructions) in &self.instructions {
+            let tables = debug_file::line_tables(object.as_ref());
+            for (&address, Instruction { place, costs }) in instructions {
+                if costs.of(Event::L1dMisses) > 0 {
+                    let own = tables.as_ref().and_then(|tables| own_line(tables, address));
+                    by_line.entry(own.unwrap_or_else(|| place.clone())).or_default().add(*costs);
+                }
+            }
+        }
+        let mut lines = Vec::new();
+        for ((file, line), costs) in by_line {
+            let (l1d_misses, llc_misses) = (costs.of(Event::L1dMisses), costs.of(Event::LlcMisses));
+            lines.push(LineCosts { file, line, l1d_misses, llc_misses });
+        }
+        lines.sort_by_key(|line| std::cmp::Reverse(line.l1d_misses));
+        lines
+    }
+
+    /// How often each instruction ran: its program or library, its address there, and the count.
+    pub fn executions(&self) -> impl Iterator<Item = (&Path, u64, u64)> {
+        self.instructions.iter().flat_map(|(object, instructions)| {
+            let counts = instructions.iter();
+            counts.map(move |(&at, it)| (Path::new(object), at, it.costs.of(Event::Instructions)))
+        })
     }
 }
 
-/// A row of costs is an address in the current object, a line in the current file, and the numbers.
-fn costs_by_line(text: &str) -> Option<BTreeMap<(String, u32), Costs>> {
-    let mut by_line: BTreeMap<_, Costs> = BTreeMap::new();
-    let mut line_tables = BTreeMap::new();
-    let (mut object, mut file) = ("", "???");
-    let mut rows = text.lines();
-    while let Some(row) = rows.next() {
-        if let Some(row) = row.strip_prefix("0x") {
-            let mut fields = row.splitn(3, ' ');
-            let address = u64::from_str_radix(fields.next()?, 16).ok()?;
-            let innermost = (file.to_owned(), fields.next()?.parse().ok()?);
-            let tables = line_tables.entry(object).or_insert_with(|| Loader::new(object).ok());
-            let place = tables.as_ref().and_then(|tables| own_line(tables, address));
-            let costs = by_line.entry(place.unwrap_or(innermost)).or_default();
-            costs.add(fields.next().unwrap_or_default())?;
-        }
-        match row.split_once('=') {
-            Some(("ob", name)) => object = name,
-            Some(("fl" | "fi" | "fe", name)) => file = name,
-            // The next row is the cost of the callee, which has rows of its own.
-            Some(("calls", _)) => _ = rows.next(),
-            _ => {}
-        }
-    }
-    Some(by_line)
+/// It reads some 100 KiB of symbol tables as any program starts, and never again.
+fn is_loader(object: &str) -> bool {
+    object.rsplit('/').next().is_some_and(|name| name.starts_with("ld-") && name.contains(".so"))
 }
 
 fn reading(event: Event, total: Costs, model: &CacheModel) -> Reading {
     let meaning = match event {
-        Event::Cycles => {
-            let gap = Gap::new("Callgrind does not simulate cycles", "count them on a PMU");
-            return Reading::unavailable(event.name(), gap);
-        }
-        Event::Instructions => None,
+        Event::Cycles | Event::Instructions => None,
         Event::Branches => Some("conditional and indirect branches".to_owned()),
         Event::BranchMisses => Some("misses of a predictor far simpler than a real one".to_owned()),
         Event::L1dAccesses => Some("L1D loads and stores".to_owned()),
@@ -180,11 +204,7 @@ fn reading(event: Event, total: Costs, model: &CacheModel) -> Reading {
 }
 
 fn broken(fault: &str) -> Gap {
-    Gap::new(
-        format!("Callgrind's output {fault}"),
-        "see valgrind's messages; it cannot run AVX-512 or SVE code, so build without \
-         `-C target-cpu=native`",
-    )
+    Gap::new(format!("Callgrind's output {fault}"), "see whether `valgrind true` works here")
 }
 
 #[cfg(test)]
@@ -192,7 +212,7 @@ mod tests {
     use super::*;
 
     fn parse(body: &str) -> Result<Simulation, Gap> {
-        Simulation::parse(&format!("events: {COLUMNS}\n{body}"), &"zen3".parse().unwrap())
+        Simulation::parse(&[format!("events: {COLUMNS}\n{body}")], &"zen3".parse().unwrap())
     }
 
     #[test]
@@ -205,11 +225,17 @@ mod tests {
         )
         .unwrap();
         let lines: Vec<_> =
-            simulation.lines.iter().map(|l| (l.file.as_str(), l.line, l.l1d_misses)).collect();
-        assert_eq!(lines, [("b.rs", 7, 40), ("a.rs", 3, 3)]);
-        let values: Vec<_> = simulation.readings.iter().map(|reading| reading.value).collect();
-        assert_eq!(values[0], None);
-        assert_eq!(values[1..], [106, 0, 0, 6, 57, 43, 43, 6].map(Some));
+            simulation.lines().into_iter().map(|l| (l.file, l.line, l.l1d_misses)).collect();
+        assert_eq!(lines, [("b.rs".into(), 7, 40), ("a.rs".into(), 3, 3)]);
+        let values: Vec<_> = simulation.readings().iter().map(|reading| reading.value).collect();
+        assert_eq!(values, [106, 0, 0, 6, 57, 43, 43, 6].map(Some));
+    }
+
+    #[test]
+    fn what_the_loader_reads_is_no_part_of_what_a_program_touches() {
+        let body = "ob=/lib/ld-linux-x86-64.so.2\n0x1 0 9 9 0 0 9 0 0 9\n\
+                    ob=/mine\n0x1 0 5 2 1 0 2 1 0 2 1\ntotals: 14 11 1 0 11 1 0 11 1\n";
+        assert_eq!(parse(body).unwrap().fetched_bytes(), 3 * 64);
     }
 
     #[test]

@@ -62,6 +62,24 @@ impl Event {
         }
     }
 
+    /// Its names among the events that an Arm PMU lists, which are Arm's own and then Apple's.
+    pub fn arm_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Cycles => &["cpu_cycles", "cycles"],
+            Self::Instructions => &["inst_retired", "instructions"],
+            Self::Branches => &["br_retired"],
+            Self::BranchMisses => &["br_mis_pred_retired"],
+            Self::L1dAccesses => &["l1d_cache"],
+            Self::CacheMisses | Self::L1dMisses => &["l1d_cache_refill"],
+            Self::LlcAccesses => &["ll_cache_rd"],
+            Self::LlcMisses => &["ll_cache_miss_rd"],
+        }
+    }
+
+    pub fn is_last_level(self) -> bool {
+        matches!(self, Self::LlcAccesses | Self::LlcMisses)
+    }
+
     /// What the kernel's driver for `vendor` maps a cache event to.
     pub fn meaning(self, vendor: Vendor) -> Option<&'static str> {
         use Vendor::{AmdZen, Arm, Intel};
@@ -76,9 +94,17 @@ impl Event {
             (Self::L1dAccesses, Arm | AmdZen) => "L1D loads and stores",
             (Self::L1dAccesses, _) => "L1D loads",
             (Self::L1dMisses, AmdZen) => "L2 requests from L1D misses, prefetches included",
-            (Self::L1dMisses, _) => "L1D misses",
+            (Self::L1dMisses, Intel) => {
+                "lines brought into L1D, by stores and prefetches too; from Sapphire Rapids on, \
+                 demand reads of L2"
+            }
+            (Self::L1dMisses, _) => "L1D misses, as this CPU's driver defines them",
             (Self::LlcAccesses, Intel) => "L3 loads",
             (Self::LlcMisses, Intel) => "L3 load misses",
+            (Self::LlcAccesses, Arm) => "reads of the level that the firmware counts as the last",
+            (Self::LlcMisses, Arm) => {
+                "read misses of the level that the firmware counts as the last"
+            }
             (Self::LlcAccesses, _) => "last-level cache loads",
             (Self::LlcMisses, _) => "last-level cache load misses",
         })

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::event::{Event, Vendor};
 use super::pmu::{Group, Pmu, Tally};
-use super::{Counters, Reading, Source, count_exactly_on};
+use super::{Counters, Processor, Reading, Source};
 
 const MILLISECOND: u64 = 1_000_000;
 
@@ -16,12 +16,17 @@ struct FakePmu {
     counters: usize,
     taken: usize,
     missing: Vec<Event>,
+    /// The error for a missing event, if it is not `ENOENT`.
+    refusal: Option<i32>,
+    /// These open and run, but a hypervisor keeps them at 0.
+    filtered: Vec<Event>,
     groups: Mutex<Vec<Weak<FakeGroup>>>,
 }
 
 #[derive(Default)]
 struct FakeGroup {
     size: usize,
+    is_filtered: Vec<bool>,
     state: Mutex<(bool, Tally)>,
 }
 
@@ -52,11 +57,12 @@ impl FakePmu {
 impl Pmu for FakePmu {
     fn open(&self, events: &[Event]) -> io::Result<Box<dyn Group>> {
         if self.counters == 0 || events.iter().any(|event| self.missing.contains(event)) {
-            return Err(io::Error::from_raw_os_error(libc::ENOENT));
+            return Err(io::Error::from_raw_os_error(self.refusal.unwrap_or(libc::ENOENT)));
         } else if events.len() > self.counters {
             return Err(io::Error::from_raw_os_error(libc::EINVAL));
         }
-        let group = Arc::new(FakeGroup { size: events.len(), ..FakeGroup::default() });
+        let is_filtered = events.iter().map(|event| self.filtered.contains(event)).collect();
+        let group = Arc::new(FakeGroup { size: events.len(), is_filtered, ..FakeGroup::default() });
         self.groups.lock().unwrap().push(Arc::downgrade(&group));
         Ok(Box::new(group))
     }
@@ -67,8 +73,9 @@ impl Group for Arc<FakeGroup> {
         self.state.lock().unwrap().0 = on;
     }
 
-    fn read(&self, _member: usize) -> io::Result<Tally> {
-        Ok(self.state.lock().unwrap().1)
+    fn read(&self, member: usize) -> io::Result<Tally> {
+        let tally = self.state.lock().unwrap().1;
+        Ok(if self.is_filtered[member] { Tally { count: 0, ..tally } } else { tally })
     }
 }
 
@@ -83,10 +90,18 @@ fn work(pmus: &[FakePmu], counters: &Counters, window_ns: u64) {
     }
 }
 
-fn hardware_readings(pmus: &[FakePmu], window_ns: u64) -> Vec<Reading> {
-    let counters = Counters::open_on(pmus, Vendor::Intel, &Event::GROUPS);
-    work(pmus, &counters, window_ns);
+fn processor<const N: usize>(pmus: [FakePmu; N], vendor: Vendor) -> Processor<FakePmu> {
+    Processor::proved(pmus.into(), vendor, |pmus, counters| work(pmus, counters, 900))
+}
+
+fn readings_on(processor: &Processor<FakePmu>, window_ns: u64) -> Vec<Reading> {
+    let counters = processor.open(&Event::GROUPS);
+    work(&processor.pmus, &counters, window_ns);
     counters.read().into_iter().filter(|reading| reading.source != Source::Software).collect()
+}
+
+fn hardware_readings<const N: usize>(pmus: [FakePmu; N], window_ns: u64) -> Vec<Reading> {
+    readings_on(&processor(pmus, Vendor::Intel), window_ns)
 }
 
 #[track_caller]
@@ -108,23 +123,23 @@ fn assert_unavailable(readings: &[Reading], cause: &str) {
 
 #[test]
 fn enough_counters_give_exact_totals() {
-    assert_counted(&hardware_readings(&[FakePmu::with(9)], 500), 1000, false);
+    assert_counted(&hardware_readings([FakePmu::with(9)], 500), 1000, false);
 }
 
 #[test]
 fn two_counters_are_shared_and_the_totals_scaled() {
-    let readings = hardware_readings(&[FakePmu::with(2)], 9 * MILLISECOND);
+    let readings = hardware_readings([FakePmu::with(2)], 9 * MILLISECOND);
     assert_counted(&readings, 18 * MILLISECOND, true);
 }
 
 #[test]
 fn short_windows_are_not_scaled() {
-    assert_unavailable(&hardware_readings(&[FakePmu::with(2)], 9000), "no counter was free");
+    assert_unavailable(&hardware_readings([FakePmu::with(2)], 9000), "no counter was free");
 }
 
 #[test]
 fn a_pair_that_never_gets_counters_is_not_zero() {
-    let readings = hardware_readings(&[FakePmu { taken: 1, ..FakePmu::with(2) }], MILLISECOND);
+    let readings = hardware_readings([FakePmu { taken: 1, ..FakePmu::with(2) }], MILLISECOND);
     assert_unavailable(&readings[..4], "no counter was free");
     assert_counted(&readings[4..5], 2 * MILLISECOND, false);
 }
@@ -132,10 +147,12 @@ fn a_pair_that_never_gets_counters_is_not_zero() {
 #[test]
 fn repeating_the_work_makes_every_total_exact() {
     for (counters, taken, expected_runs) in [(9, 0, 1), (2, 0, 6), (2, 1, 13), (1, 0, 14)] {
-        let (pmus, mut runs) = ([FakePmu { taken, ..FakePmu::with(counters) }], 0);
-        let readings = count_exactly_on(&pmus, Vendor::Intel, &mut |counters| {
+        let processor = processor([FakePmu { taken, ..FakePmu::with(counters) }], Vendor::Intel);
+        let mut runs = 0;
+        let readings = processor.count_exactly(&mut |counters| {
             runs += 1;
-            work(&pmus, counters, 900);
+            work(&processor.pmus, counters, 900);
+            1
         });
         assert_counted(&readings[..9], 1800, false);
         assert_eq!(runs, expected_runs);
@@ -145,26 +162,63 @@ fn repeating_the_work_makes_every_total_exact() {
 #[test]
 fn a_missing_event_does_not_take_its_partner_with_it() {
     let pmu = FakePmu { missing: vec![Event::LlcMisses], ..FakePmu::with(9) };
-    let readings = hardware_readings(&[pmu], 500);
+    let readings = hardware_readings([pmu], 500);
     assert_counted(&readings[..8], 1000, false);
     assert_unavailable(&readings[8..], "does not have the event");
 }
 
 #[test]
 fn no_pmu_is_told_from_a_missing_event() {
-    assert_unavailable(&hardware_readings(&[FakePmu::with(0)], 500), "no performance monitoring");
+    assert_unavailable(&hardware_readings([FakePmu::with(0)], 500), "no performance monitoring");
 }
 
 #[test]
 fn hybrid_cores_add_up_and_are_never_scaled_across_types() {
     let small_cores = FakePmu { missing: vec![Event::LlcMisses], ..FakePmu::with(9) };
-    let readings = hardware_readings(&[FakePmu::with(9), small_cores], MILLISECOND);
+    let readings = hardware_readings([FakePmu::with(9), small_cores], MILLISECOND);
     assert_counted(&readings[..8], 2 * MILLISECOND, false);
     assert_unavailable(&readings[8..], "type of core");
 }
 
 #[test]
 fn counters_that_were_never_enabled_have_no_values() {
-    let counters = Counters::open_on(&[FakePmu::with(9)], Vendor::Intel, &Event::GROUPS);
+    let counters = processor([FakePmu::with(9)], Vendor::Intel).open(&Event::GROUPS);
     assert_unavailable(&counters.read(), "never switched on");
+}
+
+#[test]
+fn runs_of_unequal_work_are_all_brought_to_that_of_the_first() {
+    let (processor, mut amount) = (processor([FakePmu::with(2)], Vendor::Intel), 0);
+    let readings = processor.count_exactly(&mut |counters| {
+        amount += 1;
+        work(&processor.pmus, counters, 900 * amount);
+        amount
+    });
+    assert_counted(&readings[..9], 1800, true);
+}
+
+#[test]
+fn a_filtered_event_is_unavailable_and_a_true_zero_is_counted() {
+    for counters in [9, 2] {
+        let pmu = FakePmu { filtered: vec![Event::CacheMisses], ..FakePmu::with(counters) };
+        let readings = hardware_readings([pmu], 9 * MILLISECOND);
+        assert_unavailable(&readings[4..5], "did not count it on work that must cause it");
+        assert_counted(&readings[5..], 18 * MILLISECOND, counters == 2);
+    }
+    // It passes its proof, and then meets work that causes no miss.
+    let mut processor = processor([FakePmu::with(9)], Vendor::Intel);
+    processor.pmus[0].filtered = vec![Event::CacheMisses];
+    assert_counted(&readings_on(&processor, 500)[4..5], 0, false);
+}
+
+#[test]
+fn the_lack_of_last_level_events_is_explained_for_zen_and_for_an_intel_guest() {
+    for (vendor, refusal, cause) in [
+        (Vendor::AmdZen, libc::ENOENT, "AMD Zen have no event"),
+        (Vendor::Intel, libc::ENXIO, "does not have the event"),
+    ] {
+        let missing = vec![Event::LlcAccesses, Event::LlcMisses];
+        let pmu = FakePmu { missing, refusal: Some(refusal), ..FakePmu::with(9) };
+        assert_unavailable(&readings_on(&processor([pmu], vendor), 500)[7..], cause);
+    }
 }

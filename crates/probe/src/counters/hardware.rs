@@ -14,14 +14,21 @@ const SHORTEST_SCALABLE_WINDOW_NS: u64 = 1_000_000;
 pub(super) struct Hardware {
     vendor: Vendor,
     events: Vec<Event>,
+    filtered: Vec<Event>,
     groups: Vec<(Vec<Event>, Box<dyn Group>)>,
     refusals: Vec<(Event, io::Error)>,
 }
 
 impl Hardware {
-    pub fn open(pmus: &[impl Pmu], vendor: Vendor, groups: &[&[Event]]) -> Self {
+    pub fn open(
+        pmus: &[impl Pmu],
+        vendor: Vendor,
+        filtered: &[Event],
+        groups: &[&[Event]],
+    ) -> Self {
+        let (events, filtered) = (groups.concat(), filtered.to_vec());
         let mut hardware =
-            Self { vendor, events: groups.concat(), groups: Vec::new(), refusals: Vec::new() };
+            Self { vendor, events, filtered, groups: Vec::new(), refusals: Vec::new() };
         for pmu in pmus {
             groups.iter().for_each(|events| hardware.add(pmu, events));
         }
@@ -34,6 +41,10 @@ impl Hardware {
             (Err(error), &[event]) => self.refusals.push((event, error)),
             (Err(_), _) => events.iter().for_each(|&event| self.add(pmu, &[event])),
         }
+    }
+
+    pub fn has_any_event(&self) -> bool {
+        !self.groups.is_empty()
     }
 
     /// The first group is on for the shortest time, so it counts least of the switching.
@@ -62,18 +73,12 @@ impl Hardware {
     fn total(&self, event: Event, windows: u64) -> Result<(u64, bool), Gap> {
         let refusal = self.refusals.iter().find(|(refused, _)| *refused == event);
         let Some(Tally { count, enabled_ns, running_ns }) = self.tally(event)? else {
-            return Err(refusal.map_or_else(unsupported, |(_, error)| self.explain(error)));
+            return Err(refusal.map_or_else(unsupported, |(_, error)| self.explain(event, error)));
         };
         if windows == 0 {
             Err(super::never_enabled())
-        } else if count == 0
-            && running_ns > 0
-            && matches!(event, Event::Cycles | Event::Instructions)
-        {
-            Err(Gap::new(
-                "the PMU accepts this event but does not count it",
-                "enable the virtual PMU in the hypervisor, or use bare metal",
-            ))
+        } else if self.filtered.contains(&event) {
+            Err(filtered_out())
         } else if running_ns > 0 && running_ns >= enabled_ns {
             Ok((count, false))
         } else if refusal.is_some() {
@@ -103,15 +108,31 @@ impl Hardware {
         Ok(sum)
     }
 
-    fn explain(&self, error: &io::Error) -> Gap {
-        let is_unknown_event =
-            matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINVAL | libc::EOPNOTSUPP));
-        if is_unknown_event && !self.groups.is_empty() {
-            unsupported()
-        } else {
+    fn explain(&self, event: Event, error: &io::Error) -> Gap {
+        // Intel's last-level events need a register that guests are denied, which gives ENXIO.
+        let unknown = [libc::ENOENT, libc::EINVAL, libc::EOPNOTSUPP, libc::ENXIO];
+        if !self.has_any_event() || !unknown.map(Some).contains(&error.raw_os_error()) {
             Gap::of_perf_error(error)
+        } else if self.vendor == Vendor::AmdZen && event.is_last_level() {
+            absent_by_design()
+        } else {
+            unsupported()
         }
     }
+}
+
+pub(crate) fn absent_by_design() -> Gap {
+    Gap::new(
+        "the cores of AMD Zen have no event for the last-level cache",
+        "go by cache-misses, which are those of L2",
+    )
+}
+
+pub(super) fn filtered_out() -> Gap {
+    Gap::new(
+        "the PMU accepts this event, but did not count it on work that must cause it",
+        "a hypervisor may filter it, so use a whole socket or bare metal",
+    )
 }
 
 fn unsupported() -> Gap {

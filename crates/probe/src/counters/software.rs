@@ -61,6 +61,11 @@ impl Accounts {
     }
 }
 
+/// How often the kernel has taken the processor from this process while it could have run on.
+pub fn preemptions() -> u64 {
+    usage().map_or(0, |usage| usage.ru_nivcsw as u64)
+}
+
 fn usage() -> Option<libc::rusage> {
     // SAFETY: `rusage` is plain integers, so zeroes are valid, and the call writes one of them.
     unsafe {

@@ -1,6 +1,7 @@
 //! Which instruments work here, found by trying them.
 
-use super::{Finding, State};
+use super::Finding;
+use crate::counters::hardware::absent_by_design;
 use crate::counters::{self, Reading, Source};
 use crate::sampler::{Settings, by_events::Rings, disassembly::objdump};
 use crate::{Gap, callgrind};
@@ -10,29 +11,24 @@ pub(super) fn examine() -> Vec<Finding> {
         counters.enable();
         std::hint::black_box((0..10_000).map(std::hint::black_box).sum::<u64>());
         counters.disable();
+        1
     });
-    let simulation = callgrind::availability()
-        .map(|version| format!("{version} simulates instructions, branches and caches"));
+    let simulation = callgrind::Simulator::native()
+        .map(|_| "valgrind simulates instructions, branches and caches".to_owned());
     let sampler = Rings::open(&Settings::default())
         .map(|_| "perf events give inlined frames, source lines and instructions".to_owned());
-    let disassembler =
-        objdump(&["--version".as_ref()]).map(|_| "objdump shows the hot instructions".to_owned());
+    let disassembler = objdump("objdump", &["--version".as_ref()])
+        .map(|_| "objdump shows the hot instructions".to_owned());
     vec![
         hardware_counters(&readings),
-        instrument("simulation", simulation, "there are no simulated counts or cache models"),
-        instrument("sampler", sampler, "profiles use pprof and show only real frames"),
-        instrument("disassembler", disassembler, "hot instructions cannot be shown"),
+        Finding::of_instrument(
+            "simulation",
+            simulation,
+            "there are no simulated counts or cache models",
+        ),
+        Finding::of_instrument("sampler", sampler, "profiles use pprof and show only real frames"),
+        Finding::of_instrument("disassembler", disassembler, "hot instructions cannot be shown"),
     ]
-}
-
-fn instrument(topic: &str, outcome: Result<String, Gap>, loss: &str) -> Finding {
-    match outcome {
-        Ok(meaning) => Finding::ok(topic, meaning),
-        Err(Gap { cause, advice }) => Finding {
-            state: State::Missing,
-            ..Finding::warning(topic, format!("{cause}, so {loss}"), advice)
-        },
-    }
 }
 
 fn hardware_counters(readings: &[Reading]) -> Finding {
@@ -46,10 +42,11 @@ fn hardware_counters(readings: &[Reading]) -> Finding {
         events.map(described).collect::<Vec<_>>().join(", ")
     };
     let counted = list(Source::Hardware);
-    match readings.iter().find_map(|reading| reading.gap.clone()) {
+    let mut gaps = readings.iter().filter_map(|reading| reading.gap.clone());
+    match gaps.find(|gap| *gap != absent_by_design()) {
         None => Finding::ok(TOPIC, format!("counting {counted}")),
         Some(gap) if counted.is_empty() => {
-            instrument(TOPIC, Err(gap), "cycles and real misses cannot be counted")
+            Finding::of_instrument(TOPIC, Err(gap), "cycles are estimated, and misses simulated")
         }
         Some(Gap { cause, advice }) => {
             let meaning =
@@ -62,6 +59,7 @@ fn hardware_counters(readings: &[Reading]) -> Finding {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::doctor::State;
 
     #[test]
     fn a_partial_pmu_is_told_from_a_whole_one_and_from_none() {
@@ -70,6 +68,8 @@ mod tests {
             Reading::unavailable("branches", Gap::new("cause", "advice")),
         ];
         assert_eq!(hardware_counters(&readings[..1]).state, State::Ok);
+        let on_zen = [readings[0].clone(), Reading::unavailable("llc-misses", absent_by_design())];
+        assert_eq!(hardware_counters(&on_zen).state, State::Ok);
         assert_eq!(hardware_counters(&readings[1..]).state, State::Missing);
         assert_eq!(
             hardware_counters(&readings).meaning,

@@ -63,6 +63,17 @@ impl Finding {
         }
     }
 
+    /// An instrument that was tried. `outcome` says what it gives, and `loss` what is lost without it.
+    pub fn of_instrument(topic: &str, outcome: Result<String, Gap>, loss: &str) -> Self {
+        match outcome {
+            Ok(meaning) => Self::ok(topic, meaning),
+            Err(Gap { cause, advice }) => Self {
+                state: State::Missing,
+                ..Self::warning(topic, format!("{cause}, so {loss}"), advice)
+            },
+        }
+    }
+
     fn ok(topic: &str, meaning: impl Into<String>) -> Self {
         Self { topic: topic.to_owned(), state: State::Ok, meaning: meaning.into(), fix: None }
     }

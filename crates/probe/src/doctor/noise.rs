@@ -1,6 +1,7 @@
 //! What makes timings vary. A setting that the host does not reveal gives no finding.
 
 use super::Finding;
+use crate::cgroup;
 use crate::counters::pmu::KernelPmu;
 use crate::host::Host;
 use crate::system_files::SystemFiles;
@@ -49,9 +50,7 @@ fn cores(host: &Host, files: &SystemFiles) -> Finding {
 }
 
 fn quota(host: &Host, files: &SystemFiles) -> Option<Finding> {
-    let limit = files.text("sys/fs/cgroup/cpu.max")?;
-    let (quota, period) = limit.split_once(' ')?;
-    let cores = quota.parse::<f64>().ok()? / period.parse::<f64>().ok()?;
+    let cores = cgroup::cpu_quota(files)?;
     (cores < host.cores as f64).then(|| {
         let meaning = format!("the cgroup pauses this process beyond {cores:.1} cores of CPU time");
         Finding::warning(
@@ -132,7 +131,8 @@ mod tests {
     use super::*;
 
     fn warnings(cores: &[usize], files: &[(&str, &str)]) -> Vec<String> {
-        let (files, _folder) = SystemFiles::fake(files);
+        let (files, _folder) =
+            SystemFiles::fake(&[files, &[("proc/self/cgroup", "0::/")]].concat());
         let findings = examine(&Host::read(&files, "x86_64", cores), &files);
         findings.into_iter().filter(|it| it.fix.is_some()).map(|it| it.topic).collect()
     }

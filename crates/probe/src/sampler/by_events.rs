@@ -11,11 +11,11 @@ use perf_event::{Builder, SampleFlag};
 
 use super::recording::{Snapshot, Stacks};
 use super::symbols::Symbols;
-use super::unwind::REGISTERS;
+use super::unwind::{REGISTERS, Unwinder};
 use super::{Event, Recording, Settings};
 use crate::counters::pmu::KernelPmu;
 use crate::system_files::SystemFiles;
-use crate::{Gap, clock, cpu};
+use crate::{Gap, clock, counters, cpu};
 
 const STACK_BYTES: u32 = 32 << 10;
 /// Rings are locked in memory, and an ordinary user may be allowed only 512K a core.
@@ -84,10 +84,11 @@ pub(super) fn record(
     symbols: &Symbols,
     run: &mut dyn FnMut(),
 ) -> Result<Recording, Gap> {
-    let mut stacks = Stacks::new(&symbols.modules);
+    let (mut stacks, mut unwinder) = (Stacks::default(), Unwinder::new(&symbols.modules));
     let take = |drained: Drained| {
         if let Drained::Record(Record::Sample(sample)) = drained {
-            stacks.add(&Snapshot::of(sample));
+            let sample = Snapshot::of(sample);
+            stacks.add(&sample, sample.walk(&mut unwinder));
         }
     };
     let coverage = sample(settings, || run, take)?;
@@ -146,7 +147,8 @@ fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter,
             .mmap(true)
             .exclude_kernel(true)
             .sample_frequency(frequency_hz(settings))
-            .sample(SampleFlag::TID | SampleFlag::REGS_USER | SampleFlag::STACK_USER)
+            .sample(SampleFlag::TID | SampleFlag::PERIOD)
+            .sample(SampleFlag::REGS_USER | SampleFlag::STACK_USER)
             .sample_regs_user(REGISTERS)
             .sample_stack_user(STACK_BYTES)
             .build()
@@ -155,16 +157,21 @@ fn open_on_core(settings: &Settings, core: usize) -> Result<perf_event::Counter,
         return open(Builder::new(Software::TASK_CLOCK))
             .map_err(|error| Gap::of_perf_error(&error));
     };
+    if let Some(gap) = counters::distrust_of(event) {
+        return Err(gap);
+    }
     // On a hybrid processor, only the PMU of this core's type accepts it.
     let mut outcome = Err(io::Error::from_raw_os_error(libc::ENOENT));
     for pmu in KernelPmu::all(&SystemFiles::real()) {
-        outcome = outcome.or_else(|_| open(pmu.builder(event)));
+        outcome = outcome.or_else(|_| open(pmu.builder(event)?));
     }
     outcome.map_err(|error| match error.raw_os_error() {
-        Some(libc::ENOENT | libc::EINVAL | libc::EOPNOTSUPP | libc::ENODEV) => Gap::new(
-            format!("this machine has no PMU that can sample {}", settings.event),
-            "sample task-clock, or simulate misses by source line with a cache model",
-        ),
+        Some(libc::ENOENT | libc::EINVAL | libc::EOPNOTSUPP | libc::ENODEV | libc::ENXIO) => {
+            Gap::new(
+                format!("this machine has no PMU that can sample {}", settings.event),
+                "sample task-clock, or simulate misses by source line with a cache model",
+            )
+        }
         _ => Gap::of_perf_error(&error),
     })
 }

@@ -8,7 +8,7 @@ use perf_event::data::Record;
 
 use super::by_events::{self, Drained};
 use super::mappings::{AddressSpace, Files, Mapping};
-use super::recording::{Recording, Snapshot, Trace};
+use super::recording::{Snapshot, Stacks};
 use super::symbols::Symbols;
 use super::{Profile, ProfileError, Sampler, Settings, if_enough};
 use crate::Gap;
@@ -34,10 +34,7 @@ pub fn profile_child(
     let mut children = Children::default();
     let coverage = by_events::sample(settings, prepare, |drained| children.take(drained))?;
 
-    let traces =
-        children.stacks.into_iter().map(|(addresses, samples)| Trace { addresses, samples });
-    let lost_samples = coverage.lost_samples + children.unreadable;
-    let recording = Recording { traces: traces.collect(), lost_samples, samples_due: 0 };
+    let recording = children.stacks.into_recording(coverage.lost_samples);
     let mut symbols = Symbols::new(children.files.into_modules());
     let mut profile = Profile::new(Sampler::Perf, settings, &recording, &mut symbols);
     if let Some(gap) = &mut profile.missing_lines {
@@ -60,8 +57,7 @@ struct Children {
     waiting: Vec<(u32, Snapshot<'static>)>,
     /// The processes that ended in this round of the rings, and in the one before.
     ended: [Vec<u32>; 2],
-    stacks: HashMap<Vec<u64>, u64>,
-    unreadable: u64,
+    stacks: Stacks,
 }
 
 impl Children {
@@ -92,10 +88,7 @@ impl Children {
         for (pid, sample) in self.waiting.drain(..) {
             let space =
                 self.spaces.entry(pid).or_insert_with(|| AddressSpace::of(pid, &mut self.files));
-            match space.walk(&sample) {
-                Some(addresses) => *self.stacks.entry(addresses).or_default() += 1,
-                None => self.unreadable += 1,
-            }
+            self.stacks.add(&sample, space.walk(&sample));
         }
         for pid in self.ended[1].drain(..) {
             self.spaces.remove(&pid);

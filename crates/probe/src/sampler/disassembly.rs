@@ -41,8 +41,8 @@ pub struct AsmRow {
 }
 
 /// The code around the `hottest` instructions of `profile`, hottest stretch first. The profiled
-/// binary must still be in place, unchanged.
-pub fn disassemble(profile: &Profile, hottest: usize) -> Result<Vec<Listing>, Gap> {
+/// binary must still be in place, unchanged. `program` is the objdump for its architecture.
+pub fn disassemble(profile: &Profile, hottest: usize, program: &str) -> Result<Vec<Listing>, Gap> {
     if profile.sampler != super::Sampler::Perf {
         let advice = profile.fallback.as_ref().map_or("use the perf sampler", |gap| &gap.advice);
         return Err(Gap::new("pprof does not record instructions", advice));
@@ -57,14 +57,17 @@ pub fn disassemble(profile: &Profile, hottest: usize) -> Result<Vec<Listing>, Ga
         let is_inside =
             |it: &mut &HotInstruction| it.binary == hot.binary && stretch.contains(&it.address);
         let sampled: Vec<_> = unlisted.extract_if(.., is_inside).collect();
-        let text = objdump(&[
-            "--disassemble".as_ref(),
-            "--demangle".as_ref(),
-            "--no-show-raw-insn".as_ref(),
-            format!("--start-address={}", stretch.start()).as_ref(),
-            format!("--stop-address={}", stretch.end() + LONGEST_INSTRUCTION_BYTES).as_ref(),
-            hot.binary.as_os_str(),
-        ])?;
+        let text = objdump(
+            program,
+            &[
+                "--disassemble".as_ref(),
+                "--demangle".as_ref(),
+                "--no-show-raw-insn".as_ref(),
+                format!("--start-address={}", stretch.start()).as_ref(),
+                format!("--stop-address={}", stretch.end() + LONGEST_INSTRUCTION_BYTES).as_ref(),
+                hot.binary.as_os_str(),
+            ],
+        )?;
         let rows = text.lines().filter_map(|line| row(line, &sampled));
         listings.push(Listing {
             function: hot.function.clone(),
@@ -108,11 +111,10 @@ fn row(line: &str, sampled: &[&HotInstruction]) -> Option<AsmRow> {
     })
 }
 
-pub(crate) fn objdump(arguments: &[&std::ffi::OsStr]) -> Result<String, Gap> {
-    let output = Command::new("objdump")
-        .args(arguments)
-        .output()
-        .map_err(|_| Gap::new("objdump is not installed", "run `sudo apt-get install binutils`"))?;
+pub(crate) fn objdump(program: &str, arguments: &[&std::ffi::OsStr]) -> Result<String, Gap> {
+    let output = Command::new(program).args(arguments).output().map_err(|_| {
+        Gap::new(format!("{program} is not installed"), "run `sudo apt-get install binutils`")
+    })?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }

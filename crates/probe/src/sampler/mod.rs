@@ -15,6 +15,7 @@
 pub(crate) mod by_events;
 mod by_signal;
 mod child;
+mod counted;
 pub(crate) mod disassembly;
 mod mappings;
 mod names;
@@ -22,11 +23,13 @@ mod profile;
 mod recording;
 mod repeat;
 mod settings;
+mod signing;
 mod stacks;
 mod symbols;
 mod unwind;
 
 pub use child::{profile_child, sample_period_ns};
+pub use counted::profile_of_counts;
 pub use disassembly::{AsmRow, Listing, disassemble};
 pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use settings::{Event, Sampler, Settings};

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use addr2line::gimli::ReaderOffset;
@@ -12,8 +12,8 @@ use findshlibs::{Segment, SharedLibrary, TargetSharedLibrary};
 use object::{Object, ObjectSymbol, SymbolKind};
 
 use super::{names, unwind};
-use crate::Gap;
 use crate::source_lines::is_standard_library;
+use crate::{Gap, debug_file};
 
 /// A function on a stack, and the place in it that is running.
 #[derive(Clone, Debug, Default)]
@@ -170,7 +170,7 @@ impl Module {
     }
 
     fn debug_frames(&self, address: u64) -> Option<Vec<Frame>> {
-        let load = || self.is_program.then(|| addr2line::Loader::new(&self.readable_path).ok())?;
+        let load = || self.is_program.then(|| debug_file::line_tables(&self.readable_path))?;
         let mut found = self.lines.get_or_init(load).as_ref()?.find_frames(address).ok()?;
         let mut frames = Vec::new();
         while let Some(frame) = found.next().ok()? {
@@ -189,25 +189,31 @@ impl Module {
     }
 
     fn function_at(&self, address: u64) -> Option<&str> {
-        let functions = self.functions.get_or_init(|| self.read_functions().unwrap_or_default());
+        let functions = self.functions.get_or_init(|| self.read_functions());
         let after = functions.partition_point(|(range, _)| range.start <= address);
         let (range, name) = functions[..after].last()?;
         range.contains(&address).then_some(name)
     }
 
-    fn read_functions(&self) -> Option<Vec<(Range<u64>, String)>> {
-        let data = self.open()?;
-        let file = object::File::parse(&data).ok()?;
-        let mut functions: Vec<_> = (file.symbols().chain(file.dynamic_symbols()))
-            .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.size() > 0)
-            .filter_map(|symbol| {
-                let range = symbol.address()..symbol.address() + symbol.size();
-                Some((range, symbol.name().ok()?.to_owned()))
-            })
-            .collect();
+    fn read_functions(&self) -> Vec<(Range<u64>, String)> {
+        let split_off = debug_file::linked_from(&self.readable_path);
+        let files = split_off.iter().chain([&self.readable_path]);
+        let mut functions: Vec<_> = files.filter_map(|file| functions_in(file)).flatten().collect();
         functions.sort_by_key(|(range, _)| range.start);
-        Some(functions)
+        functions
     }
+}
+
+fn functions_in(path: &Path) -> Option<Vec<(Range<u64>, String)>> {
+    let data = object::ReadCache::new(File::open(path).ok()?);
+    let file = object::File::parse(&data).ok()?;
+    let mut functions = Vec::new();
+    for symbol in file.symbols().chain(file.dynamic_symbols()) {
+        if let (SymbolKind::Text, 1.., Ok(name)) = (symbol.kind(), symbol.size(), symbol.name()) {
+            functions.push((symbol.address()..symbol.address() + symbol.size(), name.to_owned()));
+        }
+    }
+    Some(functions)
 }
 
 /// For code without line tables.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use framehop::{CacheNative, ExplicitModuleSectionInfo, MayAllocateDuringUnwind};
 use framehop::{UnwindRegsNative, Unwinder as _, UnwinderNative};
-use object::{Object, ObjectSection};
+use object::{Architecture, Object, ObjectSection};
 
+use super::signing;
 use super::symbols::Module;
 
 /// Stands for the callers that lay beyond the copy of the stack. No code is ever at this address.
@@ -96,11 +97,15 @@ fn sections(module: &Module) -> Option<ExplicitModuleSectionInfo<Arc<[u8]>>> {
     let file = object::File::parse(&data).ok()?;
     let range = |name| file.section_by_name(name).map(|it| it.address()..it.address() + it.size());
     let bytes = |name| Some(file.section_by_name(name)?.data().ok()?.into());
+    let mut eh_frame = file.section_by_name(".eh_frame")?.data().ok()?.to_vec();
+    if file.architecture() == Architecture::Aarch64 {
+        signing::blank_out(&mut eh_frame);
+    }
     Some(ExplicitModuleSectionInfo {
         text_svma: range(".text"),
         got_svma: range(".got"),
         eh_frame_svma: range(".eh_frame"),
-        eh_frame: bytes(".eh_frame"),
+        eh_frame: Some(eh_frame.into()),
         eh_frame_hdr_svma: range(".eh_frame_hdr"),
         eh_frame_hdr: bytes(".eh_frame_hdr"),
         ..ExplicitModuleSectionInfo::default()

@@ -17,7 +17,10 @@ pub fn case(size: Size) -> Case {
 }
 
 /// The reader of N-Queens cases.
-pub struct Cases;
+pub struct Cases {
+    /// The vector instructions that the solvers can use.
+    pub vectors: Vec<&'static str>,
+}
 
 #[derive(Deserialize)]
 struct CaseKeys {
@@ -47,7 +50,7 @@ impl Problem for Cases {
     }
 
     fn features(&self) -> Vec<&'static str> {
-        tourlab_queens::vector_sets().to_vec()
+        self.vectors.clone()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tourlab_protocol::{AUTO, Claim, Fields, Reply, SolverCard};
-use tourlab_queens::{SOLVERS, Size, Solver, fastest_counter, solver};
+use tourlab_queens::{SOLVERS, Size, Solver, fastest_counter, solver, vector_sets};
 use tourlab_runner::problem::{Answered, Asked, Job, Measured, Outcome, Problem};
 use tourlab_search::{Run, SolverInfo};
 
@@ -38,6 +38,11 @@ impl Problem for Jobs {
             return Err(Box::new(Reply::refusal(Claim::Unsupported, cause)));
         }
         let Measured { answer, mut reply } = asked.measure(&Count { info, solver, size })?;
+        let is_left_to_it =
+            named.is_none_or(|it| !it.contains("vectors=") || it.contains("vectors=auto"));
+        if is_left_to_it && info.options.iter().any(|option| option.key == "vectors") {
+            reply.vectors = vector_sets().pop().map(str::to_owned);
+        }
         if answer.is_some() {
             (reply.status, reply.count) = (Claim::Count, answer);
         }

@@ -1,7 +1,7 @@
 //! Choosing the plan of a count, and fitting it to the machine's memory.
 
 use tourlab_lab::{Error, Result};
-use tourlab_probe::memory_limit;
+use tourlab_probe::cgroup;
 use tourlab_protocol::AUTO;
 use tourlab_queens::{Plan, Size, fastest_counter, solver};
 use tourlab_records::{Shard, Tally};
@@ -43,7 +43,7 @@ impl Planned {
 
     /// The same count within three quarters of this machine's memory.
     pub fn on_this_machine(self, is_shard: bool) -> Result<Self> {
-        self.within(memory_limit::bytes().map_or(u64::MAX, |bytes| bytes / 4 * 3), is_shard)
+        self.within(cgroup::memory_limit().map_or(u64::MAX, |bytes| bytes / 4 * 3), is_shard)
     }
 
     /// Sheds threads to fit `allowance`. If one is too many, only a whole count may change its

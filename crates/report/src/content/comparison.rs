@@ -146,13 +146,16 @@ pub(crate) fn notable(comparison: &Comparison) -> Vec<&ComparisonRow> {
     // An open row matters by how much slower it could be, and any other by how far it moved.
     let size = |row: &ComparisonRow| match row.verdict {
         Verdict::Inconclusive => finite(row.high).unwrap_or(f64::INFINITY),
-        _ => finite(row.ratio.map(f64::ln)).map_or(f64::INFINITY, f64::abs),
+        _ => finite(row.ratio.or(row.instructions_ratio).map(f64::ln))
+            .map_or(f64::INFINITY, f64::abs),
     };
     let mut rows = changed_rows(comparison);
-    rows.sort_by(|a, b| {
-        let by_urgency = urgency(a.regressed, a.verdict).cmp(&urgency(b.regressed, b.verdict));
-        by_urgency.then(size(b).total_cmp(&size(a)))
-    });
+    // A lost board needs a look even where gains elsewhere excuse it.
+    let rank = |row: &ComparisonRow| {
+        let has_lost = row.new_success_rate < row.old_success_rate;
+        (urgency(row.regressed || has_lost, row.verdict), !has_lost)
+    };
+    rows.sort_by(|a, b| rank(a).cmp(&rank(b)).then(size(b).total_cmp(&size(a))));
     rows.truncate(FEW_ROWS);
     rows
 }
@@ -175,6 +178,7 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
         blocks.extend(table_of(&changed).folded("Every case"));
     }
     let counted = changed.iter().filter(|row| row.counter_source != Source::Unavailable);
+    let counted = counted.filter(|row| row.basis != Basis::Instructions);
     let counted = Table::new(counted.copied().map(counter_entries));
     let is_short = counted.rows.len() <= FEW_COUNTED_ROWS;
     blocks.extend(if is_short {
@@ -199,7 +203,9 @@ fn table_of(rows: &[&ComparisonRow]) -> Table {
 
 /// The basis is shown only where it is not whole solves.
 fn entries(row: &ComparisonRow, moved: Moved) -> Vec<Entry<'static>> {
-    let basis = if row.basis == Basis::Solve { String::new() } else { row.basis.to_string() };
+    let is_usual = matches!(row.basis, Basis::Solve | Basis::Instructions);
+    let basis = if is_usual { String::new() } else { row.basis.to_string() };
+    let counted = |ratio: Option<f64>| ratio.filter(|_| row.basis == Basis::Instructions);
     vec![
         group("Case", &row.case),
         solver(&row.solver),
@@ -208,6 +214,9 @@ fn entries(row: &ComparisonRow, moved: Moved) -> Vec<Entry<'static>> {
         figure("Interval", interval(row.low, row.high)),
         measure("Old", row.old_time_ns, duration),
         measure("New", row.new_time_ns, duration),
+        measure("Instructions", counted(row.instructions_ratio), ratio),
+        measure("L1D\nmisses", counted(row.cache_misses_ratio), ratio),
+        measure("Branch\nmisses", counted(row.branch_misses_ratio), ratio),
         measure("Nodes", row.nodes_ratio.filter(|_| moved.nodes), ratio),
         measure("Heap", row.heap_ratio.filter(|_| moved.heap), ratio),
         figure("Success", success(row.old_success_rate, row.new_success_rate)),
@@ -228,6 +237,13 @@ fn counter_entries(row: &ComparisonRow) -> Vec<Entry<'static>> {
 }
 
 fn legend(comparison: &Comparison) -> String {
+    if let Some(target) = &comparison.target {
+        return format!(
+            "Ratios are new over old, so under 1 is less. They are simulated counts of {target} code, and \
+             no times. Faster and slower here mean fewer or more instructions, by over {}.",
+            percent(comparison.threshold)
+        );
+    }
     let mut legend = format!(
         "Ratios are new over old, so under 1 is less. The intervals hold together with {} \
          confidence. Faster and slower need an interval that excludes 1 and a change over {}; \
@@ -244,7 +260,7 @@ fn legend(comparison: &Comparison) -> String {
         legend += match basis {
             Basis::Sample => " A sample is the start of a search that is the same on both sides.",
             Basis::Budget => " On a budget neither side finishes, so only speed per node counts.",
-            Basis::Solve | Basis::Identical | Basis::Untimed => "",
+            Basis::Solve | Basis::Instructions | Basis::Identical | Basis::Untimed => "",
         };
     }
     let counted = comparison.rows.iter().filter(|row| row.counter_source != Source::Unavailable);

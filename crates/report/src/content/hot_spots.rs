@@ -6,18 +6,25 @@ use tourlab_records::{HotLine, Profile};
 
 use crate::block::{Block, CodeLine};
 use crate::gather::{distinct, grouped_by, quotient};
-use crate::units::{percent, plural};
+use crate::units::{count, percent, plural};
 
 pub(crate) fn title(profile: &Profile) -> String {
     let side = if profile.old_side_of.is_some() { " (old side)" } else { "" };
     format!("{} on {}{side}", profile.solver, profile.case)
 }
 
+/// What a profile counts.
+pub(crate) fn unit(profile: &Profile) -> &'static str {
+    if profile.sampler == "callgrind" { "instruction" } else { "sample" }
+}
+
 /// How it was sampled.
 pub(crate) fn method(profile: &Profile) -> String {
-    let Profile { event, sampler, .. } = profile;
-    let samples = plural(profile.samples as usize, "sample");
-    let mut method = format!("{samples} of {event} by {sampler}");
+    let Profile { event, sampler, samples, .. } = profile;
+    let mut method = match unit(profile) {
+        "sample" => format!("{} of {event} by {sampler}", plural(*samples as usize, "sample")),
+        _ => format!("{} {event}, simulated by {sampler}", count(*samples as f64)),
+    };
     if profile.solves > 0 {
         method += &format!(", over {}", plural(profile.solves as usize, "solve"));
     }
@@ -29,6 +36,7 @@ pub(crate) fn blocks(profile: &Profile) -> Vec<Block> {
     let heading = format!("{}: {}", title(profile), method(profile));
     let mut blocks = vec![Block::Heading(heading)];
     blocks.extend((!profile.note.is_empty()).then(|| Block::Note(profile.note.clone())));
+    blocks.extend(super::functions::of_profile(profile));
     blocks.extend(source(profile));
     blocks.extend(instructions(profile));
     blocks

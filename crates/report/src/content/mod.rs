@@ -1,5 +1,6 @@
 //! The parts of a report, each a function from records to blocks.
 
+pub(crate) mod caches;
 pub(crate) mod comparison;
 pub(crate) mod counters;
 pub(crate) mod functions;

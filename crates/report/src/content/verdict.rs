@@ -79,6 +79,9 @@ fn headline(records: &Records, comparison: &Comparison) -> (Tone, String) {
         return (Tone::Bad, format!("Failed: {} gave a wrong answer or an error.", row.solver));
     }
     let slower = solvers_that_are(comparison, Verdict::Slower);
+    if let Some(target) = comparison.target.as_ref().filter(|_| !slower.is_empty()) {
+        return (Tone::Bad, format!("Regression: more {target} instructions in {slower}."));
+    }
     if !comparison.regressions.is_empty() {
         return (Tone::Bad, regression(comparison, &slower));
     }
@@ -138,6 +141,16 @@ fn pass(comparison: &Comparison) -> (Tone, String) {
     }
     let faster = solvers_that_are(comparison, Verdict::Faster);
     let open: Vec<_> = rows.iter().filter(|row| row.verdict == Verdict::Inconclusive).collect();
+    if let Some(target) = comparison.target.as_ref().filter(|_| open.is_empty()) {
+        let headline = match &*faster {
+            "" => format!(
+                "Unchanged: the {target} instructions are within ±{}.",
+                percent(comparison.band)
+            ),
+            _ => format!("Fewer {target} instructions in {faster}. No regression."),
+        };
+        return (Tone::Good, headline + " Nothing was timed.");
+    }
     if open.is_empty() && !faster.is_empty() {
         return (Tone::Good, format!("Faster: {faster}. No regression."));
     }

@@ -7,7 +7,7 @@ mod profiles;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::block::Block;
-use crate::content::{comparison, counters, functions, many, memory, provenance, results, verdict};
+use crate::content::{caches, comparison, counters, many, memory, provenance, results, verdict};
 use crate::flame::Flamegraph;
 use crate::many::{Grid, Labelled};
 use crate::palette::Palette;
@@ -25,6 +25,7 @@ type Section = (&'static str, Markup);
 pub(crate) struct Drawings<'a> {
     pub forests: Vec<Plot>,
     pub plots: Vec<Plot>,
+    pub miss_curves: Vec<Plot>,
     pub flamegraphs: Vec<Flamegraph<'a>>,
     pub galleries: &'a [gallery::Gallery],
 }
@@ -43,7 +44,7 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
             "What changed",
             html! { @if let Some(compared) = compared {
                 (draw(&comparison::by_solver(compared)))
-                (draw(&functions::blocks(&compared.functions)))
+                (profiles::changes(compared, &drawings.flamegraphs, palette))
                 (figures(&drawings.forests))
                 (draw(&comparison::by_case(compared)))
                 (draw(&verdict::limits(compared)))
@@ -72,6 +73,7 @@ pub(crate) fn of_run(run: &Run, palette: &Palette, drawings: &Drawings) -> Strin
                 (draw(&counters::details(run)))
             } },
         ),
+        ("Caches", html! { (draw(&caches::blocks(records))) (figures(&drawings.miss_curves)) }),
         ("Memory", draw(&memory::audit(&records.memory))),
         ("Flamegraphs", profiles::flamegraphs(&records.profiles, &drawings.flamegraphs, palette)),
         ("Hot lines", profiles::hot_lines(&records.profiles, palette)),

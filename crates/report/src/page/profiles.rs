@@ -1,10 +1,10 @@
 //! Flamegraphs and hot lines on the page.
 
 use maud::{Markup, PreEscaped, html};
-use tourlab_records::Profile;
+use tourlab_records::{Comparison, Profile};
 
 use super::blocks::{self, swatch};
-use crate::content::hot_spots;
+use crate::content::{functions, hot_spots};
 use crate::flame::Flamegraph;
 use crate::palette::Palette;
 use crate::text::printable;
@@ -13,18 +13,36 @@ use crate::units::plural;
 /// The pixels that inferno leaves for its title and for its status line.
 const MARGINS: (u32, u32) = (60, 34);
 
-/// In view are the differential flamegraphs if there are any, and otherwise those of one case.
+/// For each solver that was profiled on both sides: its functions, its flamegraph and its hot lines.
+pub(super) fn changes(comparison: &Comparison, graphs: &[Flamegraph], palette: &Palette) -> Markup {
+    let explanation = |graph: &Flamegraph| {
+        let Profile { case, solver, .. } = graph.profile;
+        let mut rows: Vec<_> = comparison.functions.iter().collect();
+        rows.retain(|row| (&row.case, &row.solver) == (case, solver));
+        let lines = hot_spots::source(graph.profile);
+        html! {
+            (blocks::draw(&functions::of_change(&rows), palette))
+            (panel(graph, true, palette))
+            @if !lines.is_empty() {
+                details open {
+                    summary { (title(graph.profile, palette)) ": hot lines of the new side" }
+                    (blocks::draw(&lines, palette))
+                }
+            }
+        }
+    };
+    html! { @for graph in graphs.iter().filter(|graph| graph.difference.is_some()) { (explanation(graph)) } }
+}
+
+/// The flamegraphs of one side each. Those of the first case are in view.
 pub(super) fn flamegraphs(
     profiles: &[Profile],
     graphs: &[Flamegraph],
     palette: &Palette,
 ) -> Markup {
-    let has_differences = graphs.iter().any(|graph| graph.difference.is_some());
+    let plain = graphs.iter().filter(|graph| graph.difference.is_none());
     let (in_view, others): (Vec<_>, Vec<_>) =
-        graphs.iter().partition(|graph| match has_differences {
-            true => graph.difference.is_some(),
-            false => graph.profile.case == graphs[0].profile.case,
-        });
+        plain.partition(|graph| graph.profile.case == graphs[0].profile.case);
     html! {
         @if !graphs.is_empty() {
             p.note {
@@ -93,6 +111,7 @@ pub(super) fn hot_lines(profiles: &[Profile], palette: &Palette) -> Markup {
     let listing = |profile: &Profile, is_open: bool| {
         html! { details open[is_open] {
             summary { (title(profile, palette)) }
+            (blocks::draw(&functions::of_profile(profile), palette))
             (blocks::draw(&hot_spots::source(profile), palette))
             (blocks::draw(&hot_spots::instructions(profile), palette))
         } }

@@ -50,7 +50,7 @@ function animateFlamegraph(panel) {
       }
     }
     const share = ((100 * matched) / root.width).toFixed(1);
-    panel.querySelector("output").textContent = term && `${share}% of samples match`;
+    panel.querySelector("output").textContent = term && `${share}% of the width matches`;
   }
 
   for (const frame of frames) {

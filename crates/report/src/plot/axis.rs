@@ -16,6 +16,7 @@ pub(super) enum Unit {
     /// Nanoseconds.
     Time,
     Count,
+    Bytes,
     /// A share of 1.
     Share,
     Factor,
@@ -26,6 +27,7 @@ impl Unit {
         let steps: &[(f64, &str)] = match self {
             Self::Time => &[(1e9, " s"), (1e6, " ms"), (1e3, " µs"), (1.0, " ns")],
             Self::Count => &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, "")],
+            Self::Bytes => &[(1048576.0, " MiB"), (1024.0, " KiB")],
             Self::Share => &[(0.01, "%")],
             Self::Factor => &[(1.0, "×")],
         };
@@ -78,6 +80,19 @@ impl Axis {
         let (low, high) = (low.min(0.99), high.max(1.01));
         let scale = if high / low > 5.0 { Self::log } else { Self::linear };
         scale(title, Unit::Factor, low, high)
+    }
+
+    /// Sizes of caches, on a log scale with a tick at every other power of two.
+    pub fn of_sizes(title: &str, values: &[f64]) -> Self {
+        let (low, high) = extent(values, |value| value >= 1.0).unwrap_or((1.0, 1.0));
+        let ticks = (0..20).map(|power| 4_f64.powi(power));
+        Self::numbered(
+            format!("{title} (log scale)"),
+            Unit::Bytes,
+            (low / 1.3, high * 1.6),
+            true,
+            ticks,
+        )
     }
 
     /// A row for each name, the first on top.

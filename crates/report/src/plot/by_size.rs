@@ -61,8 +61,11 @@ pub(super) fn results(run: &Run, rows: &[&SummaryRow], palette: &Palette) -> Vec
 
 /// For each cache model that saw boards of really different sizes, a plot of each level.
 pub(super) fn miss_rates(run: &Run, palette: &Palette) -> Vec<Chart> {
-    let readings = readings(&run.records.counters);
-    let simulated = readings.iter().filter(|reading| reading.first.source == Source::Simulated);
+    let readings = readings(run.records);
+    let simulated = readings.iter().filter(|reading| {
+        reading.first.source == Source::Simulated
+            && reading.architecture == run.records.info.host.architecture
+    });
     let sized = simulated.filter_map(|reading| Some((run.info(&reading.first.case)?, reading)));
     let has_one_problem =
         distinct(run.records.info.cases.iter().map(|case| &case.problem)).len() == 1;

@@ -97,12 +97,24 @@ fn draw(chart: &Chart, svg: &mut String) -> Drawn {
     mesh.bold_line_style(GRID).axis_style(GUIDE).draw()?;
 
     let pixel = |x: f64, y: f64| frame.backend_coord(&(x, y));
-    let guide = match chart.guide {
-        Some(Guide::Parity(_)) => vec![pixel(1.0, y.ends.0), pixel(1.0, y.ends.1)],
-        Some(Guide::Diagonal) => [1.0, x.ends.1.min(y.ends.1)].map(|at| pixel(at, at)).into(),
+    let upright = |at: f64| vec![pixel(at, y.ends.0), pixel(at, y.ends.1)];
+    let guides = match &chart.guide {
+        Some(Guide::Parity(_)) => vec![upright(1.0)],
+        Some(Guide::Diagonal) => vec![[1.0, x.ends.1.min(y.ends.1)].map(|at| pixel(at, at)).into()],
+        Some(Guide::Marks(marks)) => marks.iter().map(|mark| upright(mark.0)).collect(),
         None => Vec::new(),
     };
-    canvas.draw(&DashedPathElement::new(guide, 5, 4, GUIDE))?;
+    for guide in guides {
+        canvas.draw(&DashedPathElement::new(guide, 5, 4, GUIDE))?;
+    }
+    if let Some(Guide::Marks(marks)) = &chart.guide {
+        // Each label reads downwards beside its line, since lines may be close together.
+        let font = ("sans-serif", 14).into_font().transform(FontTransform::Rotate90).color(&GUIDE);
+        for (at, label) in marks {
+            let (across, top) = pixel(*at, y.ends.1);
+            canvas.draw_text(&shortened(label, 36), &font, (across + 13, top + 2))?;
+        }
+    }
     for series in &chart.series {
         draw_series(&canvas, series, y, &pixel)?;
     }

@@ -8,6 +8,7 @@ mod draw;
 pub(crate) mod forest;
 pub(crate) mod history;
 pub(crate) mod many;
+pub(crate) mod miss_curve;
 mod threads;
 pub(crate) mod tuning;
 
@@ -48,6 +49,8 @@ enum Guide {
     Parity(f64),
     /// The line y = x.
     Diagonal,
+    /// Upright lines, each with its x and its label.
+    Marks(Vec<(f64, String)>),
 }
 
 struct Series {
@@ -177,6 +180,7 @@ impl Chart {
     }
 }
 
+/// One dot compares nothing, and the tables give its figure.
 fn draw_all(charts: impl IntoIterator<Item = Chart>) -> Result<Vec<Plot>, ReportError> {
-    charts.into_iter().filter(|chart| !chart.series.is_empty()).map(draw::plot).collect()
+    charts.into_iter().filter(|chart| Series::ys(&chart.series).len() > 1).map(draw::plot).collect()
 }

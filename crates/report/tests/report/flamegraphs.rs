@@ -1,19 +1,60 @@
 //! Flamegraphs and hot lines.
 
-use tourlab_records::{HotInstruction, Profile, Records, Verdict};
+use tourlab_records::{FunctionRow, HotInstruction, Profile, Records, Verdict};
 use tourlab_report::terminal;
 
 use crate::made_up::{compared, profile};
 use crate::{assert_says, rendered};
 
+/// A comparison in which `hybrid` went from 2 µs to 1 µs, with these stacks on its two sides.
+fn halved(old: &str, new: &str) -> Records {
+    let mut records = compared(1, Verdict::Faster, 0.5);
+    let old = Profile { old_side_of: Some("hybrid".into()), ..profile("hybrid-old", old, 7) };
+    let new = profile("hybrid", new, 7);
+    let comparison = records.comparison.as_mut().unwrap();
+    comparison.functions = FunctionRow::between((&old, 2000.0), (&new, 1000.0));
+    for row in &mut comparison.rows {
+        (row.old_time_ns, row.new_time_ns) = (Some(2000.0), Some(1000.0));
+    }
+    Records { profiles: vec![old, new], ..records }
+}
+
 #[test]
-fn a_differential_flamegraph_scales_the_old_side_to_equal_work() {
-    let files = rendered(&compared(1, Verdict::Slower, 1.3));
-    let folded = "solve;search;prune 300 250\nsolve;search;reach 200 500\nsolve;tables 250 250\n";
+fn a_differential_flamegraph_goes_by_time_with_callees_and_shows_what_was_removed() {
+    // `reach` has taken in its callee, so it has more samples of its own, and yet is much faster.
+    let old = "solve;reach 100\nsolve;reach;count 1400\nsolve;tables 500\n";
+    let files = rendered(&halved(old, "solve;reach 800\nsolve;tables 1000\nsolve;added 200\n"));
+    let folded = "solve;added 0 200\nsolve;reach 200 800\nsolve;reach;count 2800 0\nsolve;tables 1000 1000\n";
     assert_eq!(files["flamegraphs/hybrid-diff.folded"], folded);
-    assert_says(&files["flamegraphs/hybrid-diff.svg"], "reach (500 samples, 50.00%; +30.00%)");
-    assert_says(&files["flamegraphs/hybrid-diff.svg"], "red frame");
-    assert!(files.contains_key("flamegraphs/hybrid-old.svg"));
+
+    let fill = |title: &str| {
+        let (_, frame) = files["flamegraphs/hybrid-diff.svg"].split_once(title).expect(title);
+        frame.split("rgb(").nth(1).unwrap().split(')').next().unwrap().to_owned()
+    };
+    assert!(fill("reach (1.50 µs → 400 ns)").ends_with(",255"), "it is blue");
+    assert_eq!(fill("count (1.40 µs → 0 ns, removed)"), "100,130,255");
+    assert_eq!(fill("tables (500 ns → 500 ns, within the noise)"), "226,226,226");
+    assert!(fill("added (0 ns → 100 ns, new)").starts_with("255,"), "it is red");
+}
+
+#[test]
+fn a_comparison_opens_on_the_functions_flamegraph_and_lines_of_what_changed() {
+    let page = &rendered(&halved("solve;reach 1500\nsolve 500\n", "solve;reach 500\nsolve 500\n"))
+        ["index.html"];
+    let parts = [
+        "Faster: hybrid",
+        "Where the time of hybrid",
+        "new against old",
+        "let next",
+        "Ratios are new",
+    ];
+    assert!(parts.map(|part| page.find(part).expect(part)).is_sorted());
+}
+
+#[test]
+fn a_run_without_times_still_gets_a_differential_flamegraph() {
+    let files = rendered(&compared(1, Verdict::Slower, 1.3));
+    assert_says(&files["flamegraphs/hybrid-diff.svg"], "reach (20.5% → 50%)");
 }
 
 #[test]

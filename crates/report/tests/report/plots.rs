@@ -56,3 +56,10 @@ fn a_budget_hit_is_hollow_and_a_solver_keeps_its_colour() {
     assert_says(&finished, r##"fill="#009E73""##);
     assert!(!finished.contains("budget"));
 }
+
+#[test]
+fn one_dot_makes_no_chart() {
+    let mut records = suite(1);
+    records.summary.truncate(1);
+    assert!(rendered(&records).keys().all(|path| !path.starts_with("plots/")));
+}

@@ -120,3 +120,18 @@ fn long_names_wrap_and_figures_stay_whole() {
     assert!(text.lines().all(|line| line.chars().count() <= 110), "{text}");
     assert_says(&text, "≥ 250 ms – – ≥ 20,000,000");
 }
+
+#[test]
+fn a_hardware_ratio_is_a_hit_rate_only_on_arm() {
+    let shown = |architecture: &str| {
+        let counters =
+            [("l1d-accesses", 1000.0), ("l1d-misses", 250.0)].map(|(event, value)| CounterRow {
+                source: Source::Hardware,
+                architecture: architecture.into(),
+                ..counter("a", "naive", event, value)
+            });
+        terminal::summary(&Records { counters: counters.into(), ..Default::default() }, false)
+    };
+    assert_says(&shown("aarch64"), "75% low");
+    assert!(!shown("x86_64").contains("hit rate"));
+}

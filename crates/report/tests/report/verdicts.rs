@@ -83,3 +83,11 @@ fn changed_solvers_come_first_and_an_open_row_says_what_it_has_shown() {
     assert_says(&terminal::verdict(&records, false), "stayed open, at most 2.1% slower.");
     assert_says(&rendered(&records)["summary.md"], "### Not tested - No case ran exact.");
 }
+
+#[test]
+fn a_lost_board_is_among_the_rows_that_most_need_a_look() {
+    let mut records = compared(40, Verdict::Faster, 0.5);
+    let lost = records.comparison.as_mut().unwrap().rows.last_mut().unwrap();
+    (lost.old_success_rate, lost.new_success_rate) = (Some(1.0), Some(0.0));
+    assert_says(&terminal::comparison(&records, false), "100% → 0%");
+}

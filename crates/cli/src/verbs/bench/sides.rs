@@ -21,10 +21,10 @@ pub struct SideArgs {
     #[arg(long)]
     against_base: bool,
     /// Compare with a build kept by --save-baseline
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "old_build"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["against", "old_build", "target"])]
     baseline: Option<String>,
     /// Keep the present build under this name
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", conflicts_with = "target")]
     save_baseline: Option<String>,
     /// Build the old side with these profile keys and rustc flags, as in "lto=fat -Ctarget-cpu=native"
     #[arg(long, value_name = "SETTINGS", allow_hyphen_values = true)]
@@ -67,7 +67,11 @@ impl SideArgs {
             self.against_base || self.names_old_side() || self.save_baseline.is_some();
         let mut sides = match needs_source.then(|| bench.project.checkout()).transpose()? {
             Some(Found::Present(checkout)) => {
-                self.build_in(bench, &checkout, saved.as_ref(), bar)?
+                let mut builder = bench.builder(&checkout, bar)?;
+                if let Some(saved) = &saved {
+                    builder.align_like(&saved.build);
+                }
+                self.build_with(&builder, &checkout, bar)?
             }
             // Build settings cannot be applied without source, so to go on would ignore them.
             Some(Found::Absent(why)) if saved.is_some() && self.new_build.is_some() => {
@@ -85,6 +89,14 @@ impl SideArgs {
             bar.say(&format!("warning: measuring without a comparison: {why}"));
         }
         Ok(sides)
+    }
+
+    /// Both sides, built for ARM64.
+    pub fn prepare_foreign(&self, bench: &Workbench, bar: &Bar) -> Result<Sides> {
+        let checkout = bench.checkout_for_target()?;
+        let mut builder = bench.builder(&checkout, bar)?;
+        builder.cross_compile()?;
+        self.build_with(&builder, &checkout, bar)
     }
 
     /// Keeps the new side as a baseline, if that was asked for.
@@ -116,19 +128,14 @@ impl SideArgs {
     }
 
     /// In a checkout, the new side is always built from it. This program may be far older.
-    fn build_in(
+    fn build_with(
         &self,
-        bench: &Workbench,
+        builder: &ProjectBuilder,
         checkout: &Checkout,
-        saved: Option<&Labelled>,
         bar: &Bar,
     ) -> Result<Sides> {
-        let mut builder = bench.builder(checkout, bar)?;
-        if let Some(saved) = saved {
-            builder.align_like(&saved.build);
-        }
         let old = match self.wants_revision() {
-            true => self.build_old(&builder, checkout, bar)?,
+            true => self.build_old(builder, checkout, bar)?,
             false => Old::NotWanted,
         };
         // The new side is built last, so that the next edit rebuilds only what it touches.

@@ -1,0 +1,142 @@
+//! Running one solver on one case under Callgrind.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use tourlab_probe::Gap;
+use tourlab_probe::callgrind::{self, CacheModel, Scope, Simulation, Simulator};
+use tourlab_protocol::{Batch, Measure, Request};
+use tourlab_records::{CounterRow, LineMissRow};
+use tourlab_search::Budget;
+
+use super::cell::Cell;
+use super::source::display_path;
+use crate::{Result, Session, Trial, interrupt, worker};
+
+/// Callgrind is some fifty times slower, and a run without nodes cannot be cut short.
+pub(super) const LONGEST_RUN: Duration = Duration::from_millis(500);
+/// Whoever names a cache model will wait for it.
+const LONGEST_RUN_ON_REQUEST: Duration = Duration::from_secs(3);
+const LINES_KEPT: usize = 10;
+
+static NATIVE: LazyLock<Result<Simulator, Gap>> = LazyLock::new(Simulator::native);
+static EMULATED: LazyLock<Result<Simulator, Gap>> = LazyLock::new(Simulator::emulated);
+
+/// The state of the caches as the solve begins.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    /// As earlier solves left them, like those that a timed solve finds.
+    Warm,
+    Cold,
+}
+
+pub(super) struct Simulated {
+    pub simulation: Simulation,
+    pub batch: Batch,
+    pub trial: Trial,
+}
+
+impl Simulated {
+    /// The nodes that it covers, if the solve has more.
+    pub fn first_nodes(&self) -> Option<u64> {
+        self.trial.nodes().filter(|_| self.trial.hit_budget())
+    }
+}
+
+impl Cell<'_> {
+    /// A solve on one thread and without a clock, so that its counts repeat.
+    pub fn steady_request(&self) -> Request {
+        let max_nodes = match self.solver.is_outside() {
+            true => self.case.budget.max_nodes,
+            false => self.case.nodes_at_most(self.plan.simulated_nodes),
+        };
+        Request::new(self.plan.seed, 1, Budget { max_nodes, timeout: None })
+    }
+
+    /// Fails if a solve that takes `run_time`, and cannot be cut short, is too long to simulate.
+    pub fn is_short_enough(&self, run_time: Option<Duration>) -> Result<(), Gap> {
+        let longest =
+            if self.plan.models.is_empty() { LONGEST_RUN } else { LONGEST_RUN_ON_REQUEST };
+        if run_time > Some(longest) {
+            let cause =
+                format!("it does not end within {longest:?}, so simulating it would take too long");
+            return Err(Gap::new(cause, "give it a smaller input too"));
+        }
+        Ok(())
+    }
+
+    /// The outer error is the lab's own, such as an interruption.
+    pub fn simulate(&self, model: &CacheModel, start: Start) -> Result<Result<Simulated, Gap>> {
+        let (simulator, folder) = match self.equipment() {
+            Ok(equipment) => equipment,
+            Err(gap) => return Ok(Err(gap)),
+        };
+        let scope = if self.solver.is_outside() { Scope::Whole } else { Scope::Bracketed };
+        let with_setup = self.plan.with_setup;
+        let measure = match start {
+            Start::Warm => Measure::Simulate { with_setup },
+            Start::Cold => Measure::SimulateCold { with_setup },
+        };
+        let mut session =
+            Session::new(self.solver, &[]).under(simulator.command(model, scope, folder.path()));
+        let trial = session.measure(self.case, self.steady_request(), measure)?;
+        session.finish();
+        interrupt::check()?;
+
+        if let Some(gap) = callgrind::own_failure(folder.path()).filter(|_| trial.reply.is_none()) {
+            return Ok(Err(gap));
+        }
+        if trial.reply.is_none() {
+            let cause = format!("it could not be run under valgrind: {}", trial.detail);
+            return Ok(Err(Gap::new(cause, "valgrind runs only some of what a processor does")));
+        }
+        Ok(self.batch_of(&trial).and_then(|batch| {
+            Ok(Simulated { simulation: Simulation::read(folder.path(), model)?, batch, trial })
+        }))
+    }
+
+    fn equipment(&self) -> Result<(Simulator, tempfile::TempDir), Gap> {
+        if worker::emulator().is_some() {
+            let advice = "run on the worker's own architecture";
+            return Err(Gap::new("Callgrind cannot run an emulated worker", advice));
+        }
+        let simulator =
+            if self.solver.is_foreign() { EMULATED.clone()? } else { NATIVE.clone()? };
+        let folder = tempfile::tempdir().map_err(|cause| {
+            Gap::new(
+                format!("Callgrind has no temporary folder: {cause}"),
+                "set TMPDIR to a writable one",
+            )
+        })?;
+        Ok((simulator, folder))
+    }
+
+    pub fn simulated_rows(&self, simulated: &Simulated, model: &CacheModel) -> Vec<CounterRow> {
+        let mut rows = Vec::new();
+        for reading in simulated.simulation.readings() {
+            let mut row = self.row(&reading, Some(simulated.batch), &model.to_string());
+            if self.case.threads > 1 && !self.solver.is_outside() {
+                row.advice =
+                    "Cases with several threads are simulated on one, so that the counts repeat."
+                        .into();
+            }
+            rows.push(row);
+        }
+        rows
+    }
+
+    pub fn missing_lines(&self, simulated: &Simulated, model: &CacheModel) -> Vec<LineMissRow> {
+        let lines = simulated.simulation.lines().into_iter().filter(|line| line.line > 0);
+        let row = |line: callgrind::LineCosts| LineMissRow {
+            case: self.case.id.clone(),
+            solver: self.solver.label().to_owned(),
+            model: model.to_string(),
+            file: display_path(&line.file, self.solver),
+            line: line.line,
+            l1d_misses: line.l1d_misses,
+            llc_misses: line.llc_misses,
+            architecture: self.solver.architecture().to_owned(),
+        };
+        lines.take(LINES_KEPT).map(row).collect()
+    }
+}
