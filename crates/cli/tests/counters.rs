@@ -117,8 +117,8 @@ fn cycles_are_counted_or_else_estimated_and_labelled() {
 fn a_bench_takes_the_flags_of_a_board_in_place_of_a_suite() {
     let scratch = Scratch::new();
     for (flags, solver, case, status) in [
-        ("--board 6 --closed", "exact", "6x6-closed", "tour"),
-        ("--board 3x4 --count", "bitmask", "3x4-count", "count"),
+        ("--board 6 --closed", "exact", "6x6", "tour"),
+        ("--board 3x4 --count", "bitmask", "3x4", "count"),
         ("--queens 6", "symmetric", "queens-6", "count"),
     ] {
         scratch.run(&format!("bench {flags} --solver {solver} --no-profile --out out")).exits(0);

@@ -58,7 +58,7 @@ fn a_file_found_in_the_way_at_the_end_costs_neither_it_nor_the_run() {
     let scratch = Scratch::new();
     fs::create_dir_all(scratch.path("run/plots")).unwrap();
     scratch.write("run/plots/time.svg", "mine");
-    let ran = scratch.run(&format!("{BENCH} --runs 2")).exits(2).says("plots/time.svg");
+    let ran = scratch.run(&format!("{BENCH} --solver exact --runs 1")).exits(2).says("plots/time.svg");
     let refuge = ran.stderr.trim_end().rsplit_once("This run is in ").unwrap().1;
     assert_eq!(scratch.rows(&format!("{refuge}/results.csv")).len(), 2);
     assert_eq!(scratch.read("run/plots/time.svg"), "mine");
@@ -67,7 +67,7 @@ fn a_file_found_in_the_way_at_the_end_costs_neither_it_nor_the_run() {
 #[test]
 fn files_added_to_a_run_or_edited_in_it_outlive_the_next() {
     let scratch = with_earlier_run();
-    scratch.write("run/plots/mine.svg", "drawn").write("run/summary.md", "reworded");
+    scratch.put("run/plots/mine.svg", "drawn").write("run/summary.md", "reworded");
     scratch.run(&format!("{BENCH} --runs 2")).exits(0).says("kept as run/summary.edited-1.md");
     scratch.write("run/summary.md", "reworded again").run("report run").exits(0);
     let kept = ["plots/mine.svg", "summary.edited-1.md", "summary.edited-2.md"];

@@ -52,7 +52,7 @@ fn a_budget_hit_is_hollow_and_a_solver_keeps_its_colour() {
     assert_says(&bounded, "hit its budget: a lower bound");
     assert_says(&bounded, "Mean time (log scale)");
     assert_says(&bounded, hollow);
-    let finished = plot(vec![solved("a", "hybrid", 1e3)]);
+    let finished = plot(vec![solved("a", "hybrid", 1e3), solved("b", "hybrid", 2e3)]);
     assert_says(&finished, r##"fill="#009E73""##);
     assert!(!finished.contains("budget"));
 }
