@@ -70,6 +70,11 @@ impl<'a> Builder<'a> {
         &self.working_tree
     }
 
+    /// The top of the checkout.
+    pub fn root(&self) -> &Path {
+        self.checkout.root()
+    }
+
     /// The files of a commit.
     pub fn revision(&self, commit: &Commit) -> Result<Revision> {
         self.checkout.export(commit, self.cache.root())
@@ -135,7 +140,7 @@ impl<'a> Builder<'a> {
         command: Option<&str>,
         progress: &dyn Progress,
     ) -> Result<Tree> {
-        let recipe = format!("{within:?} {command:?}");
+        let recipe = format!("{within:?} {command:?} {:?}", revision.files.edits_in_order());
         let key = [revision.files.fingerprint(), recipe, tree::surroundings()];
         let key = digest(key.iter().map(String::as_bytes));
 

@@ -170,8 +170,13 @@ impl Checkout {
 
     /// The files as they are now: tracked or not, staged or not, but not the ignored ones.
     pub(crate) fn working_tree(&self) -> Result<Revision> {
-        let files = listing::of_working_tree(&self.git)?;
-        let changes = self.git.output(&["status", "--porcelain", "--untracked-files=no"])?;
+        let mut files = listing::of_working_tree(&self.git)?;
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
+        let changes = self.git.output(&status)?;
+        // An entry is two letters, a space and the path.
+        for path in git::entries(&changes).filter_map(|entry| entry.get(3..)) {
+            files.mark_edited(&git::path_of(path));
+        }
         Ok(Revision {
             label: "working tree".to_owned(),
             commit: self.git.commit("HEAD")?,

@@ -28,7 +28,7 @@ pub use checkout::{Checkout, Commit, Found, Revision};
 pub use code::CodeChange;
 pub use cross::CrossToolchain;
 pub use linkable::{COMPANIONS, Linkable};
-pub use opened::{Opened, Watch};
+pub use opened::{FolderWatch, Opened, Watch};
 pub use settings::{BuildSettings, profile_flags};
 pub use snapshot::{digest, hex};
 pub use tree::Tree;

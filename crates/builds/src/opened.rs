@@ -23,8 +23,7 @@ use crate::tree::Tree;
 /// A watch on all the folders of a tree.
 pub struct Watch<'a> {
     tree: &'a Tree,
-    inotify: OwnedFd,
-    folders: HashMap<i32, PathBuf>,
+    watch: FolderWatch,
     outline: Vec<(PathBuf, Shape)>,
 }
 
@@ -51,17 +50,39 @@ impl<'a> Watch<'a> {
             let shape = shape_of(&tree.root.join(&path))?;
             outline.push((path, shape));
         }
-        let inotify = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
-        let mut folders = HashMap::new();
-        for (folder, _) in outline.iter().filter(|(_, shape)| *shape == Shape::Folder) {
-            let watch = inotify::add_watch(&inotify, tree.root.join(folder), WatchFlags::OPEN)?;
-            folders.insert(watch, folder.clone());
-        }
-        Ok(Self { tree, inotify, folders, outline })
+        let folders = outline.iter().filter(|(_, shape)| *shape == Shape::Folder);
+        let watch = FolderWatch::start(&tree.root, folders.map(|(folder, _)| folder.clone()))?;
+        Ok(Self { tree, watch, outline })
     }
 
     /// The files that were opened since the start. Fails if the kernel lost track of any.
     pub fn finish(self) -> io::Result<Opened<'a>> {
+        Ok(Opened { tree: self.tree, files: self.watch.finish()?, outline: self.outline })
+    }
+}
+
+/// A watch on some folders under one root.
+pub struct FolderWatch {
+    inotify: OwnedFd,
+    folders: HashMap<i32, PathBuf>,
+}
+
+impl FolderWatch {
+    /// Watches those of `folders`, which are given from `root`, that exist.
+    pub fn start(root: &Path, folders: impl Iterator<Item = PathBuf>) -> io::Result<Self> {
+        let inotify = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+        let mut watched = HashMap::new();
+        for folder in folders.filter(|folder| root.join(folder).is_dir()) {
+            watched.insert(
+                inotify::add_watch(&inotify, root.join(&folder), WatchFlags::OPEN)?,
+                folder,
+            );
+        }
+        Ok(Self { inotify, folders: watched })
+    }
+
+    /// The files that were opened since the start. Fails if the kernel lost track of any.
+    pub fn finish(self) -> io::Result<BTreeSet<PathBuf>> {
         let mut buffer = [MaybeUninit::uninit(); 4096];
         let mut events = inotify::Reader::new(&self.inotify, &mut buffer);
         let mut files = BTreeSet::new();
@@ -78,7 +99,7 @@ impl<'a> Watch<'a> {
                 files.extend(event.file_name().map(|name| folder.join(path_of(name.to_bytes()))));
             }
         }
-        Ok(Opened { tree: self.tree, files, outline: self.outline })
+        Ok(files)
     }
 }
 
@@ -90,16 +111,25 @@ impl Opened<'_> {
 
     /// Whether the two programs could not have told their trees apart. Whatever is in doubt differs.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let is_alike = |file: &PathBuf| match (
-            fs::read(self.tree.root.join(file)),
-            fs::read(other.tree.root.join(file)),
-        ) {
-            (Ok(own), Ok(theirs)) => own == theirs || are_loaded_alike(&own, &theirs),
-            _ => false,
-        };
         self.outline == other.outline
             && self.files == other.files
-            && self.files.iter().all(is_alike)
+            && self.files.iter().all(|file| self.tree.has_alike(other.tree, file))
+    }
+}
+
+impl Tree {
+    /// Whether both trees have `file`, and a program could not tell the two apart.
+    pub fn has_alike(&self, other: &Self, file: &Path) -> bool {
+        match (fs::read(self.root.join(file)), fs::read(other.root.join(file))) {
+            (Ok(own), Ok(theirs)) => own == theirs || are_loaded_alike(&own, &theirs),
+            _ => false,
+        }
+    }
+
+    /// Its folders, from its top, which is among them.
+    pub fn folders(&self) -> io::Result<Vec<PathBuf>> {
+        let folders = self.contents()?.into_iter().filter(|(_, kind)| kind.is_dir());
+        Ok(folders.map(|(path, _)| path).chain([PathBuf::new()]).collect())
     }
 }
 

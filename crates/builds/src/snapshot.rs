@@ -22,6 +22,8 @@ const PRODUCT_MARKS: [&[u8]; 2] = [b"\x7fELF", b"!<arch>\n"];
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Origin {
     Tracked,
+    /// Tracked, and not as it is in the last commit.
+    Edited,
     Untracked,
 }
 
@@ -124,6 +126,21 @@ impl Snapshot {
         Ok(())
     }
 
+    /// Notes that the file at `path` has an uncommitted edit.
+    pub fn mark_edited(&mut self, path: &Path) {
+        if let Some(entry) = self.entries.get_mut(path) {
+            entry.origin = Origin::Edited;
+        }
+    }
+
+    /// The files with uncommitted edits, from the earliest edit to the latest.
+    pub fn edits_in_order(&self) -> Vec<&Path> {
+        let mut edited: Vec<_> =
+            self.entries.iter().filter(|it| it.1.origin == Origin::Edited).collect();
+        edited.sort_by_key(|(_, entry)| entry.modified);
+        edited.into_iter().map(|(path, _)| &**path).collect()
+    }
+
     /// Holds on to the folder that its files were read from, if it still needs any of them there.
     pub fn keep(&mut self, folder: TempDir) {
         let is_needed = |entry: &Entry| {
@@ -146,7 +163,7 @@ impl Snapshot {
     }
 
     pub fn tracks(&self, path: &Path) -> bool {
-        self.entries.get(path).is_some_and(|entry| entry.origin == Origin::Tracked)
+        self.entries.get(path).is_some_and(|entry| entry.origin != Origin::Untracked)
     }
 
     pub fn has_untracked(&self) -> bool {
@@ -195,15 +212,19 @@ impl Snapshot {
     ///
     /// A program from an earlier build may be among them, if git does not ignore it. With the same
     /// time as its sources it would pass for up to date, and be timed in place of the new code. So
-    /// whatever may be a product is made far older than the rest.
+    /// whatever may be a product is made far older than the rest. A generated file may be committed too,
+    /// so each file with an uncommitted edit is made newer than the rest, as it is in the checkout.
     pub fn lay_out_afresh(&self, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)?;
-        let now = SystemTime::now();
+        let edits = self.edits_in_order();
+        let unedited = SystemTime::now() - Duration::from_secs(edits.len() as u64);
         for (path, entry) in &self.entries {
             entry.write(&folder.join(path))?;
             if let Identity::File { .. } = entry.identity {
-                let aged = entry.modified.min(now).checked_sub(AGE_OF_A_PRODUCT);
-                let modified = aged.filter(|_| entry.may_be_product()).unwrap_or(now);
+                let rank = edits.iter().position(|edited| edited == path).map_or(0, |at| at + 1);
+                let as_source = unedited + Duration::from_secs(rank as u64);
+                let aged = entry.modified.min(unedited).checked_sub(AGE_OF_A_PRODUCT);
+                let modified = aged.filter(|_| entry.may_be_product()).unwrap_or(as_source);
                 File::open(folder.join(path))?.set_modified(modified)?;
             }
         }

@@ -87,6 +87,13 @@ fn settle(case: &Case, cells: &mut [Cell], notes: &mut Vec<String>) -> Option<St
         ));
     }
     for cell in cells {
+        if cell.trials.first().is_some_and(|it| it.status == Status::Solved && it.text.is_empty()) {
+            let note = format!(
+                "{} prints nothing. Only standard output is compared or checked, and no file.",
+                cell.solver
+            );
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
         if let Some(doubt) = cell.trials.iter().find_map(Trial::doubt) {
             notes.push(format!("{} on {} {doubt}.", cell.solver, case.id));
         }

@@ -22,6 +22,10 @@ pub struct Build {
     pub(crate) programs: Vec<Program>,
     /// The built copy of the revision, in which the programs run.
     pub(crate) tree: Option<Tree>,
+    /// The checkout that the copy was made from.
+    pub(crate) checkout: Option<PathBuf>,
+    /// The programs of its own `tourlab.toml` that the working tree's no longer names.
+    pub(crate) removed_programs: Vec<String>,
     /// Where the worker's source is now, for showing hot lines.
     pub(crate) source_root: Option<PathBuf>,
     /// Where that source was as it was compiled, if that is elsewhere.

@@ -1,10 +1,12 @@
 //! A command that says whether an output is right.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use tourlab_builds::digest;
 use tourlab_process::{last_words, output_within};
 
 use crate::command_line::CommandLine;
@@ -28,6 +30,15 @@ impl Checker {
     pub fn new(line: &str, folder: &Path) -> Self {
         let (line, folder) = (line.to_owned(), folder.to_owned());
         Self { line, folder, built_in: OnceLock::new(), verdicts: Mutex::default() }
+    }
+
+    /// A digest of each file that its line names, such as its script.
+    pub fn files_named(&self) -> Vec<String> {
+        let words = self.line.split(|c: char| c.is_whitespace() || "'\";&|<>()".contains(c));
+        let contents = words
+            .filter(|word| self.folder.join(word).is_file())
+            .map(|word| fs::read(self.folder.join(word)));
+        contents.flatten().map(|bytes| digest([&*bytes])).collect()
     }
 
     /// What is wrong with `output`, if anything. A check that cannot give a verdict is an error, and

@@ -24,6 +24,8 @@ use crate::{Cores, stats, worker};
 
 /// The hidden verb by which the `tourlab` command becomes a launcher.
 pub const VERB: &str = "launcher";
+/// The name of [`serve`]. A profile of a command leaves it out.
+pub(crate) const FRAME: &str = "tourlab_lab::launcher::serve";
 const LONGEST_REPORT: usize = 1 << 20;
 const STDERR_READ: i64 = 4096;
 const BETWEEN_LOOKS_AT_OUTPUT: Duration = Duration::from_millis(100);
@@ -99,6 +101,7 @@ fn time_starts(line: &str) -> Option<u64> {
 }
 
 /// The launcher itself. It makes the run that each line of standard input asks for.
+#[inline(never)]
 pub fn serve() -> io::Result<()> {
     let streams = Streams::new()?;
     let watched = [streams.stdout.try_clone()?, streams.stderr.try_clone()?];

@@ -81,6 +81,9 @@ fn banner(history: &History) -> Block {
         _ if history.steps().is_empty() => {
             Block::Banner(Tone::Warning, "No verdict: no two commits were compared.".into())
         }
+        (0, _) if history.info.incomplete => {
+            Block::Banner(Tone::Warning, "No verdict: the search was cut short.".into())
+        }
         (0, _) if history.steps().iter().any(is_open) => Block::Banner(
             Tone::Warning,
             format!("No change found in {extent}. Some steps stayed open, each within its bound."),

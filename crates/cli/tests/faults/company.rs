@@ -58,7 +58,8 @@ fn a_file_found_in_the_way_at_the_end_costs_neither_it_nor_the_run() {
     let scratch = Scratch::new();
     fs::create_dir_all(scratch.path("run/plots")).unwrap();
     scratch.write("run/plots/time.svg", "mine");
-    let ran = scratch.run(&format!("{BENCH} --solver exact --runs 1")).exits(2).says("plots/time.svg");
+    let ran =
+        scratch.run(&format!("{BENCH} --solver exact --runs 1")).exits(2).says("plots/time.svg");
     let refuge = ran.stderr.trim_end().rsplit_once("This run is in ").unwrap().1;
     assert_eq!(scratch.rows(&format!("{refuge}/results.csv")).len(), 2);
     assert_eq!(scratch.read("run/plots/time.svg"), "mine");

@@ -98,3 +98,25 @@ fn init_writes_a_file_whose_every_line_can_be_switched_on_and_replaces_none() {
     scratch.run("bench").refuses("not in a git checkout");
     scratch.run("init").refuses("it exists");
 }
+
+#[test]
+#[ignore = "needs a kernel that adopts orphans, which qemu-user is not"]
+fn work_that_is_left_in_the_background_is_timed_and_silence_is_noted() {
+    let scratch = Scratch::new();
+    let ran = scratch.run("bench --solver 'run:sleep 0.2 &' --runs 1 --no-profile --out out");
+    ran.exits(0).says("prints nothing");
+    assert!(scratch.rows("out/results.csv")[0]["time_ns"].parse::<u64>().unwrap() >= 100_000_000);
+}
+
+#[test]
+fn hidden_files_and_names_that_are_not_utf_8_are_no_inputs() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let scratch = Scratch::new();
+    scratch.write("a.txt", "a").write(".hidden.txt", "b");
+    std::fs::write(scratch.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9.bak")), "").unwrap();
+    scratch
+        .run("bench --solver 'run:cat {input}' --input '*.txt' --runs 1 --no-profile --out out")
+        .exits(0);
+    assert_eq!(scratch.rows("out/results.csv").len(), 1);
+}

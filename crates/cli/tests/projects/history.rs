@@ -75,3 +75,23 @@ fn the_commit_that_changed_an_output_is_named() {
     let ran = repo.in_repo(&format!("history HEAD~2..HEAD {QUICK}"));
     ran.exits(1).says("culprit: - it on no-input is wrong");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_history_is_not_resumed_under_another_check() {
+    let repo = Repository::new(&format!("{}check = 'sh check.sh'\n", crate::ONE_SCRIPT));
+    repo.put("repo/check.sh", "true");
+    for word in ["good", "bad"] {
+        repo.put_script("repo/it", &format!("echo {word}"));
+        repo.commit(word);
+    }
+    let history = || -> crate::Ran {
+        repo.tourlab(&format!("history HEAD~..HEAD --threshold 90 {}", crate::QUICK))
+            .output()
+            .unwrap()
+            .into()
+    };
+    history().exits(0);
+    repo.put("repo/check.sh", "grep -q good");
+    history().exits(1).says("fails the check");
+}

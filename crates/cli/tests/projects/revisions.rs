@@ -167,3 +167,34 @@ fn an_exec_solver_is_built_at_each_revision_and_takes_the_cases_of_a_suite() {
     repo.put_script("repo/source", &source(91, 100));
     repo.gate().exits(1).says("it counts 91");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_program_that_reads_an_edited_file_from_the_checkout_is_refused() {
+    let repo = Repository::new(crate::ONE_SCRIPT);
+    repo.put_script("repo/it", &format!("cat {}", repo.path("repo/data").display()));
+    repo.put("repo/data", "one");
+    repo.commit("first");
+    repo.put("repo/data", "two");
+    repo.gate().exits(2).says("reads data from your checkout");
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_committed_product_is_made_again_after_an_edit_to_its_source() {
+    let repo = Repository::new(&format!("build = 'make'\n{}", crate::ONE_SCRIPT));
+    repo.put_script("repo/it", "cat made");
+    repo.put("repo/Makefile", "made: source\n\tcp source made\n");
+    repo.put("repo/source", "one").put("repo/made", "one");
+    repo.commit("first");
+    repo.put("repo/source", "two");
+    repo.gate().exits(1).says("differs");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_renamed_command_is_named_in_the_verdict() {
+    let repo = Repository::of_script("echo same");
+    repo.put("repo/tourlab.toml", &crate::ONE_SCRIPT.replace("'it'", "'renamed'"));
+    repo.gate().says("Changed and not tested: it.");
+}

@@ -13,7 +13,7 @@ use super::sequential::Design;
 use super::sessions::{Processes, Sessions};
 use super::settings::band_of;
 use super::success::SuccessTest;
-use super::{Settings, explain, heap, instructions, remarks, rollup, seeds};
+use super::{Settings, explain, heap, instructions, live_files, remarks, rollup, seeds};
 use crate::cores::Cores;
 use crate::roster::counterpart;
 use crate::sides::Sides;
@@ -90,6 +90,15 @@ impl<'a> Contest<'a> {
                     opening.solvers.push(alone(&card.name, Presence::Removed));
                 }
             }
+        }
+        for name in builds
+            .old
+            .removed_programs
+            .iter()
+            .filter(|it| !builds.new.removed_programs.contains(it))
+        {
+            opening.solvers.push(alone(name, Presence::Removed));
+            opening.not_run.push(name.clone());
         }
         let code = builds.map(|build| build.worker.as_ref()).transpose().map(code_change);
         Ok(Self { pairings, builds, sessions: &Processes, code, takes_shortcut: true, opening })
@@ -210,6 +219,7 @@ impl<'a> Contest<'a> {
                 continue;
             }
             let seeds = suite.runs_of(cell.case) as usize;
+            live_files::refuse_use_of(&cell)?;
             let sameness = same_program::check_and_watch(&mut cell, seeds)?;
             progress.step(&cell.name());
             match sameness {

@@ -4,7 +4,8 @@
 //! machine code is the same on both sides. Each of the others goes through these steps:
 //!
 //! 1. `check` runs both sides in full, and `seeds` runs more seeds where the search changed.
-//!    `same_program` watches meanwhile whether a project's program is the same on both sides.
+//!    `same_program` watches meanwhile whether a project's program is the same on both sides,
+//!    and `live_files` refuses one that reaches past its copy into the checkout.
 //! 2. `heap` compares their peak heaps, and `success` the runs that only one side solves.
 //! 3. `plan` decides what a timed sample is, and `pair` times one in two fresh processes.
 //! 4. `sampling` asks for pairs, each round in new `layouts`, until `sequential` has a verdict.
@@ -23,6 +24,7 @@ mod explain;
 mod heap;
 mod instructions;
 mod layouts;
+mod live_files;
 mod mean;
 mod pair;
 mod plan;

@@ -70,16 +70,16 @@ fn add_coverage(
 ) {
     let hello = contest.builds.new.worker.as_ref().map(|worker| &worker.hello);
     let (solvers, variants) = hello.map(|it| (&*it.solvers, &*it.variants)).unwrap_or_default();
-    comparison.not_run = changed_and_not_run(solvers, contest, cells);
+    let not_run = changed_and_not_run(solvers, contest, cells);
     let mut untested = Vec::new();
     let changed = match contest.code {
         Some(CodeChange::Unknown(_)) => "may have changed",
         _ => "changed",
     };
-    if !comparison.not_run.is_empty() {
-        let names = comparison.not_run.join(", ");
-        untested.push(format!("No case ran {names}, whose code {changed}."));
+    if !not_run.is_empty() {
+        untested.push(format!("No case ran {}, whose code {changed}.", not_run.join(", ")));
     }
+    comparison.not_run.extend(not_run);
     // These share code with the solvers, and nobody optimises them, so they stay out of the verdict.
     if let variants @ [_, ..] = &changed_and_not_run(variants, contest, cells)[..] {
         let names = variants.join(", ");

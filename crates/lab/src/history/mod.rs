@@ -75,6 +75,7 @@ impl Inquiry<'_> {
         let Self { commits, suite, settings, takes_shortcut, .. } = self;
         let facts = format!("{commits:?} {suite:?} {settings:?} {takes_shortcut} {:?}", info.host);
         let mut facts = vec![facts, self.project.conditions()];
+        facts.extend(self.project.files_of_checks());
         for file in suite.cases.iter().filter_map(file_of) {
             facts.push(digest([&*std::fs::read(file)?]));
         }

@@ -9,7 +9,7 @@ use tourlab_search::Budget;
 
 use super::source::{display_path, excerpt};
 use crate::input_task::is_input;
-use crate::{Case, Contender, Cores, Result, Session, Trial};
+use crate::{Case, Contender, Cores, Result, Session, Trial, launcher};
 
 const LINES_KEPT: usize = 12;
 const INSTRUCTIONS_SHOWN: usize = 10;
@@ -140,7 +140,9 @@ fn sample_program(
     let mut session = Session::new(solver, cores.take(case.threads)).checking_later();
     // This is measured on first use, which must not be while sampling.
     let start_ns = if solver.is_command() { solver.start_cost_ns() as f64 } else { 0.0 };
-    let outcome = sampler::profile_child(settings, &mut || match last
+    let mut sampling = settings.clone();
+    sampling.left_out.push(launcher::FRAME.to_owned());
+    let outcome = sampler::profile_child(&sampling, &mut || match last
         .insert(session.run(case, request.clone()))
     {
         Ok(trial @ Trial { reply: Some(_), .. }) => {

@@ -12,7 +12,7 @@ use tourlab_builds::{
 use tourlab_probe::callgrind::Simulator;
 use tourlab_probe::{Gap, emulation};
 
-use super::file::{self, Recipe, WorkerEntry};
+use super::file::{self, ProgramEntry, Recipe, WorkerEntry};
 use super::{FILE, Project};
 use crate::input::decode;
 use crate::{Build, Error, Progress, Result, Worker};
@@ -109,8 +109,11 @@ impl<'a> ProjectBuilder<'a> {
             revision.borrow(&folder, self.builder.working_tree());
             borrowed = Some(format!("borrowed={}", folder.display()));
         }
-        recipe.programs.retain(|entry| self.project.file.recipe.program(&entry.name).is_some());
+        let is_removed =
+            |entry: &mut ProgramEntry| self.project.file.recipe.program(&entry.name).is_none();
+        let removed = recipe.programs.extract_if(.., is_removed).map(|entry| entry.name).collect();
         let mut build = self.build(&revision, &recipe, settings, progress)?;
+        build.removed_programs = removed;
         build.info.flags.extend(borrowed);
         Ok(Found::Present(build))
     }
@@ -162,7 +165,7 @@ impl<'a> ProjectBuilder<'a> {
                 build.programs.push(self.project.program(entry, &tree.root.join(folder)));
             }
             build.info.flags.extend(recipe.build.iter().map(|command| format!("build={command}")));
-            build.tree = Some(tree);
+            (build.tree, build.checkout) = (Some(tree), Some(self.builder.root().to_owned()));
         }
         match &recipe.worker {
             Some(entry) => self.add_worker(&mut build, revision, entry, settings, progress)?,

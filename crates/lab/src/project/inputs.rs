@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 
 use crate::built::Workload;
 use crate::checker::Checker;
@@ -52,13 +52,12 @@ fn cases_of(folder: &Path, glob: &str) -> Result<Vec<Case>> {
     // The name of a file is taken as it is, even if it holds the marks of a glob.
     let own = if folder.join(glob).is_file() { Pattern::escape(glob) } else { glob.to_owned() };
     let pattern = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(own);
-    let as_in_a_shell = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-    let paths = glob::glob_with(&pattern.to_string_lossy(), as_in_a_shell);
+    let paths = glob::glob(&pattern.to_string_lossy());
 
     let mut cases = Vec::new();
     for path in paths.map_err(|cause| refuse(&cause.msg))? {
         let path = path.map_err(|cause| refuse(&cause))?;
-        if path.is_dir() {
+        if path.is_dir() || is_hidden_from(&pattern, &path) {
             continue;
         }
         if cases.len() == MAX_CASES {
@@ -72,4 +71,12 @@ fn cases_of(folder: &Path, glob: &str) -> Result<Vec<Case>> {
         return Err(refuse(&format!("it matches no file under {}", folder.display())));
     }
     Ok(cases)
+}
+
+/// As in a shell, a name that begins with a dot is matched only by a part that does too. The glob
+/// crate has an option for this, but panics with it on a name that is not UTF-8.
+fn is_hidden_from(pattern: &Path, path: &Path) -> bool {
+    let dotted =
+        |path: &Path| path.iter().filter(|name| name.as_encoded_bytes().starts_with(b".")).count();
+    dotted(path) > dotted(pattern)
 }

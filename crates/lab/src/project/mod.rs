@@ -20,6 +20,7 @@ pub use self::builder::{ProjectBuilder, cross_tools};
 use self::file::{ProgramEntry, ProjectFile, WorkerEntry};
 use self::inputs::Inputs;
 use crate::built::{Kind, Program, Workload};
+use crate::checker::Checker;
 use crate::input::read_text;
 use crate::thresholds::ThresholdRule;
 use crate::{Build, Error, Result, SolverChoice, Suite};
@@ -103,6 +104,15 @@ impl Project {
             return Err(Error::bad_input("--input and --check are for a run: command"));
         }
         Ok(())
+    }
+
+    /// A digest of each file that any of its checks names.
+    pub(crate) fn files_of_checks(&self) -> Vec<String> {
+        let workloads = self.workloads.values().chain(&self.worker_workload);
+        let mut digests: Vec<_> =
+            workloads.flat_map(|it| &it.checker).flat_map(Checker::files_named).collect();
+        digests.sort();
+        digests
     }
 
     /// The folder that its paths start from.

@@ -106,7 +106,10 @@ impl Profile {
                 .flat_map(|&address| symbols.frames(address).to_vec())
                 .filter(|frame| is_exact || !frame.is_inlined)
                 .collect();
-            if frames.iter().any(|frame| frame.name == DRIFT_FRAME) {
+            if frames
+                .iter()
+                .any(|frame| frame.name == DRIFT_FRAME || settings.left_out.contains(&frame.name))
+            {
                 continue;
             }
             let frames = stacks::cut(&frames, &settings.cut_at);

@@ -26,6 +26,9 @@ pub struct Settings {
     /// Parts of the full names of harness functions, such as `my_worker::`. The innermost frame
     /// that matches is cut from each stack, with its callers. Inlined frames may have no path.
     pub cut_at: Vec<String>,
+    /// The full names of functions whose samples, and those of their callees, are thrown away.
+    #[serde(skip)]
+    pub left_out: Vec<String>,
 }
 
 impl Default for Settings {
@@ -37,6 +40,7 @@ impl Default for Settings {
             frequency_hz: 1999,
             min_samples: 50,
             cut_at: Vec::new(),
+            left_out: Vec::new(),
         }
     }
 }
