@@ -126,7 +126,7 @@ fn a_baseline_keeps_its_layouts_and_one_that_cannot_vouch_for_them_says_so() {
     }
     fs::create_dir(file("before", ".layouts")).unwrap();
     fs::copy(file("after", ""), file("before", ".layouts/0")).unwrap();
-    project.bench("--baseline before").exits(3).says("every solver was timed");
+    project.bench("--baseline before").exits(3).says("every solver was run");
     project.assert_ratio("edited", 2.0);
     assert_eq!(project.comparison()["layouts"], "fixed");
     let low: f64 = project.row("comparison.csv", "edited")["low"].parse().unwrap();

@@ -86,7 +86,7 @@ impl Suite {
     /// Simulates these caches. Whoever asks for that wants it of every case, if they are few.
     pub fn simulate(&mut self, models: &[CacheModel]) {
         self.cache_models = models.to_vec();
-        if self.probe.is_none() && self.cases.len() <= CASES_SIMULATED {
+        if self.cases.len() <= CASES_SIMULATED {
             self.probe = Some(vec!["*".to_owned()]);
         }
     }
