@@ -60,16 +60,25 @@ impl FunctionRow {
             return Vec::new();
         }
         let (old_costs, new_costs) = (old.functions(old_ns), new.functions(new_ns));
-        let mut ranked = Vec::new();
+        let mut costs = Vec::new();
         for name in BTreeSet::from_iter(old_costs.keys().chain(new_costs.keys())) {
             let was = old_costs.get(name).copied().unwrap_or_default();
-            let is = new_costs.get(name).copied().unwrap_or_default();
+            costs.push((name, was, new_costs.get(name).copied().unwrap_or_default()));
+        }
+        // A command's change is split between its code and its waiting, so even its outermost
+        // function may hold only a part. The others are then measured against that part.
+        let share_of =
+            |was: &FunctionCost, is: &FunctionCost| (is.total - was.total) / (new_ns - old_ns);
+        let shares = costs.iter().map(|(_, was, is)| share_of(was, is));
+        let greatest_share = shares.fold(LEAST_SHARE, f64::max).min(1.0);
+        let mut ranked = Vec::new();
+        for (name, was, is) in costs {
             if was.total < LEAST_SHARE * old_ns && is.total < LEAST_SHARE * new_ns {
                 continue;
             }
             let change = is.total - was.total;
             let changed = change.abs() > STANDARD_ERRORS * (was.variance + is.variance).sqrt();
-            let accounts = changed && change / (new_ns - old_ns) >= MOST_OF_A_CHANGE;
+            let accounts = changed && share_of(&was, &is) >= MOST_OF_A_CHANGE * greatest_share;
             let rank = if accounts { was.depth.max(is.depth) } else { change.abs() };
             let row = Self {
                 case: new.case.clone(),
@@ -159,6 +168,18 @@ mod tests {
         let expected = [("helper", 0.0, 100.0), ("b", 100.0, 200.0), ("main", 300.0, 400.0)];
         assert_eq!(changed, expected.map(|(name, old, new)| (name.to_owned(), old, new)));
         assert_eq!(cause.unwrap(), "helper");
+    }
+
+    #[test]
+    fn a_command_that_also_waits_still_has_its_edited_function_first() {
+        let profile = |folded: &str| Profile {
+            folded: folded.into(),
+            coverage: Some(0.5),
+            ..Profile::default()
+        };
+        let (old, new) =
+            (profile("start;a 500\nstart;b 500\n"), profile("start;a 500\nstart;b 1500\n"));
+        assert_eq!(FunctionRow::between((&old, 100.0), (&new, 200.0))[0].function, "b");
     }
 
     #[test]

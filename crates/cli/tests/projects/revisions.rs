@@ -119,12 +119,17 @@ fn a_comparison_of_nothing_fails() {
     repo.put_script("repo/it", ":");
     repo.gate().exits(1).says("the old side fails");
 
-    let installed =
-        format!("[[command]]\nname = 'it'\nrun = '{}'\n", repo.path("repo/it").display());
-    repo.put("repo/tourlab.toml", &installed);
-    repo.commit("installed");
-    repo.put_script("repo/it", SLOW);
-    repo.gate().exits(2).says("opens no file of its revision");
+    repo.put_script("installed", ":");
+    for (program, cause) in
+        [("installed", "opens no file of its revision"), ("repo/it", "from your checkout")]
+    {
+        let file = format!("[[command]]\nname = 'it'\nrun = '{}'\n", repo.path(program).display());
+        repo.put("repo/tourlab.toml", &file);
+        repo.put_script("repo/it", ":");
+        repo.commit("by its whole path");
+        repo.put_script("repo/it", SLOW);
+        repo.gate().exits(2).says(cause);
+    }
 }
 
 #[test]

@@ -17,7 +17,9 @@ pub(super) fn shorten(name: &str) -> String {
 /// The module that Rust's conventions keep in `file`, or for a crate's root its folder.
 pub(super) fn module_of(file: &str) -> &str {
     let mut parts = file.trim_end_matches(".rs").rsplit('/');
-    let module = parts.find(|part| !["mod", "lib", "src"].contains(part)).unwrap_or(file);
+    let module = parts.find(|part| !["mod", "lib", "src", "."].contains(part));
+    // A project's own crate is built with its folder mapped to `.`, which leaves it no name.
+    let module = module.unwrap_or("crate");
     // A dependency's folder ends in its version.
     module.rsplit_once('-').filter(|(_, end)| end.contains('.')).map_or(module, |(name, _)| name)
 }
@@ -49,6 +51,7 @@ mod tests {
     fn a_file_names_its_module() {
         let files = ["/a/src/hybrid/reach.rs", "/a/src/hybrid/mod.rs", "/a-b-0.6.4/src/lib.rs"];
         assert_eq!(files.map(super::module_of), ["reach", "hybrid", "a-b"]);
+        assert_eq!(["./src/lib.rs", "src/lib.rs"].map(super::module_of), ["crate"; 2]);
     }
 
     #[test]

@@ -36,13 +36,14 @@ fn a_page_of_250_boards_fits_a_phone_and_its_flamegraphs_zoom_and_search() {
     let mut records = compared(250, Verdict::Slower, 1.05);
     records.info.description = "unbroken".repeat(40);
     let found = probe(&rendered(&records)["index.html"]);
+    // The first flamegraph is the differential one, where each stack is as wide as its greater side.
     let expected = json!({
         "overflow": 0,
         "fetched": 0,
-        "widths": [25, 100, 25],
+        "widths": [32, 100, 32],
         "siblingHidden": true,
         "matches": 2,
-        "matched": "75.0% of samples match",
+        "matched": "73.5% of the width matches",
         "filtered": 1,
     });
     assert_eq!(found, expected);
