@@ -42,7 +42,8 @@ pub fn workloads() -> Vec<Workload> {
     let tours = tourlab_knight::SOLVERS.iter().map(|entry| {
         let (_, solver) = tourlab_knight::solver(entry.info.name).expect("it is registered");
         let problem = chessboard();
-        let solve = Box::new(move |run: &Run| solver.solve(&problem, Goal::Find, run).nodes);
+        let goal = if entry.info.for_counting { Goal::Count } else { Goal::Find };
+        let solve = Box::new(move |run: &Run| solver.solve(&problem, goal, run).nodes);
         Workload { name: format!("tour/{}", entry.info.name), solve }
     });
     let queens = tourlab_queens::SOLVERS.iter().map(|entry| {

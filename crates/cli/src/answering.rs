@@ -1,6 +1,7 @@
 //! One checked answer, for the verbs that solve a problem and do not benchmark it.
 
 use std::ops::Deref;
+use std::sync::Mutex;
 
 use serde::{Serialize, Serializer};
 use tourlab_board::proof::Proof;
@@ -14,6 +15,7 @@ use tourlab_report::units;
 
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
+use crate::progress::{Gauge, roughly};
 use crate::terminal::{harmless, say};
 
 const UNCHECKED_COUNT: &str = "the count is unchecked, since no answer is known to hold it to";
@@ -69,7 +71,16 @@ fn solve(case: &Case, choice: &SolverChoice, seed: u64) -> Result<(Trial, Answer
     if let Some(task) = task.filter(|_| choice.command().is_none()) {
         tour::check_spec(&choice.spec).map_err(Error::bad_input)?;
         interrupt::exit_at_once()?;
-        return Ok(task.solve_here(case, &choice.spec, seed));
+        let gauge = Mutex::new(Gauge::new());
+        // Steps differ a thousandfold in length, so there is no telling the time left.
+        let show = |done, steps| {
+            if let Ok(mut gauge) = gauge.lock() {
+                gauge.show(done, steps, |elapsed| {
+                    format!("step {done} of {steps} after {}", roughly(elapsed.as_secs_f64()))
+                });
+            }
+        };
+        return Ok(task.solve_here(case, &choice.spec, seed, &show));
     }
     interrupt::defer()?;
     let own = own_worker()?;
@@ -110,7 +121,7 @@ pub fn answer(case: &Case, choice: &SolverChoice, seed: u64) -> Result<Checked> 
         Stop::Nodes => "it ran out of nodes".to_owned(),
         Stop::Time if choice.command().is_some() && !detail.is_empty() => detail,
         Stop::Time => "it ran out of time".to_owned(),
-        Stop::Stuck => "it got stuck".to_owned(),
+        Stop::Stuck => reply.reason.clone().unwrap_or_else(|| "it got stuck".to_owned()),
     });
     let unexplained = (status == Status::NoTour).then(|| format!("{label} says so"));
     let node_unit = reply.unit().to_owned();

@@ -1,12 +1,18 @@
 //! Progress on standard error: a bar on a terminal, and a line for each stage in a log.
 
 use std::io::{self, IsTerminal};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tourlab_lab::Progress;
 
 use crate::terminal::say;
+
+/// Shorter work than this shows no gauge.
+const BEFORE_BAR: Duration = Duration::from_millis(500);
+const BEFORE_LOG: Duration = Duration::from_secs(2);
+/// Lines in a log come twice as far apart each time, up to this.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
 pub struct Bar(ProgressBar);
 
@@ -59,4 +65,51 @@ impl Drop for Bar {
     fn drop(&mut self) {
         self.clear();
     }
+}
+
+/// For one piece of work that may be short or long: a bar on a terminal, and an occasional line in a log.
+pub struct Gauge {
+    began: Instant,
+    next_line: Duration,
+    bar: Option<ProgressBar>,
+}
+
+impl Gauge {
+    pub fn new() -> Self {
+        Self { began: Instant::now(), next_line: BEFORE_LOG, bar: None }
+    }
+
+    /// Shows that `done` of `all` are done, in the `words` for the time that has passed.
+    pub fn show(&mut self, done: u64, all: u64, words: impl FnOnce(Duration) -> String) {
+        let elapsed = self.began.elapsed();
+        if elapsed < BEFORE_BAR {
+            return;
+        }
+        if io::stderr().is_terminal() {
+            let bar = self.bar.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template("[{bar:16}] {wide_msg}")
+                    .unwrap_or_else(|_| ProgressStyle::default_bar());
+                ProgressBar::new(all).with_style(style.progress_chars("=> "))
+            });
+            bar.set_position(done);
+            bar.set_message(words(elapsed));
+        } else if elapsed >= self.next_line {
+            self.next_line = elapsed + elapsed.min(LONGEST_SILENCE);
+            say(words(elapsed));
+        }
+    }
+}
+
+impl Drop for Gauge {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// A span in the largest unit of which it has two.
+pub fn roughly(seconds: f64) -> String {
+    let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    let (unit, name) =
+        units.into_iter().find(|(unit, _)| seconds >= 2.0 * unit).unwrap_or((1.0, "s"));
+    format!("{:.0} {name}", seconds / unit)
 }

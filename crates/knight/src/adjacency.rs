@@ -9,6 +9,16 @@ pub(crate) const NONE: u32 = u32::MAX;
 /// Some tens of microseconds of work.
 const ROWS_BETWEEN_POLLS: u32 = 1024;
 
+/// For each vertex, its two neighbours on a cycle. `NONE` stands for one that it lacks.
+pub(crate) type Links = Vec<[u32; 2]>;
+
+/// Adds an edge to `links`. Both its ends must lack a neighbour.
+pub(crate) fn link(links: &mut [[u32; 2]], [one, other]: [u32; 2]) {
+    for (from, to) in [(one, other), (other, one)] {
+        links[from as usize] = [to, links[from as usize][0]];
+    }
+}
+
 /// The leaps of each turn. A graph has one turn, whose leaps mean nothing.
 pub(crate) fn turns_of(board: &Board) -> Vec<Vec<Leap>> {
     board.rules().moves().cloned().unwrap_or_else(Moves::default).into()

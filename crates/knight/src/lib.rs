@@ -17,13 +17,14 @@ mod adjacency;
 mod finish;
 mod longest;
 mod luby;
+mod mates;
 mod route;
 mod solver;
 mod solvers;
 mod visited;
 
 pub use route::{Route, shortest_route};
-pub use solver::{Answer, Goal, Outcome, Reason, Solver};
-#[doc(hidden)]
-pub use solvers::reachability;
+pub use solver::{Answer, Beyond, Goal, Outcome, Reason, Solver};
 pub use solvers::{SOLVERS, solver};
+#[doc(hidden)]
+pub use solvers::{reachability, suits_frontier};

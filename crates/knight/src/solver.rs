@@ -33,12 +33,24 @@ pub struct Outcome {
     pub nodes: u64,
     /// A number that the solver noted on its way, for a study to set against its success.
     pub reading: Option<f64>,
+    /// With [`Answer::GaveUp`], what stood in the way if it was not the budget.
+    pub beyond: Option<Beyond>,
+}
+
+/// What is beyond a solver, or beyond what an [`Answer`] can hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Beyond {
+    /// The exact number of tours, which is too large for [`Answer::Count`].
+    Count(u128),
+    /// A limit of the solver, such as its memory, in words.
+    Limit(String),
 }
 
 impl Outcome {
     /// An answer reached after `nodes` nodes.
     pub fn new(answer: Answer, nodes: u64) -> Self {
-        Self { answer, nodes, reading: None }
+        Self { answer, nodes, reading: None, beyond: None }
     }
 
     /// Giving up before the first node, as when the time runs out during set-up.

@@ -53,7 +53,8 @@ fn brute_force(problem: &Problem, path: &mut Vec<Square>) -> u64 {
 fn agrees_with_brute_force(problem: &Problem, seed: u64) -> bool {
     let tours = brute_force(problem, &mut vec![problem.start()]);
     let settings = Settings::default().with_seed(seed);
-    for name in solvers() {
+    let turns = problem.rules().moves().map_or(1, |moves| moves.turns().len());
+    for name in solvers().filter(|&name| name != "frontier" || turns <= 2) {
         let counted = check(name, problem, Goal::Count, settings).answer;
         assert_eq!(counted, Answer::Count(tours), "{name} on {problem:?}");
         match check(name, problem, Goal::Find, settings).answer {
@@ -118,6 +119,32 @@ fn a_generalised_petersen_graph_has_a_cycle_unless_its_ring_is_5_modulo_6() {
         let answer = ask(name, generalised_petersen(n), Finish::Closed, Goal::Find);
         assert_eq!(matches!(answer, Answer::NoTour(_)), n % 6 == 5, "{name} with {n}");
         assert_eq!(matches!(answer, Answer::Tour(_)), n % 6 != 5, "{name} with {n}");
+    }
+}
+
+/// Isaacs's flower snark: `k` stars in a ring, whose tips form one cycle of `k` and one of `2k`.
+fn flower_snark(k: u32) -> Vec<[u32; 2]> {
+    let star = |n| [[n, k + n], [n, 2 * k + n], [n, 3 * k + n], [k + n, k + (n + 1) % k]];
+    let long_cycle = (0..2 * k).map(|n| [2 * k + n, 2 * k + (n + 1) % (2 * k)]);
+    (0..k).flat_map(star).chain(long_cycle).collect()
+}
+
+#[test]
+fn narrow_graphs_of_two_thousand_vertices_are_decided_however_they_are_numbered() {
+    let petersen = |n| generalised_petersen(n).rules().graph().unwrap().edges().to_vec();
+    let mut rng = Rng::with_seed(5);
+    for (edges, has_cycle) in
+        [(petersen(999), true), (petersen(1001), false), (flower_snark(501), false)]
+    {
+        let mut numbers: Vec<u32> = (0..2 * edges.len() as u32 / 3).collect();
+        rng.shuffle(&mut numbers);
+        let renumbered = edges.iter().map(|edge| edge.map(|end| numbers[end as usize]));
+        let board = graph(numbers.len() as u32, renumbered);
+        for name in solvers() {
+            let answer = ask(name, board.clone(), Finish::Closed, Goal::Find);
+            assert_eq!(matches!(answer, Answer::Tour(_)), has_cycle, "{name}");
+            assert_eq!(matches!(answer, Answer::NoTour(_)), !has_cycle, "{name}");
+        }
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Contender<'a> {
     pub(crate) program: Option<Program>,
     /// Whether it runs the cases that list no solvers of their own.
     pub(crate) is_of_suite: bool,
+    /// Whether someone asked for it, as opposed to its being one of all that its build has.
+    pub(crate) is_named: bool,
 }
 
 impl<'a> Contender<'a> {
@@ -32,7 +34,7 @@ impl<'a> Contender<'a> {
             workload: None,
         });
         let program = build.program(&choice.spec).cloned().or(bare);
-        Self { choice, build, program, is_of_suite: true }
+        Self { choice, build, program, is_of_suite: true, is_named: true }
     }
 
     /// Its name in records.
@@ -42,7 +44,10 @@ impl<'a> Contender<'a> {
 
     /// Whether `case` is meant for it. It may still refuse the task itself.
     pub fn runs(&self, case: &Case) -> bool {
-        self.serves(case) && case.lineup.admits(&self.choice, self.is_of_suite)
+        let is_for_counting =
+            !self.is_named && self.card(case).is_some_and(|card| card.for_counting);
+        let is_of_suite = self.is_of_suite && (case.task.counts() || !is_for_counting);
+        self.serves(case) && case.lineup.admits(&self.choice, is_of_suite)
     }
 
     /// Whether it is a solver for this kind of problem, or for this input.

@@ -46,7 +46,8 @@ pub(crate) fn counterpart<'a>(
     cases: &[Case],
 ) -> Result<Contender<'a>> {
     let other = Contender::unchecked(build, solver.choice.clone());
-    checked_on(Contender { is_of_suite: solver.is_of_suite, ..other }, cases)
+    let (is_of_suite, is_named) = (solver.is_of_suite, solver.is_named);
+    checked_on(Contender { is_of_suite, is_named, ..other }, cases)
 }
 
 /// If none has it, the first is the one whose solvers are suggested.
@@ -100,7 +101,8 @@ fn registered<'a>(build: &'a Build, suite: &Suite) -> Vec<Contender<'a>> {
     let outside = build.programs.iter().map(|program| (&program.name, None));
     let mut solvers: Vec<Contender> = Vec::new();
     for (name, problem) in in_worker.chain(outside) {
-        let solver = Contender::unchecked(build, SolverChoice::new(name));
+        let solver =
+            Contender { is_named: false, ..Contender::unchecked(build, SolverChoice::new(name)) };
         let is_own = |case: &&Case| problem.is_none_or(|problem| problem == case.task.problem());
         let is_new = solvers.iter().all(|earlier| earlier.label() != name);
         if is_new && suite.cases.iter().filter(is_own).any(|case| solver.runs(case)) {

@@ -35,6 +35,8 @@ pub struct SolverCard {
     pub problem: String,
     pub name: String,
     pub counts: bool,
+    #[serde(default)]
+    pub for_counting: bool,
     pub complete: bool,
     pub threaded: bool,
     pub seeded: bool,
@@ -50,6 +52,7 @@ impl SolverCard {
             problem: problem.to_owned(),
             name: info.name.to_owned(),
             counts: info.counts,
+            for_counting: info.for_counting,
             complete: info.complete,
             threaded: info.threaded,
             seeded: info.seeded,

@@ -8,7 +8,7 @@ use tourlab_protocol::{
 };
 
 use crate::job::{Job, Measured, Prepared};
-use crate::stopwatch::Stopwatch;
+use crate::stopwatch::{Show, Stopwatch};
 use crate::{counting, instruments, scatter, timing};
 
 /// A kind of problem, with its solvers.
@@ -42,12 +42,18 @@ pub struct Asked<'a> {
     /// The request.
     pub request: &'a Request,
     wait: &'a (dyn Fn(Pause) + Sync),
+    show: Show<'a>,
 }
 
 impl<'a> Asked<'a> {
     /// A request from within this process, which waits for nobody at its pauses.
     pub fn new(request: &'a Request) -> Self {
-        Self { request, wait: &drop }
+        Self { request, wait: &drop, show: &|_, _| {} }
+    }
+
+    /// The same request. If it is for one solve, `show` hears how many steps of how many are done.
+    pub fn showing(self, show: &'a (dyn Fn(u64, u64) + Sync)) -> Self {
+        Self { show, ..self }
     }
 
     /// The reply to a line whose instance makes no sense. A newer lab may ask for what this worker
@@ -60,7 +66,7 @@ impl<'a> Asked<'a> {
     pub fn measure<J: Job>(&self, job: &J) -> Result<Measured<J::Answer>, Box<Reply>> {
         let job = &Prepared::new(job, self.request);
         Ok(match &self.request.measure {
-            None => timing::once(job),
+            None => timing::once(job, self.show),
             Some(Measure::Audited { at_least_ns }) => timing::audited(job, *at_least_ns)?,
             Some(Measure::PeakMemory) => instruments::peak_memory(job),
             Some(Measure::Batch { solves, inflation, pace }) => {
@@ -129,7 +135,7 @@ fn answer(
 ) -> Result<Answered, Box<Reply>> {
     let request = Request::from_line(line).map_err(Asked::unreadable)?;
     match problems.iter().find(|problem| problem.takes(request.problem())) {
-        Some(problem) => problem.answer(&Asked { request: &request, wait }, line),
+        Some(problem) => problem.answer(&Asked { wait, ..Asked::new(&request) }, line),
         None => Err(Asked::unreadable(format!("there is no problem {:?}", request.problem()))),
     }
 }

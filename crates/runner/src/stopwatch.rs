@@ -7,11 +7,15 @@ use tourlab_probe::clock;
 use tourlab_protocol::{Pace, Pause};
 use tourlab_search::{Footprint, Observer};
 
+/// What hears that so many steps of so many are done.
+pub type Show<'a> = &'a (dyn Fn(u64, u64) + Sync);
+
 /// The clock of a solve or a batch.
 pub struct Stopwatch<'a> {
     pace: Option<Pace>,
     inflation: f64,
     wait: &'a (dyn Fn(Pause) + Sync),
+    show: Show<'a>,
     /// The reading of the real clock at which this one would have read 0.
     origin_ns: AtomicU64,
     last_pause_ns: AtomicU64,
@@ -24,7 +28,13 @@ impl<'a> Stopwatch<'a> {
         inflation: f64,
         wait: &'a (dyn Fn(Pause) + Sync),
     ) -> Self {
-        Self { pace, inflation, wait, origin_ns: clock::now_ns().into(), last_pause_ns: 0.into() }
+        let (origin_ns, last_pause_ns) = (clock::now_ns().into(), 0.into());
+        Self { pace, inflation, wait, show: &|_, _| {}, origin_ns, last_pause_ns }
+    }
+
+    /// The same clock, which passes a solver's progress on.
+    pub(crate) fn showing(self, show: Show<'a>) -> Self {
+        Self { show, ..self }
     }
 
     /// Starts from 0, and never pauses.
@@ -85,6 +95,10 @@ impl<F: Fn(Footprint) + Sync> Observer for Hooked<'_, F> {
 
     fn setup_done(&self, footprint: Footprint) {
         self.1(footprint);
+    }
+
+    fn progress(&self, done: u64, steps: u64) {
+        (self.0.show)(done, steps);
     }
 
     fn nodes_between_pauses(&self) -> Option<NonZeroU64> {

@@ -7,7 +7,7 @@ use tourlab_protocol::{Audit, Batch, Claim, Reply, Spent};
 use tourlab_search::{Footprint, Limit, Observer};
 
 use crate::job::{Job, Measured, Prepared, Solved};
-use crate::stopwatch::Stopwatch;
+use crate::stopwatch::{Show, Stopwatch};
 
 /// Timing set-up takes two more looks at the clock, which a solve of a microsecond would feel.
 const SOLVES_PER_SETUP_TIMING: u64 = 16;
@@ -103,8 +103,8 @@ fn timed<J: Job>(job: &Prepared<J>, watched: Watched<J::Answer>) -> Measured<J::
     measured
 }
 
-pub(crate) fn once<J: Job>(job: &Prepared<J>) -> Measured<J::Answer> {
-    timed(job, watch(job, &Stopwatch::unpaced()))
+pub(crate) fn once<J: Job>(job: &Prepared<J>, show: Show) -> Measured<J::Answer> {
+    timed(job, watch(job, &Stopwatch::unpaced().showing(show)))
 }
 
 pub(crate) fn audited<J: Job>(

@@ -12,6 +12,9 @@ pub trait Observer: Sync {
     /// Called at most once per solve, when the tables are built and before the first node.
     fn setup_done(&self, _footprint: Footprint) {}
 
+    /// Called now and then by a solver that knows how far it has come: `done` steps of `steps`.
+    fn progress(&self, _done: u64, _steps: u64) {}
+
     /// If this gives a number, [`Observer::pause`] is called after every so many nodes.
     fn nodes_between_pauses(&self) -> Option<NonZeroU64> {
         None

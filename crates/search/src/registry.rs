@@ -16,6 +16,8 @@ pub struct SolverInfo {
     pub options: &'static [OptionInfo],
     /// Whether it can count all solutions.
     pub counts: bool,
+    /// Whether it is meant for counting, and so finds one solution only where it is named.
+    pub for_counting: bool,
     /// Whether it always answers, given the budget.
     pub complete: bool,
     /// Whether it uses more than one thread.
@@ -40,6 +42,7 @@ impl SolverInfo {
             node_unit: Self::USUAL_NODE_UNIT,
             options: &[],
             counts: false,
+            for_counting: false,
             complete: false,
             threaded: false,
             seeded: true,
@@ -51,6 +54,11 @@ impl SolverInfo {
     /// Declares that it can count all solutions.
     pub const fn counts(self) -> Self {
         Self { counts: true, ..self }
+    }
+
+    /// Declares that it can count, and that a suite which names no solvers should ask it for no more.
+    pub const fn for_counting(self) -> Self {
+        Self { counts: true, for_counting: true, ..self }
     }
 
     /// Declares that it always answers, given the budget.

@@ -88,6 +88,11 @@ impl<'a> Run<'a> {
         self.observer.setup_done(footprint);
     }
 
+    /// Says that `done` of `steps` steps are behind the solver, for whoever shows progress.
+    pub fn progress(&self, done: u64, steps: u64) {
+        self.observer.progress(done, steps);
+    }
+
     /// Makes the other threads' meters run dry, once one thread has the answer.
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);

@@ -4,8 +4,6 @@
 //! the first with an answer stops the rest. Each thread has a visited set of its own: with a
 //! shared one, a square taken by one search would hide tours from another.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use tourlab_board::Problem;
 use tourlab_search::{Entry, Run, SolverInfo, on_threads};
 
@@ -13,7 +11,6 @@ use super::hybrid::options::Config;
 use super::hybrid::schedule::Schedule;
 use super::hybrid::tables::Tables;
 use super::hybrid::walk::Walk;
-use crate::visited::{Visited, locate};
 use crate::{Answer, Goal, Outcome, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -39,7 +36,7 @@ impl Solver for Atomic {
             Ok(tables) => tables,
             Err(outcome) => return outcome,
         };
-        let new_walk = |thread| Walk::<AtomicWords>::new(&tables, run, thread);
+        let new_walk = |thread| Walk::new(&tables, run, thread);
         let mut first = new_walk(0);
         run.setup_done(first.footprint(run.threads()));
 
@@ -70,62 +67,15 @@ impl Solver for Atomic {
 
 /// Widens the top of the tree a level at a time, until it has `wanted` subtrees or is `deepest`
 /// moves deep. Returns `None` if the budget runs out.
-fn split(walk: &mut Walk<AtomicWords>, wanted: usize, deepest: usize) -> Option<Vec<Vec<u8>>> {
+fn split(walk: &mut Walk, wanted: usize, deepest: usize) -> Option<Vec<Vec<u8>>> {
     let mut prefixes = vec![Vec::new()];
     for _ in 0..deepest {
         if prefixes.len() >= wanted {
             break;
         }
         for prefix in std::mem::take(&mut prefixes) {
-            prefixes.extend(walk.moves_after(&prefix)?.map(|slot| [&*prefix, &[slot]].concat()));
+            prefixes.extend(walk.moves_after(&prefix)?.map(|next| [&*prefix, &[next]].concat()));
         }
     }
     Some(prefixes)
-}
-
-const WORDS_PER_LINE: usize = 8;
-
-#[derive(Default)]
-#[repr(align(64))]
-struct CacheLine([AtomicU64; WORDS_PER_LINE]);
-
-/// Visited words on cache lines that no other thread's data shares. Only their owner writes them,
-/// so a load and a store do the work of a locked instruction.
-struct AtomicWords(Vec<CacheLine>);
-
-impl AtomicWords {
-    #[inline(always)]
-    fn locate(&self, square: u32) -> (&AtomicU64, u64) {
-        let (word, bit) = locate(square);
-        (&self.0[word / WORDS_PER_LINE].0[word % WORDS_PER_LINE], bit)
-    }
-}
-
-impl Visited for AtomicWords {
-    fn empty(area: usize) -> Self {
-        let lines = area.div_ceil(WORDS_PER_LINE * u64::BITS as usize);
-        Self(std::iter::repeat_with(CacheLine::default).take(lines).collect())
-    }
-
-    #[inline(always)]
-    fn contains(&self, square: u32) -> bool {
-        let (word, bit) = self.locate(square);
-        word.load(Relaxed) & bit != 0
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, square: u32) {
-        let (word, bit) = self.locate(square);
-        word.store(word.load(Relaxed) | bit, Relaxed);
-    }
-
-    #[inline(always)]
-    fn remove(&mut self, square: u32) {
-        let (word, bit) = self.locate(square);
-        word.store(word.load(Relaxed) & !bit, Relaxed);
-    }
-
-    fn bytes(&self) -> usize {
-        size_of_val(&*self.0)
-    }
 }

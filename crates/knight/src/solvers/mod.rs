@@ -3,6 +3,7 @@
 mod atomic;
 mod bitmask;
 mod exact;
+mod frontier;
 mod general;
 mod hybrid;
 mod naive;
@@ -10,6 +11,7 @@ mod warnsdorff;
 
 use tourlab_search::{Entry, SolverInfo, SpecError};
 
+pub use self::frontier::suits_frontier;
 pub use self::hybrid::reachability;
 use crate::Solver;
 
@@ -22,6 +24,7 @@ pub const SOLVERS: &[Entry<dyn Solver>] = &[
     atomic::ENTRY,
     exact::ENTRY,
     general::ENTRY,
+    frontier::ENTRY,
 ];
 
 /// Builds the solver that a spec such as `hybrid:weights=0.3,0.7,0.2` names.

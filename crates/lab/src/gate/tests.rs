@@ -150,6 +150,7 @@ fn worker() -> Worker {
         problem: "made-up".to_owned(),
         name: "it".to_owned(),
         counts: true,
+        for_counting: false,
         complete: true,
         threaded: false,
         seeded: false,

@@ -34,13 +34,21 @@ impl Task {
     }
 
     /// Solves `case`, whose task this is, in this process. That spares a huge path the pipe and JSON.
-    pub fn solve_here(&self, case: &Case, spec: &str, seed: u64) -> (Trial, Answer) {
+    /// `show` hears how many steps of how many are done, from a solver that knows.
+    pub fn solve_here(
+        &self,
+        case: &Case,
+        spec: &str,
+        seed: u64,
+        show: &(dyn Fn(u64, u64) + Sync),
+    ) -> (Trial, Answer) {
         let mut request = case.request(seed);
         request.solver = Some(spec.to_owned());
-        let (reply, answer): (Reply, _) = match super::solve(self, &Asked::new(&request)) {
-            Ok(measured) => (measured.reply, measured.answer),
-            Err(refusal) => (*refusal, Answer::default()),
-        };
+        let (reply, answer): (Reply, _) =
+            match super::solve(self, &Asked::new(&request).showing(show)) {
+                Ok(measured) => (measured.reply, measured.answer),
+                Err(refusal) => (*refusal, Answer::default()),
+            };
         let checked = self.check_answer(reply.status, &answer);
         (lab::judge(case, case.budget, reply, checked, u64::MAX), answer)
     }

@@ -1,7 +1,8 @@
 //! Tours in the worker.
 
 use tourlab_board::Problem;
-use tourlab_knight::{self as knight, Goal, Reason, Solver};
+use tourlab_knight::{self as knight, Beyond, Goal, Reason, Solver};
+use tourlab_probe::cgroup;
 use tourlab_protocol::{AUTO, Claim, Reply, SolverCard};
 use tourlab_runner::problem::{self, Answered, Asked, Job, Measured, Outcome};
 use tourlab_search::{Entry, Run, SolverInfo, SpecError};
@@ -9,6 +10,10 @@ use tourlab_variants::VARIANTS;
 
 use super::wire::Question;
 use super::{Answer, NAME, Task};
+
+const FRONTIER: &str = "frontier";
+/// The knight's tours of a board of this many squares are so few that walking them all is quicker.
+const MOST_SQUARES_WALKED: usize = 20;
 
 /// The tour solvers, as a worker serves them.
 pub struct Jobs;
@@ -41,7 +46,7 @@ pub fn check_spec(spec: &str) -> Result<(), SpecError> {
 /// Carries out a request for `task` in this process.
 pub fn solve(task: &Task, asked: &Asked) -> Result<Measured<Answer>, Box<Reply>> {
     let named = asked.request.solver.as_deref().filter(|&spec| spec != AUTO);
-    let (info, solver) = resolve(named.unwrap_or(best_solver(task)))
+    let (info, solver) = resolve(named.unwrap_or_else(|| best_solver(task)))
         .map_err(|cause| Reply::refusal(Claim::Error, cause))?;
     if let Some(cause) = task.refusal(&SolverCard::new(NAME, info)) {
         return Err(Box::new(Reply::refusal(Claim::Unsupported, cause)));
@@ -54,13 +59,29 @@ pub fn solve(task: &Task, asked: &Asked) -> Result<Measured<Answer>, Box<Reply>>
 fn resolve(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), SpecError> {
     if spec.trim_start().starts_with(tourlab_variants::PREFIX) {
         Entry::resolve(VARIANTS, spec)
+    } else if spec == FRONTIER {
+        let (info, solver) = knight::solver(spec)?;
+        let usual = info.options.iter().find_map(|option| option.default.parse::<u64>().ok());
+        // On a small machine the usual limit on its memory would be no limit at all.
+        match cgroup::memory_limit().map(|bytes| (bytes / 4 * 3) >> 20) {
+            Some(room) if Some(room) < usual => knight::solver(&format!("{spec}:memory={room}")),
+            _ => Ok((info, solver)),
+        }
     } else {
         knight::solver(spec)
     }
 }
 
+/// Whether `spec` leaves `task` to `frontier`, which may need most of the machine's memory.
+pub fn is_swept(task: &Task, spec: &str) -> bool {
+    let spec = if spec == AUTO { best_solver(task) } else { spec };
+    spec.split(':').next().map(str::trim) == Some(FRONTIER)
+}
+
 fn best_solver(task: &Task) -> &'static str {
+    let is_small = task.is_knights() && task.problem.board().free_count() <= MOST_SQUARES_WALKED;
     match task.goal {
+        Goal::Count if !is_small && knight::suits_frontier(&task.problem) => FRONTIER,
         _ if !task.is_knights() => "general",
         Goal::Find => "exact",
         Goal::Count => "atomic",
@@ -74,28 +95,39 @@ struct TourJob<'a> {
 }
 
 impl Job for TourJob<'_> {
-    type Answer = knight::Answer;
+    type Answer = (knight::Answer, Option<Beyond>);
 
     fn info(&self) -> &SolverInfo {
         self.info
     }
 
     #[inline(never)]
-    fn solve(&self, run: &Run) -> Outcome<knight::Answer> {
+    fn solve(&self, run: &Run) -> Outcome<Self::Answer> {
         let outcome = self.solver.solve(&self.task.problem, self.task.goal, run);
-        Outcome { answer: outcome.answer, nodes: Some(outcome.nodes), reading: outcome.reading }
+        let answer = (outcome.answer, outcome.beyond);
+        Outcome { answer, nodes: Some(outcome.nodes), reading: outcome.reading }
     }
 }
 
 /// Says in `reply` what kind of answer the solver `found`, and returns the rest of it.
-fn claim(found: knight::Answer, problem: &Problem, reply: &mut Reply) -> Answer {
+fn claim(
+    (found, beyond): (knight::Answer, Option<Beyond>),
+    problem: &Problem,
+    reply: &mut Reply,
+) -> Answer {
     let mut answer = Answer::default();
     let squares = |path: Vec<u32>| path.into_iter().map(|at| problem.size().square(at)).collect();
     match found {
         knight::Answer::Tour(path) => {
             (reply.status, answer.path) = (Claim::Tour, Some(squares(path)))
         }
-        knight::Answer::GaveUp(path) => answer.path = Some(squares(path)),
+        knight::Answer::GaveUp(path) => match beyond {
+            Some(Beyond::Count(count)) => (reply.status, reply.count) = (Claim::Count, Some(count)),
+            Some(Beyond::Limit(words)) => {
+                (reply.reason, answer.path) = (Some(words), Some(squares(path)))
+            }
+            _ => answer.path = Some(squares(path)),
+        },
         knight::Answer::Count(count) => {
             (reply.status, reply.count) = (Claim::Count, Some(count.into()))
         }

@@ -4,7 +4,7 @@ mod job;
 mod task;
 mod wire;
 
-pub use job::{Jobs, check_spec, solve};
+pub use job::{Jobs, check_spec, is_swept, solve};
 pub use task::Task;
 pub use wire::Answer;
 

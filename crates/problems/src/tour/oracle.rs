@@ -50,7 +50,7 @@ pub fn solvable_boards(
         let task = Task::find(problem.clone());
         let mut case = Case::new("", task.clone());
         case.budget = Budget::nodes(NODES_PER_SQUARE * case.task.size() as u64);
-        if task.solve_here(&case, AUTO, 0).0.status == Status::Tour {
+        if task.solve_here(&case, AUTO, 0, &|_, _| {}).0.status == Status::Tour {
             solvable.push(problem);
             failures = 0;
         } else {

@@ -16,9 +16,10 @@ use tourlab_search::{Observer, Run};
 
 use super::Queens;
 use super::total::{Total, left_of};
-use super::watch::{Gauge, stoppable, watched};
+use super::watch::{stoppable, time_left, watched};
 use crate::args::Format;
 use crate::exit::Exit;
+use crate::progress::Gauge;
 use crate::terminal::{print, print_json, say};
 
 /// Neighbouring units share tables, so they are scattered in groups.
@@ -94,11 +95,14 @@ fn count(
         tally
     };
 
-    let mut gauge = Gauge::new(before.own_units(), before.own_units() - pending.len());
+    let (mut gauge, units) = (Gauge::new(), before.own_units());
+    let finished_before = units - pending.len();
     let (mut saved_at, mut saved_units, mut has_warned) = (Instant::now(), 0, false);
     let look = || {
         let finished = lock().1;
-        gauge.show(finished);
+        gauge.show((finished_before + finished) as u64, units as u64, |elapsed| {
+            time_left(units, finished_before, finished, elapsed)
+        });
         if let Some(path) = &args.checkpoint
             && finished > saved_units
             && saved_at.elapsed() >= args.checkpoint_every

@@ -4,6 +4,7 @@ use serde::Serialize;
 use tourlab_board::{Name, Problem};
 use tourlab_lab::{Error, Result};
 use tourlab_probe::clock;
+use tourlab_problems::tour::{self, Task};
 use tourlab_protocol::AUTO;
 use tourlab_records::Status;
 use tourlab_report::units;
@@ -51,16 +52,19 @@ pub fn run(solve: &Solve) -> Result<Exit> {
     // A threaded solver gives each thread whole starts, which shares the work best.
     let is_threaded = choice.spec == AUTO
         || tourlab_knight::solver(&choice.spec).is_ok_and(|(info, _)| info.threaded);
+    // But several sweeps at once could outgrow the memory, so each of those gets all threads in turn.
+    let is_swept =
+        |problem: &Problem| tour::is_swept(&Task::new(problem.clone(), solve.count), &choice.spec);
+    let threads = if is_threaded { solve.budget.threads() } else { 1 };
+    let (at_once, threads_each) =
+        if problems.iter().any(is_swept) { (1, threads) } else { (threads, 1) };
     let began_ns = clock::now_ns();
-    let answers = map_on_threads(
-        if is_threaded { solve.budget.threads() } else { 1 },
-        &problems,
-        |problem| answer(&solve.case(problem.clone(), 1), &choice, solve.solver.seed),
-    );
+    let answers = map_on_threads(at_once, &problems, |problem| {
+        answer(&solve.case(problem.clone(), threads_each), &choice, solve.solver.seed)
+    });
     let elapsed_ns = clock::now_ns() - began_ns;
     let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
-    let sum = sum_up(&answers)
-        .ok_or_else(|| Error::bad_input("the board has no free square to start from"))?;
+    let sum = sum_up(&answers)?;
 
     if solve.format == Format::Json {
         let starts = problems.iter().zip(&answers).map(|(problem, found)| FromStart {
@@ -76,7 +80,7 @@ pub fn run(solve: &Solve) -> Result<Exit> {
                 out,
                 "{:<4} {} ({})",
                 board.rules().name(problem.start()).to_string(),
-                describe(problem, found),
+                describe(problem, found, solve.count),
                 found.cost()
             )?;
         }
@@ -105,11 +109,19 @@ pub fn run(solve: &Solve) -> Result<Exit> {
 }
 
 /// The first start that gave up, or else the first with a tour, stands for all, with their totals.
-fn sum_up(answers: &[Checked]) -> Option<Checked> {
+fn sum_up(answers: &[Checked]) -> Result<Checked> {
     let first_with = |status| answers.iter().find(|found| found.status == status);
-    let leading = first_with(Status::GaveUp).or(first_with(Status::Tour)).or(answers.first())?;
-    Some(Checked {
-        count: answers.iter().map(|found| found.count).sum(),
+    let leading = first_with(Status::GaveUp).or(first_with(Status::Tour)).or(answers.first());
+    let leading =
+        leading.ok_or_else(|| Error::bad_input("the board has no free square to start from"))?;
+    let counts: Option<Vec<u128>> = answers.iter().map(|found| found.count).collect();
+    let count = counts.map(|counts| counts.into_iter().try_fold(0, u128::checked_add));
+    if count == Some(None) {
+        let cause = "the starts have 2^128 tours or more between them; count from one at a time";
+        return Err(Error::bad_input(cause));
+    }
+    Ok(Checked {
+        count: count.flatten(),
         reason: if leading.status == Status::NoTour {
             Some("no start has a tour".to_owned())
         } else {

@@ -92,11 +92,11 @@ impl Solve {
         if !played && !indices.is_empty() && !self.count {
             emit(|out| picture::write_numbered(out, problem, indices, colour()))?;
         }
-        print(format_args!("{} ({})", describe(problem, found), found.cost()))
+        print(format_args!("{} ({})", describe(problem, found, self.count), found.cost()))
     }
 }
 
-fn describe(problem: &Problem, found: &Checked) -> String {
+fn describe(problem: &Problem, found: &Checked, is_count: bool) -> String {
     let (steps, rules) = (found.path.len(), problem.rules());
     let squares = rules.counted(problem.board().free_count());
     let reason = found.reason.as_deref().unwrap_or_default();
@@ -108,6 +108,9 @@ fn describe(problem: &Problem, found: &Checked) -> String {
                 rules.name(problem.start()),
                 rules.name(*last)
             )
+        }
+        (Status::GaveUp, ..) if is_count => {
+            format!("gave-up: the count was not finished: {reason}")
         }
         (Status::GaveUp, ..) => {
             format!("gave-up: {reason}; its longest path has {steps} of {squares}")

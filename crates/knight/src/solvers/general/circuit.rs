@@ -4,7 +4,7 @@
 //! start. Under a sequence of two turns each square becomes three vertices in a row: the outer ones
 //! have the moves of one turn each, so a path that comes in by one piece must leave by the other.
 
-use tourlab_board::Finish;
+use tourlab_board::{Finish, Square};
 use tourlab_search::Run;
 
 use super::effort::Effort;
@@ -68,6 +68,11 @@ impl<'a> Circuit<'a> {
 
     pub fn is_in_chain(&self, vertex: u32) -> bool {
         vertex >= self.model.order() * self.width
+    }
+
+    /// The square of a vertex that is not in the chain.
+    pub fn square(&self, vertex: u32) -> Square {
+        self.model.square(vertex / self.width)
     }
 
     /// How many tours each cycle stands for.

@@ -170,6 +170,15 @@ impl<'a> Edges<'a> {
         }
     }
 
+    /// The graph without the edges that are out.
+    pub fn remaining(&self, effort: &Effort) -> Result<Adjacency, Spent> {
+        let fill = |vertex, row: &mut Vec<u32>| {
+            let live = self.graph.arcs(vertex).filter(|&arc| self.states[arc] != State::Out);
+            row.extend(live.map(|arc| self.graph.target(arc)));
+        };
+        Adjacency::from_rows(self.graph.order(), 0, || effort.run.should_stop(), fill).ok_or(Spent)
+    }
+
     /// The edges that are in, as two links at each vertex.
     pub fn links(&self) -> Vec<[u32; 2]> {
         let links = |vertex| {

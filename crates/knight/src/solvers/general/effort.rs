@@ -14,7 +14,11 @@ pub struct Effort<'a> {
     pub longest: Vec<u32>,
 }
 
-impl Effort<'_> {
+impl<'a> Effort<'a> {
+    pub fn new(run: &'a Run<'a>) -> Self {
+        Self { run, meter: run.meter(), dice: Rng::with_seed(run.seed()), longest: Vec::new() }
+    }
+
     /// Counts a step: one vertex examined, or one edge decided.
     #[inline]
     pub fn step(&mut self) -> Result<(), Spent> {
@@ -45,7 +49,7 @@ impl Effort<'_> {
 
     /// All of `items`, from a random one round to the one before it.
     #[inline]
-    pub fn round<'a, T>(&mut self, items: &'a [T]) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    pub fn round<'i, T>(&mut self, items: &'i [T]) -> impl Iterator<Item = &'i T> + use<'i, T> {
         let (last, first) = items.split_at(self.dice.u32(..=items.len() as u32) as usize);
         first.iter().chain(last)
     }

@@ -12,9 +12,36 @@ const LEAST_REACH: usize = 256;
 /// One round in so many is kept though it made more cycles, to get out of a corner.
 const SETBACKS: u32 = 8;
 
+pub enum Merged {
+    /// The cover is one cycle.
+    Cycle,
+    NotYet,
+    /// No cover can give this vertex two links.
+    Impossible(u32),
+}
+
+/// Completes the cover, and works on joining its cycles for about `steps`.
+pub fn merge(cover: &mut Cover, steps: u64, effort: &mut Effort) -> Result<Merged, Spent> {
+    let until = effort.meter.nodes() + steps;
+    loop {
+        match cover.complete(effort)? {
+            Repair::Done => break,
+            Repair::Failed if effort.meter.nodes() < until => {}
+            Repair::Failed => return Ok(Merged::NotYet),
+            Repair::Impossible(hole) => return Ok(Merged::Impossible(hole)),
+        }
+    }
+    let (mut cycles, mut spare) = (Cycles::default(), Cycles::default());
+    cycles.join(cover, effort)?;
+    while cycles.count > 1 && effort.meter.nodes() < until {
+        cycles.shake(&mut spare, cover, effort)?;
+    }
+    Ok(if cycles.count == 1 { Merged::Cycle } else { Merged::NotYet })
+}
+
 /// The cycles of a cover as they were last traced, and which have since been joined.
 #[derive(Default)]
-pub struct Cycles {
+struct Cycles {
     of_vertex: Vec<u32>,
     /// The vertices, cycle by cycle.
     members: Vec<u32>,
@@ -22,12 +49,12 @@ pub struct Cycles {
     /// A union-find forest over the cycles.
     parents: Vec<u32>,
     largest: u32,
-    pub count: usize,
+    count: usize,
 }
 
 impl Cycles {
     /// Traces the cycles of a complete cover, and joins all that run side by side.
-    pub fn join(&mut self, cover: &mut Cover, effort: &mut Effort) -> Result<(), Spent> {
+    fn join(&mut self, cover: &mut Cover, effort: &mut Effort) -> Result<(), Spent> {
         self.trace(&cover.links, effort)?;
         let mut before = usize::MAX;
         while 1 < self.count && self.count < before {
@@ -45,7 +72,7 @@ impl Cycles {
     }
 
     /// Kicks every cycle but the largest and joins again, unless that makes matters worse.
-    pub fn shake(
+    fn shake(
         &mut self,
         spare: &mut Self,
         cover: &mut Cover,

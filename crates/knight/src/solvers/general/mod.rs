@@ -4,32 +4,36 @@
 //! 2. `circuit` turns the problem into one of a cycle through a plain graph.
 //! 3. `walk` covers that with paths, `cover` closes them, and `merge` joins the cycles. This finds
 //!    most tours in about linear time.
-//! 4. `branch` decides the rest, over `edges`. It takes turns with `merge`, each longer than the last.
+//! 4. `branch` searches over `edges`, in a few turns with `merge`. It also does the counting.
+//! 5. `pieces` decides the rest: it splits the graph, and adds dynamic programming and clause learning.
 //!
 //! A sequence of three or more turns has no plain graph, and goes to `sequence` after step 1.
 
 mod branch;
-mod circuit;
+pub(super) mod circuit;
 mod cover;
-mod edges;
-mod effort;
+mod cuts;
+pub(super) mod edges;
+pub(super) mod effort;
 mod ends;
+mod learn;
 mod merge;
-mod model;
+pub(super) mod model;
+pub(super) mod narrow;
+mod pieces;
 mod sequence;
 mod survey;
 mod walk;
 
-use fastrand::Rng;
 use tourlab_board::{Finish, Problem};
 use tourlab_search::{Entry, Footprint, Run, SolverInfo};
 
 use self::branch::{Search, Stop};
 use self::circuit::Circuit;
-use self::cover::{Cover, Repair};
+use self::cover::Cover;
 use self::edges::Edges;
 use self::effort::{Effort, Spent};
-use self::merge::Cycles;
+use self::merge::Merged;
 use self::model::Model;
 use self::survey::Survey;
 use crate::{Answer, Goal, Outcome, Reason, Solver};
@@ -47,15 +51,41 @@ pub const ENTRY: Entry<dyn Solver> = Entry {
 /// The steps for each vertex that merging gets before the first search.
 const HEAD_START: u64 = 64;
 
+/// How often searching and merging take turns before it is worth preparing the heavier methods.
+const QUICK_ROUNDS: usize = 3;
+
 struct General;
 
 /// What a search that ran to its end found.
-enum Found {
+pub(super) enum Found {
     Tour(Vec<u32>),
     /// It looked everywhere, and met this many tours.
     All(u64),
     /// Why there is no tour.
     Obstacle(String),
+}
+
+impl Found {
+    /// The answer when the forced edges leave a vertex with fewer than two.
+    pub fn left_short(circuit: &Circuit, vertex: u32) -> Self {
+        Self::Obstacle(format!("the forced moves leave too few for {}", circuit.name(vertex)))
+    }
+
+    pub fn into_answer(self, model: &Model, goal: Goal) -> Answer {
+        match (self, goal) {
+            (Self::Tour(path), _) => Answer::Tour(model.indices(path)),
+            (Self::All(tours), _) => Answer::after_exhausting(goal, tours),
+            (Self::Obstacle(words), Goal::Find) => Answer::NoTour(Reason::Argued(words)),
+            (Self::Obstacle(_), Goal::Count) => Answer::Count(0),
+        }
+    }
+}
+
+/// What is known before any search.
+pub(super) enum Opening {
+    Settled(Found),
+    /// The vertices on which a tour could end.
+    Ends(Vec<u32>),
 }
 
 impl Solver for General {
@@ -64,36 +94,38 @@ impl Solver for General {
         // The stages allocate as they are reached, so there is no state yet.
         let frame_bytes = Some(Search::FRAME_BYTES);
         run.setup_done(Footprint { state_bytes: 0, table_bytes: model.bytes(), frame_bytes });
-        let dice = Rng::with_seed(run.seed());
-        let mut effort = Effort { run, meter: run.meter(), dice, longest: Vec::new() };
-        let answer = match (decide(&model, goal, &mut effort), goal) {
-            (Err(Spent), _) => Answer::GaveUp(model.indices(effort.longest)),
-            (Ok(Found::Tour(path)), _) => Answer::Tour(model.indices(path)),
-            (Ok(Found::All(tours)), _) => Answer::after_exhausting(goal, tours),
-            (Ok(Found::Obstacle(words)), Goal::Find) => Answer::NoTour(Reason::Argued(words)),
-            (Ok(Found::Obstacle(_)), Goal::Count) => Answer::Count(0),
+        let mut effort = Effort::new(run);
+        let answer = match decide(&model, goal, &mut effort) {
+            Ok(found) => found.into_answer(&model, goal),
+            Err(Spent) => Answer::GaveUp(model.indices(effort.longest)),
         };
         Outcome::new(answer, effort.meter.nodes())
     }
 }
 
-fn decide(model: &Model, goal: Goal, effort: &mut Effort) -> Result<Found, Spent> {
+pub(super) fn open(model: &Model, goal: Goal, effort: &mut Effort) -> Result<Opening, Spent> {
     effort.step()?;
     effort.longest.push(model.start);
     if model.order() == 1 {
-        return Ok(match (model.problem.finish(), goal) {
+        return Ok(Opening::Settled(match (model.problem.finish(), goal) {
             (Finish::Closed, _) => Found::Obstacle("a closed tour needs a move".to_owned()),
             (_, Goal::Find) => Found::Tour(vec![model.start]),
             (_, Goal::Count) => Found::All(1),
-        });
+        }));
     }
     let mut survey = Survey::default();
     survey.make(model.union(), model.start, |_| true, effort)?;
-    let ends = match ends::possible(model, &survey) {
-        Ok(ends) => ends,
-        Err(words) => return Ok(Found::Obstacle(words)),
+    Ok(match ends::possible(model, &survey) {
+        Ok(ends) => Opening::Ends(ends),
+        Err(words) => Opening::Settled(Found::Obstacle(words)),
+    })
+}
+
+fn decide(model: &Model, goal: Goal, effort: &mut Effort) -> Result<Found, Spent> {
+    let ends = match open(model, goal, effort)? {
+        Opening::Settled(found) => return Ok(found),
+        Opening::Ends(ends) => ends,
     };
-    drop(survey);
     if model.period() > 2 {
         return sequence::solve(model, &ends, goal, effort);
     }
@@ -122,59 +154,47 @@ fn find_cycle(
     }
     let mut search = match Search::new(Edges::new(circuit.graph(), effort)?, effort)? {
         Ok(search) => search,
-        Err(short) => {
-            let place = circuit.name(short);
-            return Ok(Found::Obstacle(format!("the forced moves leave too few for {place}")));
-        }
+        Err(short) => return Ok(Found::left_short(circuit, short)),
     };
-    let mut tours = 0;
-    loop {
-        match search.resume(steps, &cover.links, effort)? {
-            Stop::Exhausted => return Ok(Found::All(tours)),
-            Stop::Cycle if goal == Goal::Count => tours += circuit.directions(),
-            Stop::Cycle => return Ok(Found::Tour(circuit.path(&search.edges.links()))),
-            Stop::Paused if goal == Goal::Count => {}
-            Stop::Paused => {
-                if let Some(found) = merge(circuit, cover, steps / 2, effort)? {
-                    return Ok(found);
-                }
-                search.restart();
-                steps += steps / 2;
-            }
+    if goal == Goal::Count {
+        let mut tours = 0;
+        while let Stop::Cycle = search.resume(u64::MAX, &cover.links, effort)? {
+            tours += circuit.directions();
         }
+        return Ok(Found::All(tours));
     }
+    for _ in 0..QUICK_ROUNDS {
+        match search.resume(steps, &cover.links, effort)? {
+            Stop::Exhausted => return Ok(Found::All(0)),
+            Stop::Cycle => return Ok(Found::Tour(circuit.path(&search.edges.links()))),
+            Stop::Paused => {}
+        }
+        if let Some(found) = merge(circuit, cover, steps / 2, effort)? {
+            return Ok(found);
+        }
+        search.restart();
+        steps += steps / 2;
+    }
+    let cycle = pieces::decide(search.edges.remaining(effort)?, effort)?;
+    Ok(cycle.map_or(Found::All(0), |links| Found::Tour(circuit.path(&links))))
 }
 
-/// Completes the cover, and works on joining its cycles for about `steps`.
 fn merge(
     circuit: &Circuit,
     cover: &mut Cover,
     steps: u64,
     effort: &mut Effort,
 ) -> Result<Option<Found>, Spent> {
-    let until = effort.meter.nodes() + steps;
-    loop {
-        match cover.complete(effort)? {
-            Repair::Done => break,
-            Repair::Failed if effort.meter.nodes() < until => {}
-            Repair::Failed => return Ok(None),
-            Repair::Impossible(hole) => {
-                return Ok(Some(Found::Obstacle(format!(
-                    "too many need the same few neighbours, so no choice of moves gives each a way \
-                     in and out; {} is left short",
-                    circuit.name(hole)
-                ))));
-            }
+    Ok(match merge::merge(cover, steps, effort)? {
+        Merged::Cycle => Some(Found::Tour(circuit.path(&cover.links))),
+        Merged::Impossible(hole) => Some(Found::Obstacle(format!(
+            "too many need the same few neighbours, so no choice of moves gives each a way in and \
+             out; {} is left short",
+            circuit.name(hole)
+        ))),
+        Merged::NotYet => {
+            circuit.offer(&cover.links, effort);
+            None
         }
-    }
-    let (mut cycles, mut spare) = (Cycles::default(), Cycles::default());
-    cycles.join(cover, effort)?;
-    while cycles.count > 1 && effort.meter.nodes() < until {
-        cycles.shake(&mut spare, cover, effort)?;
-    }
-    if cycles.count == 1 {
-        return Ok(Some(Found::Tour(circuit.path(&cover.links))));
-    }
-    circuit.offer(&cover.links, effort);
-    Ok(None)
+    })
 }

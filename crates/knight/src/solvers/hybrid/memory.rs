@@ -25,17 +25,23 @@ impl History {
 }
 
 pub struct FailureMemory {
+    /// Empty until the first failure, since many searches never have one.
     penalties: Vec<u8>,
+    slots: usize,
 }
 
 impl FailureMemory {
     pub fn new(squares: usize) -> Self {
-        Self {
-            penalties: vec![0; (squares * SLOTS_PER_SQUARE).next_power_of_two().min(MOST_SLOTS)],
-        }
+        let slots = (squares * SLOTS_PER_SQUARE).next_power_of_two().min(MOST_SLOTS);
+        Self { penalties: Vec::new(), slots }
     }
 
-    /// From 0 to 100.
+    #[inline(always)]
+    pub fn has_failures(&self) -> bool {
+        !self.penalties.is_empty()
+    }
+
+    /// From 0 to 100. There must have been a failure.
     #[inline(always)]
     pub fn failure_penalty(&self, square: u32, history: History) -> u8 {
         self.penalties[self.slot(square, history)]
@@ -43,18 +49,22 @@ impl FailureMemory {
 
     #[inline(always)]
     pub fn record_failure(&mut self, square: u32, history: History) {
+        if !self.has_failures() {
+            self.penalties = vec![0; self.slots];
+        }
         let slot = self.slot(square, history);
         self.penalties[slot] = (self.penalties[slot] + 1).min(MAX_PENALTY);
     }
 
+    /// What it takes once there has been a failure.
     pub fn bytes(&self) -> usize {
-        self.penalties.len()
+        self.slots
     }
 
     #[inline(always)]
     fn slot(&self, square: u32, history: History) -> usize {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
         let pattern = u64::from(square) << u16::BITS | u64::from(history.0);
-        (pattern.wrapping_mul(GOLDEN_RATIO) >> 40) as usize & (self.penalties.len() - 1)
+        (pattern.wrapping_mul(GOLDEN_RATIO) >> 40) as usize & (self.slots - 1)
     }
 }

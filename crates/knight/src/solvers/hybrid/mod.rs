@@ -6,7 +6,10 @@
 //! 1, 2, 4, ... squares. It does not exhaust each level, which would take longer than any tour.
 
 mod memory;
+mod moves;
+mod near;
 pub mod options;
+mod order;
 mod pruning;
 mod reach;
 pub mod schedule;
@@ -20,7 +23,6 @@ use self::options::{Config, OPTIONS};
 use self::schedule::Schedule;
 use self::tables::Tables;
 use self::walk::Walk;
-use crate::visited::{Visited, Words};
 use crate::{Goal, Outcome, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -44,7 +46,7 @@ impl Solver for Hybrid {
             Err(outcome) => return outcome,
         };
         let whole_tree = Schedule::new(&tables, run, vec![Vec::new()]);
-        let walk = Walk::<Words>::new(&tables, run, 0);
+        let walk = Walk::new(&tables, run, 0);
         run.setup_done(walk.footprint(1));
         whole_tree.outcome([whole_tree.work(walk)])
     }
@@ -57,8 +59,5 @@ pub fn reachability(problem: &Problem, path: &[u32], square: u32, run: &Run) -> 
         &[Entry { info: ENTRY.info, build: |options| Config::read(options).map(Box::new) }];
     let (_, config) = Entry::resolve(CONFIG, ENTRY.info.name).ok()?;
     let tables = Tables::build(*config, problem, Goal::Find, run).ok()?;
-    let mut visited = Words::empty(problem.size().area());
-    path.iter().for_each(|&square| visited.insert(square));
-    let onward = visited.unvisited_slots(&tables.moves, square).count_ones() as u8;
-    Some(tables.neighbourhoods?.reachability(square, onward, &visited))
+    Some(Walk::new(&tables, run, 0).reachability_after(path, square))
 }

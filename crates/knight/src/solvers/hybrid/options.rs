@@ -49,9 +49,14 @@ impl Config {
     pub fn read(options: &Options) -> Result<Self, SpecError> {
         let hops = Metric::Hops(options.choice(&RADIUS, &[("1", 1), ("2", 2), ("3", 3)])?);
         let metrics = [("hops", Some(hops)), ("manhattan", Some(Metric::Manhattan)), ("off", None)];
+        let mut weights: Weights = options.get(&WEIGHTS)?;
+        let static_pruning = options.switch(&STATIC)?;
+        if !static_pruning {
+            weights.degree = 0.0;
+        }
         Ok(Self {
-            weights: options.get(&WEIGHTS)?,
-            static_pruning: options.switch(&STATIC)?,
+            weights,
+            static_pruning,
             reach: options.choice(&REACH, &metrics)?,
             memory: options.switch(&MEMORY)?,
             restarts: options.switch(&RESTARTS)?,

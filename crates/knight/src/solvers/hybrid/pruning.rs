@@ -5,10 +5,13 @@
 //! the rest. That lowers other degrees, so the rule runs until nothing changes. No tour is lost,
 //! which makes it fit for counting too.
 
-use tourlab_board::{Finish, MoveTable, Problem};
+use tourlab_board::{Finish, Problem};
 use tourlab_search::Run;
 
-const SQUARES_BETWEEN_POLLS: u32 = 8192;
+use super::moves::{MoveSets, count, directions};
+
+/// A pass over this many squares takes some tens of microseconds, and the largest board under 1 ms.
+const SQUARES_WORTH_A_POLL: usize = 1 << 15;
 
 pub enum Pruned {
     /// `dead_end` says whether some square can only be the last.
@@ -20,7 +23,7 @@ pub enum Pruned {
 }
 
 /// Removes useless moves. `may_end` marks the squares on which a tour could end.
-pub fn prune(problem: &Problem, moves: &mut MoveTable, may_end: &[bool], run: &Run) -> Pruned {
+pub fn prune(problem: &Problem, moves: &mut MoveSets, may_end: &[bool], run: &Run) -> Pruned {
     let start = problem.start_index();
     // A closed tour is a cycle here, so that the move back to the start counts as well.
     let closed = problem.finish() == Finish::Closed;
@@ -29,37 +32,41 @@ pub fn prune(problem: &Problem, moves: &mut MoveTable, may_end: &[bool], run: &R
         |square: u32| if !closed && (square == start || may_end[square as usize]) { 1 } else { 2 };
     let most_used =
         |square: u32| if !closed && (square == start || Some(square) == fixed_end) { 1 } else { 2 };
-    let degree = |moves: &MoveTable, square: u32| moves.targets(square).len();
+    let is_forced = |moves: &MoveSets, square: u32| count(moves.at(square)) <= least_needed(square);
 
-    let mut dead_ends = 0;
     let mut tight = Vec::new();
-    for (seen, square) in (1..).zip(problem.board().free_squares()) {
-        if seen % SQUARES_BETWEEN_POLLS == 0 && run.should_stop() {
-            return Pruned::OutOfTime;
-        }
-        let square = problem.size().index(square);
-        if degree(moves, square) <= least_needed(square) {
+    for (square, &set) in (0..).zip(moves.all()) {
+        // This test alone settles nearly every square. A blocked one has no moves either.
+        if count(set) <= 2
+            && is_forced(moves, square)
+            && (set != 0 || problem.board().blocked().binary_search(&square).is_err())
+        {
             tight.push(square);
         }
     }
+    if moves.all().len() >= SQUARES_WORTH_A_POLL && run.should_stop() {
+        return Pruned::OutOfTime;
+    }
+    let mut dead_ends = 0;
     while let Some(square) = tight.pop() {
-        if degree(moves, square) < least_needed(square) {
+        let degree = count(moves.at(square));
+        if degree < least_needed(square) {
             return Pruned::NoTour;
         }
-        dead_ends += usize::from(square != start && degree(moves, square) == 1);
-        for neighbour in targets(moves, square) {
-            let is_forced =
-                |moves: &MoveTable, other: u32| degree(moves, other) <= least_needed(other);
-            let forced = targets(moves, neighbour).filter(|&other| is_forced(moves, other)).count();
+        dead_ends += usize::from(square != start && degree == 1);
+        for direction in directions(moves.at(square)) {
+            let neighbour = moves.target(square, direction);
+            let forced = moves.targets(neighbour).filter(|&other| is_forced(moves, other)).count();
             if forced > most_used(neighbour) {
                 return Pruned::NoTour;
             }
             if forced < most_used(neighbour) {
                 continue;
             }
-            for other in targets(moves, neighbour) {
+            for onward in directions(moves.at(neighbour)) {
+                let other = moves.target(neighbour, onward);
                 if !is_forced(moves, other) {
-                    moves.remove(neighbour, other);
+                    moves.remove(neighbour, onward);
                     tight.extend(
                         [other, neighbour].into_iter().filter(|&end| is_forced(moves, end)),
                     );
@@ -68,9 +75,4 @@ pub fn prune(problem: &Problem, moves: &mut MoveTable, may_end: &[bool], run: &R
         }
     }
     if dead_ends > 1 { Pruned::NoTour } else { Pruned::Done { dead_end: dead_ends == 1 } }
-}
-
-/// A copy of a square's row, so that the table can change while it is walked.
-fn targets(moves: &MoveTable, square: u32) -> impl Iterator<Item = u32> + use<> {
-    (*moves.row(square).0).into_iter().take(moves.targets(square).len())
 }

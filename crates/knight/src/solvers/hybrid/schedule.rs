@@ -12,7 +12,6 @@ use tourlab_search::{Run, Tickets};
 use super::tables::Tables;
 use super::walk::{Attempt, Walk};
 use crate::luby::luby;
-use crate::visited::Visited;
 use crate::{Answer, Goal, Outcome};
 
 /// The shortest attempt, in nodes per square of the board.
@@ -43,7 +42,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Claims and searches subtrees until there is an answer or the budget is spent.
-    pub fn work<'w, V: Visited>(&self, mut walk: Walk<'w, V>) -> Walk<'w, V> {
+    pub fn work<'w>(&self, mut walk: Walk<'w>) -> Walk<'w> {
         while let Some((subtree, nodes)) = self.claim() {
             match walk.attempt(&subtree.prefix, nodes) {
                 Attempt::CutOff => {}
@@ -60,7 +59,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// What the walks have shown between them, once all have stopped.
-    pub fn outcome<'w, V: Visited>(&self, walks: impl IntoIterator<Item = Walk<'w, V>>) -> Outcome {
+    pub fn outcome<'w>(&self, walks: impl IntoIterator<Item = Walk<'w>>) -> Outcome {
         let (mut nodes, mut tours, mut longest, mut tour) = (0, 0, Vec::new(), None);
         for walk in walks {
             nodes += walk.meter.nodes();

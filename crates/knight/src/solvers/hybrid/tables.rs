@@ -1,13 +1,13 @@
 //! What the search reads and never changes, so that threads can share it.
 
 use tourlab_board::proof::Proof;
-use tourlab_board::{MoveTable, Problem};
+use tourlab_board::{Finish, Problem};
 use tourlab_search::Run;
 
+use super::moves::MoveSets;
 use super::options::Config;
 use super::pruning::{Pruned, prune};
 use super::reach::Neighbourhoods;
-use crate::finish::may_end_on;
 use crate::{Answer, Goal, Outcome, Reason};
 
 pub struct Tables {
@@ -16,13 +16,14 @@ pub struct Tables {
     pub start: u32,
     /// The length of a tour.
     pub squares: usize,
-    pub moves: MoveTable,
+    pub moves: MoveSets,
     /// For each square, whether a tour could end there.
     pub may_end: Vec<bool>,
     /// Whether some square can only be the last, before any move is made.
     pub has_dead_end: bool,
-    /// Absent when the tier is off, and when counting, where order does not matter.
-    pub neighbourhoods: Option<Neighbourhoods>,
+    /// The dead-end cut applies to paths that are shorter than this.
+    pub cuts_before: usize,
+    pub neighbourhoods: Neighbourhoods,
 }
 
 impl Tables {
@@ -43,43 +44,64 @@ impl Tables {
         if let Some(proof) = Proof::by_colour(problem).filter(|_| prunes) {
             return Err(no_tour(Reason::Proved(proof)));
         }
-        let mut moves = MoveTable::build(problem.board(), || run.should_stop())
-            .ok_or_else(Outcome::unstarted)?;
-        let may_end = possible_ends(problem, prunes);
+        let mut moves = MoveSets::of(problem.board());
+        let may_end = possible_ends(problem, &moves, prunes);
         let has_dead_end = match prunes.then(|| prune(problem, &mut moves, &may_end, run)) {
             None => false,
             Some(Pruned::Done { dead_end }) => dead_end,
             Some(Pruned::NoTour) => return Err(no_tour(Reason::Exhausted)),
             Some(Pruned::OutOfTime) => return Err(Outcome::unstarted()),
         };
-        let neighbourhoods = (config.reach.filter(|_| goal == Goal::Find))
-            .map(|metric| {
-                Neighbourhoods::build(metric, size, &moves, run).ok_or_else(Outcome::unstarted)
-            })
-            .transpose()?;
+        let neighbourhoods = match config.reach.filter(|_| goal == Goal::Find) {
+            Some(metric) => {
+                Neighbourhoods::build(metric, size, &moves, run).ok_or_else(Outcome::unstarted)?
+            }
+            None => Neighbourhoods::Off,
+        };
         let start = problem.start_index();
-        Ok(Self { config, goal, start, squares, moves, may_end, has_dead_end, neighbourhoods })
-    }
-
-    /// A square's degree before any move, or 0 for all when the static tier is off.
-    #[inline(always)]
-    pub fn static_degree(&self, square: u32) -> u8 {
-        self.moves.degrees()[square as usize] * u8::from(self.config.static_pruning)
+        let cuts_before = if config.reach.is_some() { squares - 1 } else { 0 };
+        Ok(Self {
+            config,
+            goal,
+            start,
+            squares,
+            moves,
+            may_end,
+            has_dead_end,
+            cuts_before,
+            neighbourhoods,
+        })
     }
 
     pub fn bytes(&self) -> usize {
-        self.moves.bytes()
-            + self.may_end.len()
-            + self.neighbourhoods.as_ref().map_or(0, Neighbourhoods::bytes)
+        self.moves.bytes() + self.may_end.len() + self.neighbourhoods.bytes()
     }
 }
 
 /// With `by_colour`, this also uses the fact that a tour's length fixes the colour of its end.
-fn possible_ends(problem: &Problem, by_colour: bool) -> Vec<bool> {
+fn possible_ends(problem: &Problem, moves: &MoveSets, by_colour: bool) -> Vec<bool> {
+    let size = problem.size();
     let ends_dark = problem.start().is_dark() == (problem.board().free_count() % 2 == 1);
-    let mut may_end = problem.board().free_map();
-    for (may_end, square) in may_end.iter_mut().zip(problem.size().squares()) {
-        *may_end &= may_end_on(problem, square) & (!by_colour || square.is_dark() == ends_dark);
+    let fits = |square: u32| !by_colour || size.square(square).is_dark() == ends_dark;
+    let mut may_end = vec![false; size.area()];
+    match problem.finish() {
+        Finish::At(end) => may_end[size.index(end) as usize] = fits(size.index(end)),
+        Finish::Closed => {
+            for square in moves.targets(problem.start_index()) {
+                may_end[square as usize] = fits(square);
+            }
+        }
+        Finish::Anywhere => {
+            for (y, rank) in may_end.chunks_exact_mut(size.width() as usize).enumerate() {
+                // a1 is dark, and so is every square whose coordinates have an even sum.
+                for (x, may_end) in rank.iter_mut().enumerate() {
+                    *may_end = !by_colour | (((x + y) % 2 == 0) == ends_dark);
+                }
+            }
+            for &blocked in problem.board().blocked() {
+                may_end[blocked as usize] = false;
+            }
+        }
     }
     may_end
 }

@@ -4,40 +4,20 @@ use fastrand::Rng;
 use tourlab_search::{Footprint, Meter, Run};
 
 use super::memory::{FailureMemory, History};
-use super::reach::Surroundings;
+use super::moves::{MoveSets, count, directions, opposite};
+use super::order::{Queue, Scoring};
+use super::reach::{Position, Surroundings, reachability};
 use super::tables::Tables;
 use crate::Goal;
 use crate::longest::Longest;
-use crate::visited::Visited;
-
-/// Up to eight slots of a square's row, in the order to try them, four bits each.
-#[derive(Clone, Copy, Default)]
-pub struct Queue(u32);
-
-impl Queue {
-    #[inline(always)]
-    fn push_front(self, slot: u8) -> Self {
-        Self(self.0 << 4 | u32::from(slot + 1))
-    }
-}
-
-impl Iterator for Queue {
-    type Item = u8;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u8> {
-        let slot = (self.0 as u8 & 0xf).checked_sub(1);
-        self.0 >>= 4;
-        slot
-    }
-}
 
 /// What is left to try from one square of the path.
 #[derive(Clone, Copy)]
 struct Frame {
+    square: u32,
     untried: Queue,
     history: History,
-    /// The slots that become dead ends if the path goes elsewhere.
+    /// The moves to squares that become dead ends if the path goes elsewhere.
     tight: u8,
     has_dead_end: bool,
 }
@@ -54,16 +34,18 @@ pub enum Attempt {
     OutOfBudget,
 }
 
-pub struct Walk<'a, V> {
+pub struct Walk<'a> {
     tables: &'a Tables,
-    visited: V,
-    /// For each square, how many unvisited squares are one move away.
-    onward: Vec<u8>,
+    visited: Vec<bool>,
+    /// For each square, visited or not, its moves to unvisited squares.
+    open: MoveSets,
     /// How many unvisited squares a tour could end on.
     ends_left: u32,
     path: Vec<u32>,
+    /// Those of all squares but the last, whose frame the search keeps in registers.
     frames: Vec<Frame>,
-    memory: Option<FailureMemory>,
+    memory: FailureMemory,
+    records_failures: bool,
     /// Breaks ties at random, unless `ties_by_index`.
     rng: Rng,
     ties_by_index: bool,
@@ -73,18 +55,19 @@ pub struct Walk<'a, V> {
     pub meter: Meter<'a>,
 }
 
-impl<'a, V: Visited> Walk<'a, V> {
+impl<'a> Walk<'a> {
     /// The walk of thread number `thread`.
     pub fn new(tables: &'a Tables, run: &'a Run, thread: usize) -> Self {
         let (config, squares, finding) = (tables.config, tables.squares, tables.goal == Goal::Find);
         Self {
             tables,
-            visited: V::empty(tables.may_end.len()),
-            onward: tables.moves.degrees().to_vec(),
+            visited: vec![false; tables.may_end.len()],
+            open: tables.moves.clone(),
             ends_left: tables.may_end.iter().map(|&may_end| u32::from(may_end)).sum(),
             path: Vec::with_capacity(squares),
             frames: Vec::with_capacity(squares),
-            memory: (config.memory && finding).then(|| FailureMemory::new(squares)),
+            memory: FailureMemory::new(squares),
+            records_failures: config.memory && finding,
             rng: Rng::with_seed(run.seed() ^ (thread as u64).reverse_bits()),
             ties_by_index: run.seed() == 0,
             depth_limit: if config.deepening && finding { 1 } else { squares },
@@ -97,9 +80,9 @@ impl<'a, V: Visited> Walk<'a, V> {
     /// The memory of `walks` walks like this one, and of their tables.
     pub fn footprint(&self, walks: usize) -> Footprint {
         let stacks = self.tables.squares * (size_of::<Frame>() + 2 * size_of::<u32>());
-        let memory = self.memory.as_ref().map_or(0, FailureMemory::bytes);
+        let memory = if self.records_failures { self.memory.bytes() } else { 0 };
         Footprint {
-            state_bytes: walks * (self.visited.bytes() + self.onward.len() + stacks + memory),
+            state_bytes: walks * (self.visited.len() + self.open.bytes() + stacks + memory),
             table_bytes: self.tables.bytes(),
             frame_bytes: Some(size_of::<Frame>()),
         }
@@ -110,177 +93,172 @@ impl<'a, V: Visited> Walk<'a, V> {
         self.path
     }
 
-    /// The moves that the search would try after `prefix`, or `None` if the budget runs out.
-    pub fn moves_after(&mut self, prefix: &[u8]) -> Option<Queue> {
-        self.follow(prefix)?;
-        self.frames.last().map(|frame| frame.untried)
+    /// The reachability of `square` once the squares of `path` are visited.
+    pub fn reachability_after(mut self, path: &[u32], square: u32) -> f32 {
+        for &visited in path {
+            self.visit(visited);
+        }
+        let onward = count(self.open.at(square));
+        reachability(square, onward, &self.tables.neighbourhoods, &self.position())
     }
 
-    /// Searches the subtree under `prefix`, a list of slots from the start, for about `nodes` nodes.
+    /// The moves that the search would try after `prefix`, or `None` if the budget runs out.
+    pub fn moves_after(&mut self, prefix: &[u8]) -> Option<Queue> {
+        self.follow(prefix).map(|head| head.untried)
+    }
+
+    /// Searches the subtree under `prefix`, directions from the start, for about `nodes` nodes.
     pub fn attempt(&mut self, prefix: &[u8], nodes: u64) -> Attempt {
         let cut_off_at = self.meter.nodes().saturating_add(nodes);
         let mut placed = self.follow(prefix);
-        while let Some(square) = placed {
+        while let Some(mut head) = placed {
             if self.path.len() >= self.depth_limit {
                 if self.depth_limit < self.tables.squares {
                     self.depth_limit = self.tables.squares.min(self.depth_limit * 2);
                     return Attempt::CutOff;
                 }
-                self.tours += u64::from(self.tables.may_end[square as usize]);
+                self.tours += u64::from(self.tables.may_end[head.square as usize]);
                 if self.tours > 0 && self.tables.goal == Goal::Find {
                     return Attempt::Found;
                 }
             }
-            let Some(slot) = self.next_move() else { return Attempt::Exhausted };
+            let direction = loop {
+                if let Some(direction) = head.untried.next() {
+                    break direction;
+                }
+                let Some(parent) = self.backtrack(head) else { return Attempt::Exhausted };
+                head = parent;
+            };
             if self.meter.nodes() >= cut_off_at {
-                self.abandon();
+                self.abandon(head);
                 return Attempt::CutOff;
             }
-            placed = self.advance(slot);
+            placed = self.advance(head, direction);
         }
         self.longest.offer(&self.path);
         Attempt::OutOfBudget
     }
 
     /// Starts afresh and walks `prefix`, leaving no other move to try along it.
-    fn follow(&mut self, prefix: &[u8]) -> Option<u32> {
+    fn follow(&mut self, prefix: &[u8]) -> Option<Frame> {
         self.longest.offer(&self.path);
-        while self.retreat().is_some() {}
-        let mut square =
+        while let Some(&square) = self.path.last() {
+            self.retreat_from(square);
+        }
+        self.frames.clear();
+        let mut head =
             self.place(self.tables.start, History::default(), self.tables.has_dead_end)?;
-        for &slot in prefix {
-            self.frames.last_mut()?.untried = Queue::default();
-            square = self.advance(slot)?;
+        for &direction in prefix {
+            head = self.advance(Frame { untried: Queue::default(), ..head }, direction)?;
         }
-        Some(square)
-    }
-
-    /// Backtracks until a square has a move left, and takes that move from it.
-    #[inline(always)]
-    fn next_move(&mut self) -> Option<u8> {
-        loop {
-            if let Some(slot) = self.frames.last_mut()?.untried.next() {
-                return Some(slot);
-            }
-            self.backtrack();
-        }
+        Some(head)
     }
 
     /// Gives up the whole path as a failure, so that the next attempt takes another.
-    fn abandon(&mut self) {
-        while !self.path.is_empty() {
-            self.backtrack();
+    fn abandon(&mut self, mut head: Frame) {
+        while let Some(parent) = self.backtrack(head) {
+            head = parent;
         }
         self.ties_by_index = false;
     }
 
+    /// Takes back the last square as a failure, and returns the frame before it.
     #[inline(always)]
-    fn backtrack(&mut self) {
+    fn backtrack(&mut self, head: Frame) -> Option<Frame> {
         self.longest.offer(&self.path);
-        if let (Some((square, frame)), Some(memory)) = (self.retreat(), &mut self.memory) {
-            memory.record_failure(square, frame.history);
+        self.retreat_from(head.square);
+        if self.records_failures {
+            self.memory.record_failure(head.square, head.history);
         }
+        self.frames.pop()
     }
 
     #[inline(always)]
-    fn retreat(&mut self) -> Option<(u32, Frame)> {
-        let (square, frame) = (self.path.pop()?, self.frames.pop()?);
+    fn retreat_from(&mut self, square: u32) {
+        self.path.pop();
         self.longest.retreat_to(self.path.len());
-        self.visited.remove(square);
+        self.visited[square as usize] = false;
         self.ends_left += u32::from(self.tables.may_end[square as usize]);
-        let (row, used) = self.tables.moves.row(square);
-        for (slot, &neighbour) in row.iter().enumerate() {
-            self.onward[neighbour as usize] += used >> slot & 1;
-        }
-        Some((square, frame))
+        let moves_back = self.tables.moves.at(square).reverse_bits();
+        self.open.change_around(square, |direction, open| {
+            *open |= moves_back & 1 << opposite(direction);
+        });
     }
 
     #[inline(always)]
-    fn advance(&mut self, slot: u8) -> Option<u32> {
-        let (&from, frame) = (self.path.last()?, self.frames.last()?);
-        let square = self.tables.moves.row(from).0[usize::from(slot)];
-        let has_dead_end = frame.has_dead_end || frame.tight & !(1 << slot) != 0;
-        self.place(square, frame.history.then(self.onward[square as usize]), has_dead_end)
+    fn advance(&mut self, head: Frame, direction: u8) -> Option<Frame> {
+        self.frames.push(head);
+        let square = self.open.target(head.square, direction.into());
+        let has_dead_end = head.has_dead_end | (head.tight & !(1 << direction) != 0);
+        self.place(square, head.history.then(count(self.open.at(square))), has_dead_end)
     }
 
     /// Puts the knight on `square` and lines up its moves. Returns `None` if the budget is spent.
     #[inline(always)]
-    fn place(&mut self, square: u32, history: History, has_dead_end: bool) -> Option<u32> {
+    fn place(&mut self, square: u32, history: History, has_dead_end: bool) -> Option<Frame> {
         self.meter.tick().then_some(())?;
         self.path.push(square);
-        self.visited.insert(square);
         self.ends_left -= u32::from(self.tables.may_end[square as usize]);
 
-        let around = self.survey(square);
-        let cuts = self.tables.config.reach.is_some() && self.path.len() + 1 < self.tables.squares;
-        let slots =
-            if cuts { around.cut_dead_ends(has_dead_end, self.ends_left) } else { around.open };
-        let untried = self.line_up(square, slots, history);
-        self.frames.push(Frame { untried, history, tight: around.tight, has_dead_end });
-        Some(square)
+        let around = self.visit(square);
+        let mut moves = around.open;
+        if self.path.len() < self.tables.cuts_before {
+            let to_ends = |moves| self.moves_to_ends(square, moves);
+            moves = around.cut_dead_ends(has_dead_end, self.ends_left, to_ends);
+        }
+        let untried = self.line_up(square, moves, history);
+        Some(Frame { square, untried, history, tight: around.tight, has_dead_end })
     }
 
-    /// Takes `square` from its neighbours' onward moves, and sees what that leaves them.
+    /// Closes the moves to `square`, and sees what that leaves its neighbours.
     #[inline(always)]
-    fn survey(&mut self, square: u32) -> Surroundings {
-        let (row, used) = self.tables.moves.row(square);
-        let open = self.visited.unvisited_slots(&self.tables.moves, square);
-        let (mut stranded, mut tight, mut may_end) = (0, 0, 0);
-        for (slot, &neighbour) in row.iter().enumerate() {
-            let onward = &mut self.onward[neighbour as usize];
-            *onward -= used >> slot & 1;
-            stranded |= u8::from(*onward == 0) << slot;
-            tight |= u8::from(*onward == 1) << slot;
-            may_end |= u8::from(self.tables.may_end[neighbour as usize]) << slot;
-        }
-        Surroundings {
-            open,
-            stranded: stranded & open,
-            tight: tight & open,
-            may_end: may_end & open,
-        }
+    fn visit(&mut self, square: u32) -> Surroundings {
+        /// For a set of onward moves, 1 if it is empty and 256 if it has one move. Shifted by
+        /// direction and summed, these give the two sets of [`Surroundings`] in one pass.
+        static SHORTAGE: [u16; 256] = {
+            let (mut shortage, mut direction) = ([0; 256], 0);
+            shortage[0] = 1;
+            while direction < 8 {
+                shortage[1 << direction] = 256;
+                direction += 1;
+            }
+            shortage
+        };
+        self.visited[square as usize] = true;
+        let (open, mut shortages) = (self.open.at(square), 0);
+        self.open.change_around(square, |direction, onward| {
+            *onward &= !(1 << opposite(direction));
+            shortages |= SHORTAGE[usize::from(*onward)] << direction;
+        });
+        let [stranded, tight] = shortages.to_le_bytes();
+        Surroundings { open, stranded: stranded & open, tight: tight & open }
     }
 
-    /// Puts `slots` in ascending order of score.
+    /// Those of `moves` that lead to a square on which a tour could end.
     #[inline(always)]
-    fn line_up(&mut self, from: u32, slots: u8, history: History) -> Queue {
-        if self.tables.goal == Goal::Count || slots & slots.wrapping_sub(1) == 0 {
-            return highest_first(slots).fold(Queue::default(), Queue::push_front);
+    fn moves_to_ends(&self, from: u32, moves: u8) -> u8 {
+        let mut to_ends = 0;
+        for direction in directions(moves) {
+            let may_end = self.tables.may_end[self.open.target(from, direction) as usize];
+            to_ends |= u8::from(may_end) << direction;
         }
-        let row = self.tables.moves.row(from).0;
+        to_ends
+    }
+
+    /// Puts `moves` in ascending order of score.
+    #[inline(always)]
+    fn line_up(&mut self, from: u32, moves: u8, history: History) -> Queue {
+        if self.tables.goal == Goal::Count || count(moves) < 2 {
+            return Queue::ascending(moves);
+        }
         let tie_breaks = if self.ties_by_index { 0 } else { self.rng.u64(..) }.to_le_bytes();
-        let (mut keys, mut count) = ([0; 8], 0);
-        for slot in highest_first(slots) {
-            let score = self.score(row[usize::from(slot)], history);
-            let tie_break = u16::from_be_bytes([tie_breaks[usize::from(slot)], slot]);
-            keys[count] = u64::from(score.to_bits()) << u16::BITS | u64::from(tie_break);
-            count += 1;
-        }
-        keys[..count].sort_unstable();
-        keys[..count].iter().rev().fold(Queue::default(), |queue, &key| queue.push_front(key as u8))
+        let (weights, position) = (self.tables.config.weights, self.position());
+        let scoring = Scoring { weights, position, memory: &self.memory, history, tie_breaks };
+        scoring.line_up(from, moves, &self.tables.neighbourhoods)
     }
 
     #[inline(always)]
-    fn score(&self, square: u32, history: History) -> f32 {
-        let (weights, onward) = (self.tables.config.weights, self.onward[square as usize]);
-        let reach = self
-            .tables
-            .neighbourhoods
-            .as_ref()
-            .map(|near| near.reachability(square, onward, &self.visited));
-        let penalty =
-            self.memory.as_ref().map(|memory| memory.failure_penalty(square, history.then(onward)));
-        weights.degree * f32::from(self.tables.static_degree(square))
-            + weights.reach * reach.unwrap_or(0.0)
-            + weights.penalty * f32::from(penalty.unwrap_or(0))
+    fn position(&self) -> Position<'_> {
+        Position { moves: &self.tables.moves, open: &self.open, visited: &self.visited }
     }
-}
-
-#[inline(always)]
-fn highest_first(mut slots: u8) -> impl Iterator<Item = u8> {
-    std::iter::from_fn(move || {
-        let slot = slots.checked_ilog2()? as u8;
-        slots ^= 1 << slot;
-        Some(slot)
-    })
 }

@@ -1,0 +1,182 @@
+//! Dynamic programming, for boards and graphs that are narrow.
+//!
+//! To count, it sweeps the vertices in a good `order`. All that matters of the swept ones is how
+//! their paths end on the frontier, so partial tours that agree there are counted as one state
+//! (`count`). To find a tour, it uses the tree decomposition of [`narrow`], which is never wider.
+
+mod count;
+mod layer;
+mod order;
+mod step;
+
+use std::sync::atomic::AtomicU64;
+
+use tourlab_board::Problem;
+use tourlab_search::{Entry, Footprint, OptionInfo, Run, Settings, SolverInfo};
+
+use self::count::{Halt, Sweep};
+use super::general::circuit::Circuit;
+use super::general::edges::Edges;
+use super::general::effort::{Effort, Spent};
+use super::general::model::Model;
+use super::general::narrow::{self, Decided, Narrow};
+use super::general::{Found, Opening, open};
+use crate::adjacency::Adjacency;
+use crate::{Answer, Beyond, Goal, Outcome, Solver};
+
+const MEMORY: OptionInfo =
+    OptionInfo { key: "memory", default: "3800", help: "the most MiB that its states may take" };
+
+pub const ENTRY: Entry<dyn Solver> = Entry {
+    info: SolverInfo::new("frontier", "dynamic programming over narrow boards and graphs")
+        .options(&[MEMORY])
+        .for_counting()
+        .threaded()
+        .ignores_seed()
+        .any_rules()
+        .up_to(1 << 20)
+        .node_unit("state"),
+    build: |options| Ok(Box::new(Frontier { mebibytes: options.get(&MEMORY)? })),
+};
+
+struct Frontier {
+    mebibytes: u32,
+}
+
+/// Why there is no [`Found`].
+enum Failure {
+    Spent,
+    Beyond(Beyond),
+}
+
+impl From<Spent> for Failure {
+    fn from(_: Spent) -> Self {
+        Self::Spent
+    }
+}
+
+fn limit(words: String) -> Failure {
+    Failure::Beyond(Beyond::Limit(words))
+}
+
+impl Solver for Frontier {
+    fn solve(&self, problem: &Problem, goal: Goal, run: &Run) -> Outcome {
+        let Some(model) = Model::build(problem, run) else { return Outcome::unstarted() };
+        run.setup_done(Footprint { table_bytes: model.bytes(), ..Footprint::default() });
+        let (mut effort, mut other_nodes) = (Effort::new(run), 0);
+        let found = self.decide(&model, goal, &mut effort, &mut other_nodes);
+        let nodes = effort.meter.nodes() + other_nodes;
+        let gave_up = Outcome::new(Answer::GaveUp(model.indices(effort.longest)), nodes);
+        match found {
+            Ok(found) => Outcome::new(found.into_answer(&model, goal), nodes),
+            Err(Failure::Spent) => gave_up,
+            Err(Failure::Beyond(beyond)) => Outcome { beyond: Some(beyond), ..gave_up },
+        }
+    }
+}
+
+impl Frontier {
+    fn decide(
+        &self,
+        model: &Model,
+        goal: Goal,
+        effort: &mut Effort,
+        other_nodes: &mut u64,
+    ) -> Result<Found, Failure> {
+        let ends = match open(model, goal, effort)? {
+            Opening::Settled(found) => return Ok(found),
+            Opening::Ends(ends) => ends,
+        };
+        if model.period() > 2 {
+            return Err(limit("frontier takes no sequence of three or more turns".to_owned()));
+        }
+        let circuit = Circuit::build(model, &ends, effort.run).ok_or(Spent)?;
+        let mut edges = Edges::new(circuit.graph(), effort)?;
+        if let Some(short) = edges.propagate(effort)? {
+            return Ok(Found::left_short(&circuit, short));
+        }
+        let graph = edges.remaining(effort)?;
+        match goal {
+            Goal::Find => self.find(&circuit, &graph, effort),
+            Goal::Count => self.count(&circuit, &graph, effort, other_nodes),
+        }
+    }
+
+    fn find(
+        &self,
+        circuit: &Circuit,
+        graph: &Adjacency,
+        effort: &mut Effort,
+    ) -> Result<Found, Failure> {
+        let Some(mut tables) = Narrow::new(graph, self.bytes(), effort)? else {
+            let widest = narrow::WIDEST;
+            return Err(limit(format!(
+                "frontier found no decomposition of width {widest} or less"
+            )));
+        };
+        match tables.resume(u64::MAX, effort)? {
+            Decided::Cycle(links) => Ok(Found::Tour(circuit.path(&links))),
+            Decided::NoCycle => Ok(Found::All(0)),
+            Decided::TooLarge => Err(self.out_of_memory("")),
+            Decided::Paused => Err(Failure::Spent),
+        }
+    }
+
+    fn count(
+        &self,
+        circuit: &Circuit,
+        graph: &Adjacency,
+        effort: &mut Effort,
+        other_nodes: &mut u64,
+    ) -> Result<Found, Failure> {
+        let Some(order) = order::best(circuit, graph) else {
+            let widest = order::WIDEST;
+            return Err(limit(format!("frontier found no sweep of width {widest} or less")));
+        };
+        let (run, most_bytes) = (effort.run, self.bytes());
+        let sweep = Sweep { graph, order: &order, run, most_bytes, other_nodes: AtomicU64::new(0) };
+        let cycles = sweep.count(&mut effort.meter);
+        *other_nodes = sweep.other_nodes.into_inner();
+        let too_many = || limit("there are 2^128 tours or more, which is too many to count".into());
+        match cycles {
+            Ok(cycles) => {
+                let tours = cycles.checked_mul(circuit.directions().into()).ok_or_else(too_many)?;
+                let fitting =
+                    u64::try_from(tours).map_err(|_| Failure::Beyond(Beyond::Count(tours)));
+                fitting.map(Found::All)
+            }
+            Err(Halt::Budget) => Err(Failure::Spent),
+            Err(Halt::Overflow) => Err(too_many()),
+            Err(Halt::Memory { swept, states }) => Err(self.out_of_memory(&format!(
+                " at step {swept} of {}, with {states} states",
+                graph.order() - 1
+            ))),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        (self.mebibytes as usize) << 20
+    }
+
+    fn out_of_memory(&self, when: &str) -> Failure {
+        limit(format!(
+            "frontier would outgrow its {} MiB{when}; frontier:memory=MIB allows more",
+            self.mebibytes
+        ))
+    }
+}
+
+/// Whether `frontier` can sweep a problem. Where it can, it counts all but the smallest sooner than
+/// a solver that walks every tour.
+pub fn suits_frontier(problem: &Problem) -> bool {
+    if problem.size().area() > ENTRY.info.max_size {
+        return false;
+    }
+    let run = Run::new(Settings::default());
+    let Some(model) = Model::build(problem, &run) else { return false };
+    if model.period() > 2 || model.order() < 2 {
+        return false;
+    }
+    let circuit = Circuit::build(&model, &model.ends(), &run);
+    circuit.is_some_and(|circuit| order::best(&circuit, circuit.graph()).is_some())
+}
