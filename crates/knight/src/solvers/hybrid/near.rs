@@ -51,7 +51,8 @@ impl NearSquares {
             let (mut ring_start, mut length) = (0, 1);
             for hops in 1..=radius {
                 let weight = 1.0 / f32::from(1 + hops);
-                for position in std::mem::replace(&mut ring_start, length)..length {
+                let ring = std::mem::replace(&mut ring_start, length)..length;
+                for position in ring {
                     // No predictor can tell whether a square is new, so it is written either way.
                     for &to in graph.neighbours(queue[position].square()) {
                         queue[length % MOST_NEAR] = Near::new(to, weight);
