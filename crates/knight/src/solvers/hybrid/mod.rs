@@ -45,7 +45,7 @@ impl Solver for Hybrid {
             Ok(tables) => tables,
             Err(outcome) => return outcome,
         };
-        let whole_tree = Schedule::new(&tables, run, vec![Vec::new()]);
+        let whole_tree = Schedule::new(&tables, run, [Vec::new()]);
         let walk = Walk::new(&tables, run, 0);
         run.setup_done(walk.footprint(1));
         whole_tree.outcome([whole_tree.work(walk)])

@@ -7,7 +7,7 @@ use super::moves::MoveSets;
 use crate::adjacency::Adjacency;
 
 /// Weights are whole numbers of this fraction, so that equal neighbourhoods tie exactly.
-pub const UNITS_IN_ONE: u32 = 300;
+const UNITS_IN_ONE: u32 = 300;
 const MANHATTAN_DECAY: f32 = 0.7;
 /// Room for the 109 squares within three hops.
 const MOST_NEAR: usize = 128;
@@ -96,10 +96,12 @@ impl NearSquares {
 
     /// The weights of the unvisited squares around `square`, summed.
     #[inline(always)]
-    pub fn unvisited_units(&self, square: u32, visited: &[bool]) -> u32 {
+    pub fn unvisited_weight(&self, square: u32, visited: &[bool]) -> f32 {
         let (first, end) = (self.starts[square as usize], self.starts[square as usize + 1]);
         let around = &self.near[first as usize..end as usize];
-        around.iter().map(|near| near.units() * u32::from(!visited[near.square() as usize])).sum()
+        let open =
+            around.iter().map(|near| near.units() * u32::from(!visited[near.square() as usize]));
+        open.sum::<u32>() as f32 / UNITS_IN_ONE as f32
     }
 
     pub fn bytes(&self) -> usize {

@@ -35,12 +35,12 @@ pub fn prune(problem: &Problem, moves: &mut MoveSets, may_end: &[bool], run: &Ru
     let is_forced = |moves: &MoveSets, square: u32| count(moves.at(square)) <= least_needed(square);
 
     let mut tight = Vec::new();
-    for (square, &set) in (0..).zip(moves.all()) {
-        // This test alone settles nearly every square. A blocked one has no moves either.
-        if count(set) <= 2
-            && is_forced(moves, square)
-            && (set != 0 || problem.board().blocked().binary_search(&square).is_err())
-        {
+    let mut sets = moves.all().iter();
+    while let Some(&set) = sets.find(|&&set| count(set) <= 2) {
+        let square = (moves.all().len() - sets.len() - 1) as u32;
+        // A blocked square has no moves either.
+        let is_free = set != 0 || problem.board().blocked().binary_search(&square).is_err();
+        if is_free && is_forced(moves, square) {
             tight.push(square);
         }
     }

@@ -8,7 +8,7 @@ use tourlab_board::{KNIGHT_MOVES, Size};
 use tourlab_search::Run;
 
 use super::moves::{MoveSets, count};
-use super::near::{NearSquares, UNITS_IN_ONE};
+use super::near::NearSquares;
 
 #[derive(Clone, Copy)]
 pub enum Metric {
@@ -58,27 +58,37 @@ impl Neighbourhoods {
 /// The weighted count of unvisited squares around `square`, which has `onward` moves left.
 #[inline(always)]
 pub fn reachability(square: u32, onward: u8, near: &Neighbourhoods, position: &Position) -> f32 {
-    let one_hop = u32::from(onward) * (UNITS_IN_ONE / 2);
-    let units = match near {
-        Neighbourhoods::Off => 0,
-        Neighbourhoods::OneHop => one_hop,
-        Neighbourhoods::TwoHops => one_hop + two_hops_away(square, position) * (UNITS_IN_ONE / 3),
-        Neighbourhoods::Listed(squares) => squares.unvisited_units(square, position.visited),
+    /// A square one hop away weighs three sixths, and one two hops away two. A table of these
+    /// fractions is quicker than a division.
+    static SIXTHS: [f32; 256] = {
+        let (mut fractions, mut sixths) = ([0.0; 256], 0);
+        while sixths < fractions.len() {
+            fractions[sixths] = sixths as f32 / 6.0;
+            sixths += 1;
+        }
+        fractions
     };
-    units as f32 / UNITS_IN_ONE as f32
+    match near {
+        Neighbourhoods::Off => 0.0,
+        Neighbourhoods::OneHop => SIXTHS[usize::from(3 * onward)],
+        Neighbourhoods::TwoHops => {
+            SIXTHS[usize::from(3 * onward + 2 * two_hops_away(square, position))]
+        }
+        Neighbourhoods::Listed(squares) => squares.unvisited_weight(square, position.visited),
+    }
 }
 
 /// How many unvisited squares are exactly two moves from `square`, by way of any square.
 ///
 /// Most of them can be reached in two ways, so the count is of the union of eight sets.
 #[inline(always)]
-fn two_hops_away(square: u32, position: &Position) -> u32 {
+fn two_hops_away(square: u32, position: &Position) -> u8 {
     let exists = &BYTE_MASKS[usize::from(position.moves.at(square))];
     let mut reached = 0;
     for (first, seconds) in position.open.around(square).into_iter().enumerate() {
         reached |= AFTER_TWO_HOPS[first][usize::from(seconds & exists[first])];
     }
-    reached.count_ones()
+    reached.count_ones() as u8
 }
 
 /// For each set of moves, a byte for each direction: all ones if the set has it.

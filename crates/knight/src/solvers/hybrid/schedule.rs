@@ -31,7 +31,11 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// The subtrees under `prefixes` must hold every tour, each once.
-    pub fn new(tables: &'a Tables, run: &'a Run, prefixes: Vec<Vec<u8>>) -> Self {
+    pub fn new(
+        tables: &'a Tables,
+        run: &'a Run,
+        prefixes: impl IntoIterator<Item = Vec<u8>>,
+    ) -> Self {
         let subtree = |prefix| Subtree { prefix, exhausted: AtomicBool::new(false) };
         Self {
             tables,

@@ -6,7 +6,7 @@ use tourlab_search::{Footprint, Meter, Run};
 use super::memory::{FailureMemory, History};
 use super::moves::{MoveSets, count, directions, opposite};
 use super::order::{Queue, Scoring};
-use super::reach::{Position, Surroundings, reachability};
+use super::reach::{Neighbourhoods, Position, Surroundings, reachability};
 use super::tables::Tables;
 use crate::Goal;
 use crate::longest::Longest;
@@ -36,6 +36,7 @@ pub enum Attempt {
 
 pub struct Walk<'a> {
     tables: &'a Tables,
+    /// Empty unless the neighbourhoods are listed, since nothing else looks at it.
     visited: Vec<bool>,
     /// For each square, visited or not, its moves to unvisited squares.
     open: MoveSets,
@@ -59,9 +60,10 @@ impl<'a> Walk<'a> {
     /// The walk of thread number `thread`.
     pub fn new(tables: &'a Tables, run: &'a Run, thread: usize) -> Self {
         let (config, squares, finding) = (tables.config, tables.squares, tables.goal == Goal::Find);
+        let is_listed = matches!(tables.neighbourhoods, Neighbourhoods::Listed(_));
         Self {
             tables,
-            visited: vec![false; tables.may_end.len()],
+            visited: vec![false; if is_listed { tables.may_end.len() } else { 0 }],
             open: tables.moves.clone(),
             ends_left: tables.may_end.iter().map(|&may_end| u32::from(may_end)).sum(),
             path: Vec::with_capacity(squares),
@@ -177,7 +179,7 @@ impl<'a> Walk<'a> {
     fn retreat_from(&mut self, square: u32) {
         self.path.pop();
         self.longest.retreat_to(self.path.len());
-        self.visited[square as usize] = false;
+        self.mark(square, false);
         self.ends_left += u32::from(self.tables.may_end[square as usize]);
         let moves_back = self.tables.moves.at(square).reverse_bits();
         self.open.change_around(square, |direction, open| {
@@ -224,7 +226,7 @@ impl<'a> Walk<'a> {
             }
             shortage
         };
-        self.visited[square as usize] = true;
+        self.mark(square, true);
         let (open, mut shortages) = (self.open.at(square), 0);
         self.open.change_around(square, |direction, onward| {
             *onward &= !(1 << opposite(direction));
@@ -232,6 +234,13 @@ impl<'a> Walk<'a> {
         });
         let [stranded, tight] = shortages.to_le_bytes();
         Surroundings { open, stranded: stranded & open, tight: tight & open }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, square: u32, is_visited: bool) {
+        if let Some(mark) = self.visited.get_mut(square as usize) {
+            *mark = is_visited;
+        }
     }
 
     /// Those of `moves` that lead to a square on which a tour could end.
