@@ -25,7 +25,7 @@ static PARSER: LazyLock<Parser> = LazyLock::new(|| match &*std::env::var("PARSER
     "answer" => answer,
     "board-set" => |file| input::read_board_set(file).map(drop),
     "callgrind" => callgrind,
-    "drawing" => |file| input::read_drawing(file).map(drop),
+    "drawing" => |file| input::read_drawing(file, None).map(drop),
     "graph" => graph,
     "study" => study,
     "suite" => |file| Suite::load(file.to_str().unwrap(), &in_lab()).map(drop),
@@ -48,7 +48,10 @@ fn answer(file: &Path) -> Result<()> {
     match input::parse_answer(problem.rules(), &read_text(file)?)? {
         Submitted::Path(path) => drop(check_tour(&problem, path)),
         Submitted::Proof(proof) => assert!(proof.check(&problem).is_err(), "{proof:?}"),
-        Submitted::Starts(_) => {}
+        Submitted::Grid(grid) => {
+            assert!(grid.path.iter().flatten().all(|&at| grid.size.contains(at)))
+        }
+        Submitted::Cycle(_) | Submitted::Pairs(_) | Submitted::Starts(_) => {}
     }
     Ok(())
 }
@@ -60,7 +63,7 @@ fn callgrind(file: &Path) -> Result<()> {
 
 /// The names of a tour, as they are printed, must read back as that tour.
 fn graph(file: &Path) -> Result<()> {
-    let graph = input::read_graph(file)?;
+    let (graph, _) = input::read_graph(file)?;
     if graph.order() > 100 {
         return Ok(());
     }

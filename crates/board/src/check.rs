@@ -27,6 +27,8 @@ pub enum Flaw {
     NotClosed { step: usize, last: String, start: String, wanted: String },
     #[error("step {step}: the tour ends on {last}, but the end is {end}")]
     WrongEnd { step: usize, last: String, end: String },
+    #[error("the tour does not use the fixed edge from {from} to {to}")]
+    FixedEdgeUnused { from: String, to: String },
 }
 
 pub(crate) fn is_knight_move(from: Square, to: Square) -> bool {
@@ -34,8 +36,30 @@ pub(crate) fn is_knight_move(from: Square, to: Square) -> bool {
 }
 
 /// Checks that `path` is a tour: legal moves from the start, over every free square once, to the
-/// finish.
+/// finish, and along any fixed edges of a graph.
 pub fn check_tour(problem: &Problem, path: impl IntoIterator<Item = Square>) -> Result<(), Flaw> {
+    let fixed = problem.rules().graph().map_or(&[][..], |graph| graph.fixed_edges());
+    if fixed.is_empty() {
+        return check_cover(problem, path);
+    }
+    let path: Vec<_> = path.into_iter().collect();
+    check_cover(problem, path.iter().copied())?;
+    let mut steps = vec![None; problem.size().area()];
+    for (step, vertex) in path.iter().enumerate() {
+        steps[vertex.x as usize] = Some(step);
+    }
+    for &[a, b] in fixed {
+        let gap = steps[a as usize].zip(steps[b as usize]).map(|(a, b)| a.abs_diff(b));
+        let closes = problem.finish() == Finish::Closed && gap == Some(path.len() - 1);
+        if gap != Some(1) && !closes {
+            let [from, to] = [a, b].map(|end| name(problem.board(), Square::new(end, 0)));
+            return Err(Flaw::FixedEdgeUnused { from, to });
+        }
+    }
+    Ok(())
+}
+
+fn check_cover(problem: &Problem, path: impl IntoIterator<Item = Square>) -> Result<(), Flaw> {
     let (board, start) = (problem.board(), problem.start());
     let mut unvisited = board.free_map();
     let (step, last) = walk_once(problem, path, &mut unvisited)?.ok_or(Flaw::Empty)?;

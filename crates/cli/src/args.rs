@@ -1,5 +1,7 @@
 //! Groups of flags that several verbs share.
 
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,7 +18,7 @@ use tourlab_search::{Budget, MAX_THREADS};
 use crate::one_case::CaseArgs;
 use crate::terminal::say;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Board")]
 pub struct GroundArgs {
     /// Files by ranks, or one number for a square board [default: 8]
@@ -25,10 +27,13 @@ pub struct GroundArgs {
     /// A drawing with the top rank first: . free, # blocked, S the start
     #[arg(long, value_name = "FILE", conflicts_with = "board")]
     board_file: Option<PathBuf>,
+    /// The mark of a free square in the drawing, if it is not a dot; the other mark is then blocked
+    #[arg(long, value_name = "MARK", requires = "board_file")]
+    free: Option<char>,
     /// A piece (camel), a leap (2,3), a union (knight+wazir) or a sequence (knight/king) [default: knight]
     #[arg(long, value_name = "RULE", allow_hyphen_values = true)]
     moves: Option<Moves>,
-    /// An edge list, DIMACS or TSPLIB HCP file, whose vertices take the place of squares
+    /// An edge list, DIMACS, TSPLIB HCP or graph6 file, whose vertices take the place of squares
     #[arg(long, value_name = "FILE", conflicts_with_all = ["board", "board_file", "moves"])]
     graph: Option<PathBuf>,
     /// Squares to remove, as in e4,d5
@@ -37,13 +42,30 @@ pub struct GroundArgs {
 }
 
 impl GroundArgs {
+    /// Fails if `output` is the file that the board comes from, under any name.
+    pub fn refuse_to_replace(&self, output: Option<&Path>) -> Result<()> {
+        let identity = |path: &Path| {
+            path.metadata().ok().filter(Metadata::is_file).map(|it| (it.dev(), it.ino()))
+        };
+        let input = self.graph.as_deref().or(self.board_file.as_deref()).and_then(identity);
+        match output.filter(|&output| input.is_some() && identity(output) == input) {
+            Some(file) => {
+                Err(Error::bad_input("it is the input, so the picture needs another name")
+                    .within(file.display()))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The board, and the start that its drawing marks.
     pub fn drawing(&self) -> Result<Drawing> {
         let Drawing { mut board, start } = match (&self.graph, &self.board_file) {
             (Some(file), _) => {
-                Drawing { board: Board::of_graph(input::read_graph(file)?), start: None }
+                let (graph, how) = input::read_graph(file)?;
+                say(format_args!("{}: {how}", file.display()));
+                Drawing { board: Board::of_graph(graph), start: None }
             }
-            (None, Some(file)) => input::read_drawing(file)?,
+            (None, Some(file)) => input::read_drawing(file, self.free)?,
             (None, None) => {
                 let size = self.board.map_or(Size::new(8, 8), Ok);
                 let board = size.and_then(|size| Board::new(size, &[]));
@@ -65,10 +87,10 @@ impl GroundArgs {
 // clap leaves the group of a struct empty if it flattens another, so this one lists its flags.
 #[derive(Args)]
 #[command(next_help_heading = "Board")]
-#[group(args = ["board", "board_file", "moves", "graph", "block", "start", "end", "closed"])]
+#[group(args = ["board", "board_file", "free", "moves", "graph", "block", "start", "end", "closed"])]
 pub struct BoardArgs {
     #[command(flatten)]
-    ground: GroundArgs,
+    pub ground: GroundArgs,
     /// The first square, as a1 or x,y from 0; solve also takes `all` [default: a1, or the first vertex]
     #[arg(long, value_name = "SQUARE", allow_hyphen_values = true)]
     start: Option<String>,
@@ -88,6 +110,16 @@ impl BoardArgs {
     /// The board, and the start that its drawing marks.
     pub fn drawing(&self) -> Result<Drawing> {
         self.ground.drawing()
+    }
+
+    /// Whether the flags say what is blocked.
+    pub fn has_obstacles(&self) -> bool {
+        !self.ground.block.is_empty() || self.ground.board_file.is_some()
+    }
+
+    /// The board, which has `size` unless the flags give it another.
+    pub fn drawing_of(&self, size: Size) -> Result<Drawing> {
+        GroundArgs { board: self.ground.board.or(Some(size)), ..self.ground.clone() }.drawing()
     }
 
     pub fn graph_file(&self) -> Option<&Path> {
@@ -320,7 +352,7 @@ pub struct RunArgs {
     /// Take no counters and draw no flamegraphs
     #[arg(long)]
     pub no_profile: bool,
-    /// Exit 3 if a comparison is inconclusive, or could not be made
+    /// Exit 3 if a comparison is inconclusive or could not be made, or if an answer refutes a case's expect
     #[arg(long)]
     pub strict: bool,
 }

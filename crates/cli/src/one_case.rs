@@ -13,7 +13,7 @@ const DEFAULT_QUEENS: u32 = 15;
 // clap leaves the group of a struct empty if it flattens another, so this one lists its flags.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Board")]
-#[group(args = ["queens", "count", "board", "board_file", "moves", "graph", "block", "start", "end", "closed"])]
+#[group(args = ["queens", "count", "board", "board_file", "free", "moves", "graph", "block", "start", "end", "closed"])]
 pub struct CaseArgs {
     /// Count N-Queens, and find no tour [default for a profile of a solver of N-Queens alone: 15]
     #[arg(long, value_name = "N", conflicts_with = "BoardArgs")]

@@ -58,6 +58,11 @@ impl RunFolder {
             ));
             return ended.map(|()| records);
         }
+        if ended.is_err() {
+            self.spare_finished_run(|folder| {
+                Records::load(folder).is_ok_and(|run| run.info.incomplete)
+            })?;
+        }
         records.info.incomplete = ended.is_err();
         records.info.notes.extend(own_worker::caveat(&records));
         tourlab_lab::summarise(&mut records);
@@ -75,6 +80,17 @@ impl RunFolder {
         rendered.map_err(Error::failure)?;
         self.announce();
         ended.and(printed).map(|()| records)
+    }
+
+    /// Call before saving a run that was cut short. If a finished one is here, this moves to a new
+    /// folder within.
+    pub fn spare_finished_run(&mut self, is_incomplete: impl Fn(&Path) -> bool) -> Result<()> {
+        if self.out.holds_run() && !is_incomplete(self.out.path()) {
+            let refuge = new_folder(self.out.path(), "incomplete")?;
+            say(format_args!("the finished run in {} is as it was", self.out.path().display()));
+            self.out = OutDir::claim(&refuge)?;
+        }
+        Ok(())
     }
 
     /// Writes `files`, and keeps the others that are in the folder.

@@ -16,8 +16,10 @@ pub fn conclude(records: &Records, strict: bool) -> Result<Exit> {
     let faulty = records.results.iter().find(|row| row.status.is_fault());
     let faulty = faulty
         .map(|row| format!("{} on {} is {}: {}", row.solver, row.case, row.status, row.detail));
+    let passed =
+        if strict && !records.info.refuted.is_empty() { Exit::Regression } else { Exit::Done };
     let Some(comparison) = &records.comparison else {
-        return Ok(faulty.map_or(Exit::Done, |fault| Exit::after(&Error::Failure(fault))));
+        return Ok(faulty.map_or(passed, |fault| Exit::after(&Error::Failure(fault))));
     };
 
     let open = comparison
@@ -41,7 +43,7 @@ pub fn conclude(records: &Records, strict: bool) -> Result<Exit> {
             &Error::failure(&comparison.old_faults[0])
                 .within("nothing was compared, since the old side fails"),
         ),
-        None => Exit::Done,
+        None => passed,
     };
     print(format_args!("\n{}", tourlab_report::terminal::verdict(records, colour()).trim_end()))?;
     Ok(exit)

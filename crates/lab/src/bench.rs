@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tourlab_protocol::Measure;
-use tourlab_records::{AnswerRecord, MemoryRow, Records, ResultRow, Status};
+use tourlab_records::{AnswerRecord, MemoryRow, Records, ResultRow, RunInfo, Status};
 
 use crate::cores::Cores;
 use crate::cross_check::cross_check;
@@ -43,7 +43,7 @@ pub fn measure<'a>(
             })
         });
         for (&(number, case), cells) in family.iter().zip(&mut cells) {
-            records.info.cases[number].expect = settle(case, cells, &mut records.info.notes);
+            records.info.cases[number].expect = settle(case, cells, &mut records.info);
             cells.iter().for_each(|cell| cell.record(records));
         }
         ending?;
@@ -74,7 +74,8 @@ fn notes_on_inputs(suite: &Suite, roster: &[Contender]) -> Vec<String> {
 }
 
 /// Holds a case's trials against each other, and returns its answer as far as it is now known.
-fn settle(case: &Case, cells: &mut [Cell], notes: &mut Vec<String>) -> Option<String> {
+fn settle(case: &Case, cells: &mut [Cell], info: &mut RunInfo) -> Option<String> {
+    let RunInfo { notes, refuted, .. } = info;
     let mut trials: Vec<_> = cells.iter_mut().flat_map(Cell::labelled_trials).collect();
     let shown = cross_check(case, &mut trials);
     let has_count = |trial: &Trial| trial.count().is_some();
@@ -100,7 +101,9 @@ fn settle(case: &Case, cells: &mut [Cell], notes: &mut Vec<String>) -> Option<St
     }
     let shown = shown?;
     if let Some(stated) = case.expect.filter(|&stated| stated != shown) {
-        notes.push(format!("{} expects {stated}, but a checked answer shows {shown}.", case.id));
+        let sentence = format!("{} expects {stated}, but a checked answer shows {shown}.", case.id);
+        notes.push(sentence.clone());
+        refuted.push(sentence);
     }
     Some(shown.to_string())
 }

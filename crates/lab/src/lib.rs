@@ -48,7 +48,7 @@ pub use contender::Contender;
 pub use cores::Cores;
 pub use judge::judge;
 pub use lineup::SolverChoice;
-pub use problem::{Files, Problem};
+pub use problem::{Files, Problem, Table};
 pub use roster::{contender, roster};
 pub use run_info::describe_run;
 pub use session::Session;

@@ -18,7 +18,7 @@ pub trait Problem {
     fn case(&self, keys: &Keys, files: Files) -> Result<Case>;
 
     /// The cases of a CSV file, if this is the problem that reads those.
-    fn table_of_cases(&self, _text: &str) -> Option<Result<Vec<Case>>> {
+    fn table_of_cases(&self, _text: &str) -> Option<Result<Table>> {
         None
     }
 
@@ -31,6 +31,15 @@ pub trait Problem {
     fn features(&self) -> Vec<&'static str> {
         Vec::new()
     }
+}
+
+/// What a CSV file of cases holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    /// Its cases.
+    pub cases: Vec<Case>,
+    /// What else is in it, and was not used.
+    pub notes: Vec<String>,
 }
 
 /// Where the files lie that a suite names.

@@ -9,7 +9,7 @@ use crate::{Build, Case, Contender, Suite};
 /// What `run.json` says of a run of `suite` by `roster` that begins now on this machine.
 pub fn describe_run(suite: &Suite, build: &Build, roster: &[Contender]) -> RunInfo {
     let host = tourlab_probe::host::Host::detect();
-    let mut notes = Vec::new();
+    let mut notes = suite.notes.clone();
     if build.info.flags.iter().any(|flag| flag == "opt-level=0") {
         notes.push(
             "This is not a release build, so its times mislead; use cargo run --release."

@@ -5,14 +5,12 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tourlab_board::{Drawing, Rules};
+use tourlab_board::{Drawing, Graph, Rules};
 use tourlab_lab::input::read_text;
 use tourlab_lab::study::Study;
-use tourlab_lab::{Result, Suite};
+use tourlab_lab::{Case, Result, Suite};
 use tourlab_problems::in_lab;
-use tourlab_problems::tour::input::{
-    self, Submitted, parse_board_set, read_board_set, read_drawing, read_graph,
-};
+use tourlab_problems::tour::input::{self, Submitted};
 
 const BOARDS: &str =
     "id,board,blocked,start,closed,expect\none,8x8,e4 d5,a1,true,tour\ntwo,5x5,,b1,false,no-tour\n";
@@ -22,6 +20,7 @@ const GRAPHS: [&str; 3] = [
     "c a path\np edge 3 2\ne 1 2\ne 2 3\n",
     "TYPE : HCP\nDIMENSION : 3\nEDGE_DATA_SECTION\n1 2\n2 3\n-1\nEOF\n",
 ];
+const FIXED: &str = "DIMENSION : 2\nEDGE_DATA_FORMAT : ADJ_LIST\nEDGE_DATA_SECTION\n1 2 -1\n-1\nFIXED_EDGES :\n1 2\n-1\n";
 const STUDY: &str = "claim = 'c'\n[[suite.case]]\nboard = 5\n[[figure]]\nname = 'n'\nmetric = 'nodes'\nvariant = 'naive'\nclaimed = 'over 1'\n";
 const DRAWING: &str = "..#\nS..\n";
 
@@ -35,6 +34,22 @@ fn read<T>(reader: impl Fn(&Path) -> Result<T>, contents: impl AsRef<[u8]>) -> R
 
 fn parse_answer(text: &str) -> Result<Submitted> {
     input::parse_answer(&Rules::Knight, text)
+}
+
+fn parse_board_set(text: &str) -> Result<Vec<Case>> {
+    input::parse_board_set(text).map(|table| table.cases)
+}
+
+fn read_board_set(file: &Path) -> Result<Vec<Case>> {
+    input::read_board_set(file).map(|table| table.cases)
+}
+
+fn read_drawing(file: &Path) -> Result<Drawing> {
+    input::read_drawing(file, None)
+}
+
+fn read_graph(file: &Path) -> Result<Graph> {
+    input::read_graph(file).map(|(graph, _)| graph)
 }
 
 fn load_study(file: &Path) -> Result<Study> {
@@ -157,7 +172,9 @@ fn a_mistake_gets_its_file_line_and_cause() {
         parse_answer("a1 c2\ne3 4d").unwrap_err().to_string(),
         "line 2: \"4d\" is not a square such as e4"
     );
-    assert!(parse_answer("1,a1\n2,c2\n3,e3").unwrap_err().to_string().starts_with("line 1: "));
+    assert!(
+        parse_answer("1,a1\n2,c2\n4,e3").unwrap_err().to_string().starts_with("line 3: 4 is not")
+    );
 }
 
 #[test]
@@ -168,11 +185,11 @@ fn a_file_over_the_limit_is_refused_unread() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn a_damaged_file_is_read_or_refused_in_one_line(
-        sample in prop::sample::select(vec![BOARDS, SUITE, DRAWING, STUDY, GRAPHS[0], GRAPHS[1], GRAPHS[2], "a1 c2 e3", r#"{"path":["a1"]}"#]),
+        sample in prop::sample::select(vec![BOARDS, SUITE, DRAWING, STUDY, GRAPHS[0], GRAPHS[1], GRAPHS[2], "a1 c2 e3", r#"{"path":["a1"]}"#, "IheA@GUAo", FIXED, "2 | 1 #\n1 | . 2\n    a b\n", "[[1,null],[0,2]]", "(0,0) (2,1)", "1. a1 2. c2", "a,b # c\n#d,a\n"]),
         damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..6),
     ) {
         let mut bytes = sample.as_bytes().to_vec();

@@ -54,6 +54,9 @@ pub struct RunInfo {
     /// The caches that were simulated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cache_models: Vec<CacheModelInfo>,
+    /// The cases whose `expect` a checked answer has refuted, each in a sentence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refuted: Vec<String>,
     /// What the reader should know, each a sentence.
     pub notes: Vec<String>,
 }

@@ -1,5 +1,6 @@
 //! A whole run, and which file holds which part of it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
@@ -147,6 +148,27 @@ impl Records {
             profiles: read_json(folder, "profiles.json")?,
             comparison,
         })
+    }
+
+    /// A table that is cut at the end of a row still reads. But `summary.csv` has a row for the runs
+    /// of each solver on each case in `results.csv`, so the one shows what the other has lost.
+    pub fn refuse_lost_rows(&self, folder: &Path) -> Result<(), RecordError> {
+        let mut runs: BTreeMap<_, (usize, usize)> = BTreeMap::new();
+        for row in &self.results {
+            runs.entry((&row.case, &row.solver)).or_default().0 += 1;
+        }
+        for row in &self.summary {
+            runs.entry((&row.case, &row.solver)).or_default().1 += row.runs;
+        }
+        let Some(((case, solver), (listed, summed))) = runs.into_iter().find(|(_, (a, b))| a != b)
+        else {
+            return Ok(());
+        };
+        let short = if summed < listed { "summary.csv" } else { "results.csv" };
+        let cause = format!(
+            "it has lost rows: of {solver} on {case}, results.csv has {listed} runs and summary.csv has {summed}"
+        );
+        Err(RecordError::bad_input(&folder.join(short), cause))
     }
 }
 

@@ -47,10 +47,11 @@ pub fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| c.is_whitespace() || ",;:\"".contains(c)).filter(|word| !word.is_empty())
 }
 
+pub fn is_comment(line: &str) -> bool {
+    ["#", "%", "//"].iter().any(|mark| line.trim_start().starts_with(mark))
+}
+
 /// The lines that are neither empty nor comments, with their numbers.
 pub fn content(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let is_comment = |line: &str| ["#", "%", "//"].iter().any(|mark| line.starts_with(mark));
-    (1..)
-        .zip(text.lines())
-        .filter(move |(_, line)| !is_comment(line.trim_start()) && words(line).next().is_some())
+    (1..).zip(text.lines()).filter(|(_, line)| !is_comment(line) && words(line).next().is_some())
 }

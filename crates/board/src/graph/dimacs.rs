@@ -2,11 +2,13 @@
 
 use super::cells::{content, words};
 use super::numbered::stated;
-use super::{Draft, Graph, MAX_EDGES, at_line};
+use super::{Draft, Graph, MAX_EDGES, at_line, passed_over};
 use crate::BoardError;
 use crate::error::quoted;
 
-const UNDIRECTED: [&str; 5] = ["edge", "edges", "col", "hcp", "tw"];
+/// The kinds of problem on undirected graphs in the DIMACS, COLOR02 and PACE challenges.
+const UNDIRECTED: [&str; 10] =
+    ["edge", "edges", "col", "clq", "band", "hcp", "tw", "td", "ds", "cep"];
 
 /// The first words of a line, which are all that count.
 fn fields(line: &str) -> Vec<&str> {
@@ -36,7 +38,15 @@ pub fn is_in(text: &str) -> bool {
     });
     let is_edge =
         |line| matches!(fields(line)[..], [e, a, b] if is(e, "e") && is_number(a) && is_number(b));
-    has_header || lines.next().is_some_and(is_edge) && lines.all(is_edge)
+    let is_short_header =
+        |line| matches!(fields(line)[..], [p, a, b] if is(p, "p") && is_number(a) && is_number(b));
+    match (lines.next(), lines.clone().next()) {
+        _ if has_header => true,
+        (Some(first), Some(second)) if is_short_header(first) => {
+            is_edge(second) || lines.all(|line| words(line).all(is_number))
+        }
+        (first, _) => first.is_some_and(is_edge) && lines.all(is_edge),
+    }
 }
 
 struct Header {
@@ -45,11 +55,34 @@ struct Header {
     draft: Draft,
 }
 
-pub fn parse(text: &str) -> Result<Graph, BoardError> {
-    let mut header = None;
+pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError> {
+    let (mut header, mut titles, mut of_vertices) = (None, Vec::new(), Vec::new());
     for (number, line) in content(text) {
-        read_line(number, line, &mut header).map_err(at_line(number))?;
+        let fields = fields(line);
+        match (&*fields[0].to_ascii_lowercase(), &fields[1..], &mut header) {
+            ("c", ..) => Ok(()),
+            // These give a vertex a weight, its allowed colours or a place in the plane.
+            ("n" | "f" | "v" | "d" | "x", _, Some(_)) => {
+                of_vertices.push(number);
+                Ok(())
+            }
+            ("p", _, Some(Header { line, .. })) => {
+                Err(format!("a second `p` line, after line {line}"))
+            }
+            ("p", rest, header) => read_header(number, rest, line).map(|read| *header = Some(read)),
+            ("e", _, None) => Err("an edge comes before `p edge VERTICES EDGES`".to_owned()),
+            (_, _, None) => {
+                titles.push(number);
+                Ok(())
+            }
+            ("e", &[a, b] | &[a, b, _], Some(header)) => header.draft.numbered_edge(a, b),
+            (a, &[b], Some(header)) if a != "e" => header.draft.numbered_edge(a, b),
+            _ => Err(format!("expected `e A B`, found {}", quoted(line))),
+        }
+        .map_err(at_line(number))?;
     }
+    remarks.extend(passed_over(&titles, "a title"));
+    remarks.extend(passed_over(&of_vertices, "weights, colours or places of vertices"));
     let Header { line, edges, draft } =
         header.ok_or_else(|| BoardError("there is no line `p edge VERTICES EDGES`".to_owned()))?;
     let listed = draft.edges.len();
@@ -61,22 +94,12 @@ pub fn parse(text: &str) -> Result<Graph, BoardError> {
     Ok(graph)
 }
 
-fn read_line(number: usize, line: &str, header: &mut Option<Header>) -> Result<(), String> {
-    let fields = fields(line);
-    match (&*fields[0].to_ascii_lowercase(), &fields[1..], header) {
-        // An `n` line gives a vertex a weight.
-        ("c" | "n", ..) => Ok(()),
-        ("p", _, Some(first)) => Err(format!("a second `p` line, after line {}", first.line)),
-        ("p", &[kind, order, size], header) if UNDIRECTED.iter().any(|known| is(kind, known)) => {
-            let edges = stated(size, "edges", MAX_EDGES)?;
-            *header = Some(Header { line: number, edges, draft: Draft::numbered(order)? });
-            Ok(())
-        }
-        ("p", ..) => Err(format!("expected `p edge VERTICES EDGES`, found {}", quoted(line))),
-        ("e", _, None) => Err("an edge comes before `p edge VERTICES EDGES`".to_owned()),
-        (_, _, None) => Ok(()),
-        ("e", &[a, b] | &[a, b, _], Some(header)) => header.draft.numbered_edge(a, b),
-        (a, &[b], Some(header)) if a != "e" => header.draft.numbered_edge(a, b),
-        _ => Err(format!("expected `e A B`, found {}", quoted(line))),
-    }
+fn read_header(number: usize, fields: &[&str], line: &str) -> Result<Header, String> {
+    let (order, size) = match *fields {
+        [kind, order, size] if UNDIRECTED.iter().any(|known| is(kind, known)) => (order, size),
+        [order, size] if order.parse::<u64>().is_ok() => (order, size),
+        _ => return Err(format!("expected `p edge VERTICES EDGES`, found {}", quoted(line))),
+    };
+    let edges = stated(size, "edges", MAX_EDGES)?;
+    Ok(Header { line: number, edges, draft: Draft::numbered(order)? })
 }

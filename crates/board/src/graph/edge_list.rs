@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::cells::{Separator, content, unquoted};
-use super::{Draft, Graph, MAX_VERTICES, at_line};
+use super::{Draft, Graph, MAX_VERTICES, at_line, comments, passed_over};
 use crate::BoardError;
 use crate::error::quoted;
 
@@ -27,6 +27,12 @@ const ENDS: [[&str; 2]; 12] = [
     ["u", "v"],
 ];
 
+/// Words that may follow those of [`ENDS`], as in `from_id`.
+const SUFFIXES: [&str; 6] = ["", "id", "node", "vertex", "name", "index"];
+/// What a column of row numbers may be called.
+const ROW_NUMBERS: [&str; 8] = ["id", "no", "nr", "n", "row", "index", "edge", "edgeid"];
+const DIRECTED: &str = "an arrow is a directed edge, and graphs here are undirected";
+
 type Cells<'a> = Vec<Cow<'a, str>>;
 
 struct List<'a> {
@@ -34,8 +40,16 @@ struct List<'a> {
     separator: Separator,
 }
 
-pub fn parse(text: &str) -> Result<Graph, BoardError> {
-    let list = List { text, separator: separator_of(text) };
+pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError> {
+    let separator = separator_of(text);
+    let list = List { text: &comments::without_trailing(text, separator), separator };
+    let has_arrow =
+        |cells: &Cells| matches!(&cells[..], [only] if only.contains("->") || only.contains('→'));
+    if let Some((number, _)) =
+        list.rows().next().filter(|_| list.rows().all(|row| has_arrow(&row.1)))
+    {
+        return Err(at_line(number)(DIRECTED.to_owned()));
+    }
     let (skipped, columns) = match list.header() {
         Some((place, columns)) => (place + 1, Some(columns)),
         None => (list.lines_above_edges()?, None),
@@ -62,7 +76,49 @@ pub fn parse(text: &str) -> Result<Graph, BoardError> {
         };
         ends.and_then(|ends| add_edge(&mut draft, &cells, ends)).map_err(at_line(number))?;
     }
+    comments::refuse_lost_edges(text, separator, &draft)?;
+    refuse_fractions(&draft)?;
+
+    let above: Vec<_> = list.rows().take(skipped).collect();
+    let titles = &above[..skipped - usize::from(columns.is_some())];
+    let titles = Vec::from_iter(titles.iter().map(|&(number, _)| number));
+    remarks.extend(passed_over(&titles, "a title, a header or counts"));
+    if let (Some((ends, _)), Some((_, header))) = (columns, above.last()) {
+        let others = header.iter().enumerate().filter(|(column, _)| !ends.contains(column));
+        remarks.extend(others.map(|(_, name)| format!("the column {} is not used", quoted(name))));
+    } else if list
+        .rows()
+        .nth(skipped)
+        .is_some_and(|(_, cells)| cells.len() > 2 && plain_ends(&cells, 3) == Ok([0, 1]))
+    {
+        remarks.push(
+            "the first two cells of a line are its edge, and the third is not used".to_owned(),
+        );
+    }
     draft.finish().map_err(|_| BoardError("it holds no edges".to_owned()))
+}
+
+/// A spreadsheet or pandas may write the numbers of one column as `2.0` and of the other as `2`.
+fn refuse_fractions(draft: &Draft) -> Result<(), BoardError> {
+    for name in &draft.vertices {
+        if let Some((whole, fraction)) = name.split_once('.')
+            && is_number(name)
+            && fraction.bytes().all(|digit| digit == b'0')
+            && draft.vertices.contains(whole)
+        {
+            return Err(BoardError(format!(
+                "{} and {} would be two vertices; write each number in one way",
+                quoted(whole),
+                quoted(name)
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// A column's name without case, spaces or punctuation.
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_', '-', '.'], "")
 }
 
 fn add_edge(draft: &mut Draft, cells: &Cells, ends: [usize; 2]) -> Result<(), String> {
@@ -76,9 +132,7 @@ fn add_edge(draft: &mut Draft, cells: &Cells, ends: [usize; 2]) -> Result<(), St
 /// Without a header a line has two names, and may have a weight if all lines do.
 fn plain_ends(cells: &Cells, width: usize) -> Result<[usize; 2], String> {
     match &cells[..] {
-        [_, arrow, _, ..] if ["->", "→"].contains(&&**arrow) => {
-            Err("an arrow is a directed edge, and graphs here are undirected".to_owned())
-        }
+        [_, arrow, _, ..] if ["->", "→"].contains(&&**arrow) => Err(DIRECTED.to_owned()),
         [_, dash, _] if ["-", "--"].contains(&&**dash) => Ok([0, 2]),
         [_, _, data, ..] if data.starts_with(['{', '#']) => Ok([0, 1]),
         [_, _, weight] if width == 3 && is_number(&weight.replace(',', ".")) => Ok([0, 1]),
@@ -104,12 +158,13 @@ fn separator_of(text: &str) -> Separator {
         let mut cells = Separator::One(separator).split(line).filter(|cell| !cell.is_empty());
         cells.next().is_some_and(|first| !first.ends_with([',', ';'])) && cells.next().is_some()
     };
-    // In `0,0 1,2` the commas belong to the names.
+    // In `0,0 1,2` the commas belong to the names. Such a file may have a header without any, and
+    // weights.
     let are_in_names = |separator: char| {
-        sample().all(|line| {
+        sample().filter(|line| line.contains(separator)).all(|line| {
             let mut words = Separator::Space.split(line);
             words.by_ref().take(2).filter(|word| splits(separator, word)).count() == 2
-                && words.next().is_none()
+                && words.all(is_number)
         })
     };
     let votes = |separator: char| sample().filter(|line| splits(separator, line)).count();
@@ -147,9 +202,11 @@ impl<'a> List<'a> {
     /// The header's place among the rows, the columns of the two ends, and the number of columns.
     fn header(&self) -> Option<(usize, ([usize; 2], usize))> {
         for (place, (_, cells)) in self.rows().take(LINES_BEFORE_HEADER).enumerate() {
-            let plain = |cell: &str| cell.to_lowercase().replace([' ', '_'], "");
-            let column = |name: &str| cells.iter().position(|cell| plain(cell) == name);
-            let Some(ends) = ENDS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?])) else {
+            let column = |name: String| cells.iter().position(|cell| plain(cell) == name);
+            let mut pairs = SUFFIXES.iter().flat_map(|suffix| {
+                ENDS.iter().map(move |pair| pair.map(|end| format!("{end}{suffix}")))
+            });
+            let Some(ends) = pairs.find_map(|[a, b]| Some([column(a)?, column(b)?])) else {
                 continue;
             };
             // `u v` is an edge if those vertices turn up in another row.
@@ -175,12 +232,22 @@ impl<'a> List<'a> {
             let mut below = self.rows().skip(place + 1).peekable();
             let is_counts =
                 is_numeric(&cells) && self.are_counts(place, &cells).map_err(at_line(number))?;
+            // If nothing below is an edge, the fault is in the first line and not the last.
+            if below.peek().is_none() && cells.len() < 2 {
+                return Ok(0);
+            }
             if is_counts
                 || is_numeric(&cells)
                 || below.peek().is_none()
                 || self.mentions(place + 1, &names)
             {
                 return Ok(place + usize::from(is_counts));
+            }
+            if cells.len() > 2 && ROW_NUMBERS.contains(&&*plain(&cells[0])) {
+                return Err(at_line(number)(format!(
+                    "the column {} may number the rows; name the columns of the edges from and to",
+                    quoted(&cells[0])
+                )));
             }
             let is_shaped_as_edge = cells.len() > 1 && plain_ends(&cells, cells.len()).is_ok();
             if is_shaped_as_edge && !below.all(|(_, cells)| is_numeric(&cells)) {

@@ -1,8 +1,10 @@
 //! Undirected graphs, and the files that they come in.
 
 mod cells;
+mod comments;
 mod dimacs;
 mod edge_list;
+mod graph6;
 mod numbered;
 mod problem;
 mod tsplib;
@@ -24,8 +26,8 @@ pub const MAX_VERTICES: usize = 1 << 20;
 pub const MAX_EDGES: usize = 1 << 22;
 const LONGEST_NAME: usize = 256;
 
-/// An undirected graph with named vertices, numbered from 0. It reads from an edge list, DIMACS or
-/// TSPLIB HCP, whichever the text is. Loops and repeated edges are dropped.
+/// An undirected graph with named vertices, numbered from 0. It reads from an edge list, DIMACS,
+/// TSPLIB HCP or graph6, whichever the text is. Loops and repeated edges are dropped.
 ///
 /// ```
 /// use tourlab_board::{Board, Finish, Graph, Problem, Square, check_tour};
@@ -41,12 +43,16 @@ const LONGEST_NAME: usize = 256;
 pub struct Graph {
     vertices: IndexSet<String>,
     edges: Vec<[u32; 2]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fixed: Vec<[u32; 2]>,
 }
 
 #[derive(Deserialize)]
 struct Unchecked {
     vertices: Vec<String>,
     edges: Vec<[u32; 2]>,
+    #[serde(default)]
+    fixed: Vec<[u32; 2]>,
 }
 
 impl Graph {
@@ -65,6 +71,24 @@ impl Graph {
         draft.finish()
     }
 
+    /// Reads a graph, as `parse` does. The sentence says how: in which format, with how many
+    /// vertices and edges, and what was passed over.
+    pub fn read(text: &str) -> Result<(Self, String), BoardError> {
+        let mut remarks = Vec::new();
+        let (format, graph) = if tsplib::is_in(text) {
+            ("TSPLIB", tsplib::parse(text, &mut remarks)?)
+        } else if dimacs::is_in(text) {
+            ("DIMACS", dimacs::parse(text, &mut remarks)?)
+        } else if graph6::is_in(text) {
+            ("graph6", graph6::parse(text)?)
+        } else {
+            ("an edge list", edge_list::parse(text, &mut remarks)?)
+        };
+        let (order, size) = (graph.order(), graph.edges.len());
+        remarks.insert(0, format!("read as {format}, with {order} vertices and {size} edges"));
+        Ok((graph, remarks.join("; ")))
+    }
+
     /// How many vertices it has.
     pub fn order(&self) -> usize {
         self.vertices.len()
@@ -73,6 +97,22 @@ impl Graph {
     /// Its edges in ascending order, each with the lower number first.
     pub fn edges(&self) -> &[[u32; 2]] {
         &self.edges
+    }
+
+    /// Those of its edges that every tour must use, in the same order.
+    pub fn fixed_edges(&self) -> &[[u32; 2]] {
+        &self.fixed
+    }
+
+    /// Makes every tour use an edge that it has.
+    fn fix(&mut self, [a, b]: [u32; 2]) -> Result<(), String> {
+        if !self.has_edge(a, b) {
+            return Err("a fixed edge is not among the edges; add it there too".to_owned());
+        }
+        if let Err(place) = self.fixed.binary_search(&[a.min(b), a.max(b)]) {
+            self.fixed.insert(place, [a.min(b), a.max(b)]);
+        }
+        Ok(())
     }
 
     pub(crate) fn has_edge(&self, a: u32, b: u32) -> bool {
@@ -124,7 +164,8 @@ impl Graph {
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
         // As sets they would be equal in any order.
-        self.vertices.as_slice() == other.vertices.as_slice() && self.edges == other.edges
+        self.vertices.as_slice() == other.vertices.as_slice()
+            && (&self.edges, &self.fixed) == (&other.edges, &other.fixed)
     }
 }
 
@@ -138,7 +179,9 @@ impl TryFrom<Unchecked> for Graph {
     type Error = BoardError;
 
     fn try_from(graph: Unchecked) -> Result<Self, BoardError> {
-        Self::new(graph.vertices, graph.edges)
+        let mut checked = Self::new(graph.vertices, graph.edges)?;
+        graph.fixed.into_iter().try_for_each(|edge| checked.fix(edge)).map_err(BoardError)?;
+        Ok(checked)
     }
 }
 
@@ -146,13 +189,7 @@ impl FromStr for Graph {
     type Err = BoardError;
 
     fn from_str(text: &str) -> Result<Self, BoardError> {
-        if tsplib::is_in(text) {
-            tsplib::parse(text)
-        } else if dimacs::is_in(text) {
-            dimacs::parse(text)
-        } else {
-            edge_list::parse(text)
-        }
+        Self::read(text).map(|(graph, _)| graph)
     }
 }
 
@@ -202,10 +239,21 @@ impl Draft {
         self.edges.retain(|[a, b]| a != b);
         self.edges.sort_unstable();
         self.edges.dedup();
-        Ok(Graph { vertices: self.vertices, edges: self.edges })
+        Ok(Graph { vertices: self.vertices, edges: self.edges, fixed: Vec::new() })
     }
 }
 
 fn at_line(number: usize) -> impl Fn(String) -> BoardError {
     move |cause| BoardError(format!("line {number}: {cause}"))
+}
+
+/// Says that the lines with these numbers were passed over, if any were.
+fn passed_over(lines: &[usize], as_what: &str) -> Option<String> {
+    match lines {
+        [] => None,
+        [only] => Some(format!("line {only} was passed over as {as_what}")),
+        [first, ..] => {
+            Some(format!("{} lines from line {first} were passed over as {as_what}", lines.len()))
+        }
+    }
 }

@@ -14,6 +14,7 @@ use tourlab_problems::tour::solvable_boards;
 
 use crate::args::one_to;
 use crate::exit::Exit;
+use crate::progress::{Gauge, roughly};
 use crate::terminal::{emit, save};
 
 /// Write a seeded set of boards as CSV
@@ -74,6 +75,13 @@ impl Generate {
             .map_err(Error::bad_input)?
             .map(|problem| problem.with_moves(moves.clone()));
         let boards: Box<dyn Iterator<Item = Problem> + '_> = if self.solvable {
+            let (mut gauge, mut tried) = (Gauge::new(), 0);
+            let boards = boards.inspect(|_| {
+                gauge.show(0, 1, |elapsed| {
+                    format!("{tried} boards tried after {}", roughly(elapsed.as_secs_f64()))
+                });
+                tried += 1;
+            });
             Box::new(solvable_boards(boards, self.count)?.into_iter())
         } else {
             Box::new(boards.take(self.count))

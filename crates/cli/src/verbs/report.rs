@@ -63,7 +63,7 @@ impl Report {
     }
 
     fn combine(&self) -> Result<()> {
-        let load = |run: &PathBuf| Ok((self.label(run), Records::load(run)?));
+        let load = |run: &PathBuf| Ok((self.label(run), load_whole(run)?));
         let runs: Vec<_> = self.runs.iter().map(load).collect::<Result<_>>()?;
         let files = tourlab_report::render_many(&runs).map_err(Error::failure)?;
         let mut folder = RunFolder::claim(self.out.as_deref(), "report")?;
@@ -93,7 +93,7 @@ struct Redrawn {
 
 impl Redrawn {
     fn suite(run: &Path) -> Result<Self> {
-        let records = Records::load(run)?;
+        let records = load_whole(run)?;
         let report = tourlab_report::render(&records, &tourlab_problems::galleries(&records))
             .map_err(Error::failure)?;
         let mut text = tables_of(&records);
@@ -132,4 +132,10 @@ fn holds(folder: &Path, file: &OutFile) -> bool {
 
 fn is_same_folder(one: &Path, other: &Path) -> bool {
     matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+}
+
+fn load_whole(run: &Path) -> Result<Records> {
+    let records = Records::load(run)?;
+    records.refuse_lost_rows(run)?;
+    Ok(records)
 }

@@ -58,6 +58,7 @@ struct Found {
 impl Route {
     pub fn run(&self) -> Result<Exit> {
         interrupt::exit_at_once()?;
+        self.ground.refuse_to_replace(self.svg.as_deref())?;
         let Drawing { board, start } = self.ground.drawing()?;
         let square = |name: &str| board.rules().square(name);
         let (from, to) = (

@@ -7,6 +7,7 @@ use clap::Args;
 use tourlab_lab::input::parse_duration;
 use tourlab_lab::{Error, Result, interrupt, study};
 use tourlab_records::RunKind;
+use tourlab_records::studies::Studies;
 
 use crate::exit::Exit;
 use crate::own_worker::own_worker;
@@ -73,6 +74,11 @@ impl Study {
         // An earlier run in the folder is worth more than a run with nothing in it.
         if !records.studies.is_empty() {
             records.info.incomplete = ended.is_err();
+            if ended.is_err() {
+                folder.spare_finished_run(|folder| {
+                    Studies::load(folder).is_ok_and(|run| run.info.incomplete)
+                })?;
+            }
             let printed = print(tourlab_report::studies::text(&records, colour()));
             folder.replace_all(
                 &[records.to_files()?, tourlab_report::studies::render(&records)].concat(),

@@ -1,12 +1,14 @@
 //! `tourlab verify`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use clap::Args;
-use tourlab_board::{Board, Finish, Problem, Square, check_tour};
+use tourlab_board::proof::Proof;
+use tourlab_board::{Board, Drawing, Finish, Problem, Rules, Square, check_tour};
 use tourlab_lab::input::{MAX_ANSWER_BYTES, read_text_up_to};
 use tourlab_lab::{Error, Result};
-use tourlab_problems::tour::input::{Submitted, parse_answer};
+use tourlab_problems::tour::input::{Grid, Submitted, parse_answer};
 
 use crate::args::BoardArgs;
 use crate::exit::Exit;
@@ -15,10 +17,11 @@ use crate::terminal::print;
 /// Check a tour, or a proof that there is none, without searching
 #[derive(Args)]
 #[command(after_help = "Examples:
+  tourlab verify grid.txt
   tourlab verify --board 8 --closed path.txt
   tourlab solve --board 5 --start b1 --format json | tourlab verify --board 5 --start b1 -")]
 pub struct Verify {
-    /// A list of squares or vertices, or the JSON that solve printed; - is standard input
+    /// A grid of move numbers, a list of squares, pairs or vertices, or what solve printed; - is standard input
     file: PathBuf,
     #[command(flatten)]
     board: BoardArgs,
@@ -29,34 +32,108 @@ type Verdict = Result<String, String>;
 
 impl Verify {
     pub fn run(&self) -> Result<Exit> {
-        let drawing = self.board.drawing()?;
         let text = read_text_up_to(&self.file, MAX_ANSWER_BYTES)?;
-        let submitted = parse_answer(drawing.board.rules(), &text)
-            .map_err(|error| error.within(self.file.display()))?;
+        // A grid may be what says how large the board is, so only a graph is read before it.
+        let graph = self.board.graph_file().map(|_| self.board.drawing()).transpose()?;
+        let rules = graph.as_ref().map_or(&Rules::Knight, |drawing| drawing.board.rules());
+        let submitted =
+            parse_answer(rules, &text).map_err(|error| error.within(self.file.display()))?;
+        let drawing = || graph.map_or_else(|| self.board.drawing(), Ok);
         let verdict = match submitted {
-            Submitted::Starts(starts) => {
-                check_each(&drawing.board, self.board.finish(&drawing.board)?, &starts)?
+            Submitted::Grid(grid) => self.check_grid(grid)?,
+            Submitted::Path(path) => check_path(&self.board.problem_on(drawing()?)?, &path),
+            Submitted::Cycle(path) => {
+                // People also give open tours in this form, so that reading comes first.
+                let problem = self.board.problem_on(drawing()?)?;
+                let returning = [&path[..], &path[..1]].concat();
+                check_path(&problem, &path)
+                    .or_else(|flaw| check_path(&problem, &returning).or(Err(flaw)))
             }
-            single => check(&self.board.problem_on(drawing)?, &single),
+            Submitted::Pairs(pairs) => check_pairs(&self.board.problem_on(drawing()?)?, &pairs),
+            Submitted::Proof(proof) => check_proof(&self.board.problem_on(drawing()?)?, &proof),
+            Submitted::Starts(starts) => {
+                let board = drawing()?.board;
+                check_each(&board, self.board.finish(&board)?, &starts)?
+            }
         };
         match verdict {
             Ok(what) => print(format_args!("valid: {what}")).map(|()| Exit::Done),
             Err(flaw) => print(format_args!("invalid: {flaw}")).map(|()| Exit::Failure),
         }
     }
+
+    /// A grid gives the size, the obstacles and the start, where the flags do not.
+    fn check_grid(&self, Grid { size, blocked, path }: Grid) -> Result<Verdict> {
+        let conflict = |cause: String| Err(Error::BadInput(cause).within(self.file.display()));
+        let Drawing { board, start } = self.board.drawing_of(size)?;
+        if board.size() != size {
+            return conflict(format!(
+                "the grid is {size}, but the flags give a board of {}",
+                board.size()
+            ));
+        }
+        let is_in_conflict =
+            |&&square: &&Square| self.board.has_obstacles() && board.is_free(square);
+        if let Some(square) = blocked.iter().find(is_in_conflict) {
+            return conflict(format!("the grid has {square} blocked, but the flags leave it free"));
+        }
+        let path = match path {
+            Ok(path) => path,
+            Err(flaw) => return Ok(Err(flaw)),
+        };
+        if let Some(square) = path.iter().find(|&&square| !board.is_free(square)) {
+            return Ok(Err(format!("the grid visits {square}, but the flags block it")));
+        }
+        let board = board.without(&blocked).map_err(Error::bad_input)?;
+        let problem =
+            self.board.problem_on(Drawing { board, start: start.or(path.first().copied()) })?;
+        let without = match problem.board().blocked().len() {
+            0 => String::new(),
+            obstacles => format!(" with {obstacles} blocked"),
+        };
+        let from = path.first().copied().unwrap_or_default();
+        Ok(check_path(&problem, &path)
+            .map(|what| format!("{what}, from {from} on {size}{without}")))
+    }
 }
 
-fn check(problem: &Problem, submitted: &Submitted) -> Verdict {
-    match submitted {
-        Submitted::Path(path) => match check_tour(problem, path.iter().copied()) {
-            Ok(()) => Ok(format!("a tour of {}", problem.rules().counted(path.len()))),
-            Err(flaw) => Err(flaw.to_string()),
-        },
-        Submitted::Proof(proof) => match proof.check(problem) {
-            Ok(()) => Ok(format!("there is no tour: {}", proof.explain(problem))),
-            Err(flaw) => Err(format!("the proof does not hold: {flaw}")),
-        },
-        Submitted::Starts(_) => Err("one start has answers for several".to_owned()),
+fn check_path(problem: &Problem, path: &[Square]) -> Verdict {
+    let (rules, squares) = (problem.rules(), problem.board().free_count());
+    let Err(flaw) = check_tour(problem, path.iter().copied()) else {
+        return Ok(format!("a tour of {}", rules.counted(squares)));
+    };
+    // A closed tour may be listed from any square, and may end with that square again. But a
+    // sequence of pieces begins with its first piece at the start, so its tours cannot be turned.
+    let returns = path.len() > 2 && path.first() == path.last();
+    let cycle = &path[..path.len() - usize::from(returns)];
+    let is_sequence = rules.moves().is_some_and(|moves| moves.turns().len() > 1);
+    let first = cycle.first().copied().filter(|_| !is_sequence).unwrap_or(problem.start());
+    let closed = Problem::new(problem.board().clone(), first, Finish::Closed);
+    let is_meant_closed =
+        problem.finish() == Finish::Closed || problem.finish() == Finish::Anywhere && returns;
+    let Some(closed) = closed.ok().filter(|_| is_meant_closed) else {
+        return Err(flaw.to_string());
+    };
+    match check_tour(&closed, cycle.iter().copied()) {
+        Ok(()) => Ok(format!("a tour of {} that is closed", rules.counted(squares))),
+        Err(as_cycle) if problem.finish() == Finish::Closed => Err(as_cycle.to_string()),
+        Err(_) => Err(flaw.to_string()),
+    }
+}
+
+/// A tour reaches the first file or rank unless both are blocked, so a 0 shows how its pairs count.
+fn check_pairs(problem: &Problem, pairs: &[[u32; 2]]) -> Verdict {
+    let has_edge = problem.board().free_squares().any(|square| square.x == 0 || square.y == 0);
+    let from = u32::from(has_edge && !pairs.iter().flatten().any(|&number| number == 0));
+    let path = Vec::from_iter(pairs.iter().map(|&[x, y]| Square::new(x - from, y - from)));
+    check_path(problem, &path)
+        .map_err(|flaw| format!("{flaw}; a pair is x,y with a1 at {from},{from}"))
+}
+
+fn check_proof(problem: &Problem, proof: &Proof) -> Verdict {
+    match proof.check(problem) {
+        Ok(()) => Ok(format!("there is no tour: {}", proof.explain(problem))),
+        Err(flaw) => Err(format!("the proof does not hold: {flaw}")),
     }
 }
 
@@ -66,19 +143,31 @@ fn check_each(
     finish: Finish,
     starts: &[(Square, Option<Submitted>)],
 ) -> Result<Verdict> {
-    let mut checked = 0;
+    let (mut listed, mut checked) = (HashSet::new(), HashSet::new());
     for (start, submitted) in starts {
-        let Some(submitted) = submitted else { continue };
-        if let Err(flaw) = check(
-            &Problem::new(board.clone(), *start, finish).map_err(Error::bad_input)?,
-            submitted,
-        ) {
+        listed.insert(*start);
+        let problem = Problem::new(board.clone(), *start, finish).map_err(Error::bad_input)?;
+        let verdict = match submitted {
+            Some(Submitted::Path(path)) => check_path(&problem, path),
+            Some(Submitted::Proof(proof)) => check_proof(&problem, proof),
+            _ => continue,
+        };
+        if let Err(flaw) = verdict {
             return Ok(Err(format!("from {}: {flaw}", board.rules().name(*start))));
         }
-        checked += 1;
+        checked.insert(*start);
     }
-    match checked {
-        0 => Err(Error::bad_input("no start has a tour or a short proof to check")),
-        _ => Ok(Ok(format!("the tours or proofs that {checked} of {} starts have", starts.len()))),
+    let is_missing = |&start: &Square| finish.end() != Some(start) && !listed.contains(&start);
+    let missing = Vec::from_iter(board.free_squares().filter(is_missing));
+    match (missing.first(), checked.len()) {
+        (Some(&first), _) => Ok(Err(format!(
+            "{} starts are missing, from {} on",
+            missing.len(),
+            board.rules().name(first)
+        ))),
+        (None, 0) => Err(Error::bad_input("no start has a tour or a short proof to check")),
+        (None, checked) => {
+            Ok(Ok(format!("the tours or proofs that {checked} of {} starts have", listed.len())))
+        }
     }
 }

@@ -197,11 +197,12 @@ impl Ran {
         self
     }
 
-    /// Asserts exit status 2, with no results and one line that holds `cause`.
+    /// Asserts exit status 2, with no results and one line that holds `cause`, besides any on how a graph was read.
     #[track_caller]
     pub fn refuses(self, cause: &str) {
         let ran = self.exits(2).says(cause);
-        assert_eq!((&*ran.stdout, ran.stderr.lines().count()), ("", 1), "{}", ran.stderr);
+        let lines = ran.stderr.lines().filter(|line| !line.contains(": read as "));
+        assert_eq!((&*ran.stdout, lines.count()), ("", 1), "{}", ran.stderr);
     }
 
     pub fn json(&self) -> serde_json::Value {

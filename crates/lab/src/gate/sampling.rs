@@ -177,7 +177,7 @@ fn goes_on(evidence: &mut Evidence, design: &Design, terms: Terms, phase: Phase)
     if phase == Phase::Regular || !evidence.can_stop(design) {
         return true;
     }
-    if phase == Phase::Overtime && evidence.leans_slower(terms) {
+    if phase == Phase::Overtime && evidence.leans_slower(design, terms) {
         return true;
     }
     evidence.stop(design, terms);
@@ -254,5 +254,12 @@ mod tests {
         assert!(goes_on_at(0.0, Phase::Regular) && goes_on_at(0.1, Phase::Overtime));
         assert!(!goes_on_at(0.0, Phase::Overtime) && !goes_on_at(-0.1, Phase::Overtime));
         assert!(!goes_on_at(0.1, Phase::Closing));
+
+        // Three pairs in four are 0.8% slower, which is within the band and short of proof.
+        let mut slight = Evidence::default();
+        for pair in 0..24 {
+            slight.add(if pair % 4 == 0 { -0.02 } else { 0.008 }, &design, terms);
+        }
+        assert!(goes_on(&mut slight, &design, terms, Phase::Overtime));
     }
 }

@@ -13,6 +13,9 @@ use crate::stats::{self, Estimate};
 
 const REGULAR_LOOKS: u32 = 6;
 const FEWEST_PAIRS: usize = 16;
+/// A ratio gets more time, though no verdict, on evidence with this many times the chance of error.
+/// Equal code then keeps someone waiting in at most about one run in seven.
+const LENIENCE: f64 = 30.0;
 
 pub(super) struct Design {
     /// The chance that the interval of one ratio misses, at any of its looks.
@@ -64,6 +67,11 @@ pub(super) struct Terms {
 }
 
 impl Terms {
+    /// The factor by which an interval is widened for what timing cannot show.
+    fn luck(self) -> f64 {
+        self.seed_luck * (1.0 + self.layout_allowance)
+    }
+
     fn band(self) -> f64 {
         band_of(self.threshold) + self.layout_allowance
     }
@@ -117,16 +125,20 @@ impl Evidence {
         }
     }
 
-    /// Whether the pairs so far point to a slowdown that more of them might prove.
-    pub fn leans_slower(&self, terms: Terms) -> bool {
-        stats::median(self.log_ratios.iter().copied()).exp() > 1.0 + terms.band()
+    /// Whether the pairs so far point to a slowdown that more of them might prove: a large
+    /// one, or a small one that would already be proved if less confidence were asked for.
+    pub fn leans_slower(&self, design: &Design, terms: Terms) -> bool {
+        let hint = Estimate::of_median(&self.log_ratios, LENIENCE * design.alpha_of_ratio);
+        let hint = hint.map(|timing| terms.verdict(timing.widened(terms.luck())));
+        hint == Some(Verdict::Slower)
+            || stats::median(self.log_ratios.iter().copied()).exp() > 1.0 + terms.band()
     }
 
     fn look(&mut self, design: &Design, terms: Terms) {
         let Some(timing) = Estimate::of_median(&self.log_ratios, design.alpha_of_look()) else {
             return;
         };
-        let estimate = timing.widened(terms.seed_luck * (1.0 + terms.layout_allowance));
+        let estimate = timing.widened(terms.luck());
         let has_verdict = terms.verdict(estimate) != Verdict::Inconclusive;
         // More pairs cannot narrow the doubt that comes from the seeds.
         let seeds_outweigh_timing =

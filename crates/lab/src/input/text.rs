@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use chardetng::EncodingDetector;
+use encoding_rs::{UTF_16BE, UTF_16LE};
+
 use crate::{Error, Result};
 
 /// The largest drawing, board set or suite. A drawing of the largest board fits, with spaces.
@@ -16,8 +19,8 @@ pub fn read_text(path: &Path) -> Result<String> {
     read_text_up_to(path, MAX_FILE_BYTES)
 }
 
-/// Reads UTF-8 or UTF-16, with or without a byte-order mark, or else Latin-1. Lines come back
-/// ending in `\n` alone. The path `-` is standard input.
+/// Reads UTF-8, UTF-16, or a legacy encoding such as Windows-1252. Lines come back ending in `\n`
+/// alone. The path `-` is standard input.
 pub fn read_text_up_to(path: &Path, limit: u64) -> Result<String> {
     let text = read_bytes(path, limit).map_err(|cause| cause.to_string()).and_then(decode);
     text.map_err(|cause| Error::bad_input(cause).within(path.display()))
@@ -41,13 +44,24 @@ fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let mut text = match *bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).unwrap_or_else(|legacy| {
-            legacy.as_bytes().iter().map(|&byte| char::from(byte)).collect()
-        }),
+    let encoding = match *bytes {
+        // No library detects UTF-16 without a byte-order mark.
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ => {
+            let mut detector = EncodingDetector::new();
+            detector.feed(&bytes, true);
+            // A few names give the detector little to go on. This country's domain has it take a
+            // doubtful file for Windows-1252.
+            detector.guess(Some(b"fr"), true)
+        }
     };
+    // A byte-order mark overrules the guess.
+    let (text, encoding, is_damaged) = encoding.decode(&bytes);
+    if is_damaged {
+        return Err(format!("it begins as {} but is damaged", encoding.name()));
+    }
+    let mut text = text.into_owned();
     if text.contains('\0') {
         return Err("it is not a text file; save a spreadsheet as CSV".to_owned());
     }
@@ -55,12 +69,4 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, String> {
         text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
     }
     Ok(text)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok()
-        .filter(|_| odd_byte.is_empty())
-        .ok_or_else(|| "it begins as UTF-16 but is damaged".to_owned())
 }

@@ -89,7 +89,8 @@ pub(crate) fn suite_of(
 
     let listed =
         file.boards.as_deref().map(|boards| table_of_cases(boards, files, problems)).transpose()?;
-    let listed = generated.into_iter().chain(listed.into_iter().flatten());
+    let crate::Table { cases: listed, notes } = listed.unwrap_or_default();
+    let listed = generated.into_iter().chain(listed);
     let mut cases: Vec<_> = listed.map(|case| Case { budget, threads, ..case }).collect();
     let features = problems.iter().flat_map(|problem| problem.features()).collect();
     let mut named = NamedSolvers { features, ..NamedSolvers::default() };
@@ -126,6 +127,7 @@ pub(crate) fn suite_of(
     }
     Ok(Suite {
         description: file.description,
+        notes,
         probe: file.probe,
         featured: file.featured,
         repeat_for: source.timeout(file.repeat_for.as_ref())?,

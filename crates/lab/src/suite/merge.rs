@@ -42,6 +42,7 @@ impl Suite {
             merged.solvers.clone_from(&suites[0].solvers);
         }
         for suite in suites {
+            merged.notes.extend(suite.notes);
             for model in suite.cache_models {
                 if !merged.cache_models.contains(&model) {
                     merged.cache_models.push(model);

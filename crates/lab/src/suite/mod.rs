@@ -15,7 +15,7 @@ use wildmatch::WildMatch;
 
 use crate::input::{self, MAX_CASES};
 use crate::input_task::is_input;
-use crate::{Build, Case, Contender, Error, Files, Problem, Result, SolverChoice};
+use crate::{Build, Case, Contender, Error, Files, Problem, Result, SolverChoice, Table};
 
 /// Without a `probe` list, counters and flamegraphs cover this many cases from the top.
 const CASES_PROBED: usize = 3;
@@ -39,6 +39,8 @@ pub struct Suite {
     pub probe: Option<Vec<String>>,
     /// Caches to simulate, whether or not the host has counters.
     pub cache_models: Vec<CacheModel>,
+    /// What its files hold that was not used, each a sentence.
+    pub notes: Vec<String>,
     /// Globs of the cases that a report shows in full, however many others there are.
     pub(crate) featured: Vec<String>,
     /// A solver that ignores its seed repeats a case only until it has spent this long on it.
@@ -74,6 +76,7 @@ impl Suite {
             cases,
             probe: None,
             cache_models: Vec::new(),
+            notes: Vec::new(),
             featured: Vec::new(),
             repeat_for: None,
             unmet_needs: Vec::new(),
@@ -114,11 +117,14 @@ impl Suite {
 
     /// The cases of a CSV file, with a second for each solve.
     pub fn of_table(path: &Path, problems: &[Box<dyn Problem>]) -> Result<Self> {
-        let mut cases = table_of_cases(path, Files::Under(Path::new("")), problems)?;
+        let Table { mut cases, notes } =
+            table_of_cases(path, Files::Under(Path::new("")), problems)?;
         for case in &mut cases {
             case.budget = Budget::time(Duration::from_secs(1));
         }
-        Self::new(name_of(path), cases).map_err(|error| error.within(path.display()))
+        let suite =
+            Self::new(name_of(path), cases).map_err(|error| error.within(path.display()))?;
+        Ok(Self { notes, ..suite })
     }
 
     /// The same suite on the cases of a CSV file, with the budget and threads of its first case.
@@ -126,7 +132,14 @@ impl Suite {
         let (budget, threads) = (self.cases[0].budget, self.cases[0].threads);
         let table = Self::of_table(path, problems)?;
         let cases = table.cases.into_iter().map(|case| Case { budget, threads, ..case }).collect();
-        Ok(Self { name: table.name, description: table.description, cases, probe: None, ..self })
+        Ok(Self {
+            name: table.name,
+            description: table.description,
+            notes: table.notes,
+            cases,
+            probe: None,
+            ..self
+        })
     }
 
     /// Keeps the cases whose ids match any of `kept`, or all if there are none, and then drops
@@ -246,11 +259,18 @@ fn table_of_cases(
     name: impl AsRef<Path>,
     files: Files,
     problems: &[Box<dyn Problem>],
-) -> Result<Vec<Case>> {
-    let text = files.read(name.as_ref())?;
-    let cases = problems.iter().find_map(|problem| problem.table_of_cases(&text));
-    let cases = cases.unwrap_or_else(|| Err(Error::bad_input("no problem reads a table of cases")));
-    cases.map_err(|error| error.within(files.path(name.as_ref()).display()))
+) -> Result<Table> {
+    let (text, path) = (files.read(name.as_ref())?, files.path(name.as_ref()));
+    let table = problems.iter().find_map(|problem| problem.table_of_cases(&text));
+    let table = table.unwrap_or_else(|| Err(Error::bad_input("no problem reads a table of cases")));
+    let mut table = table.map_err(|error| error.within(path.display()))?;
+    if matches!(files, Files::BuiltIn) {
+        table.notes.clear();
+    }
+    for note in &mut table.notes {
+        *note = format!("In {}, {note}.", path.display());
+    }
+    Ok(table)
 }
 
 fn matches_any(globs: &[String], case: &Case) -> bool {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tourlab_board::generate::Recipe;
 use tourlab_board::{BoardError, Graph};
 use tourlab_lab::input::{Keys, MAX_CASES, Words, within};
-use tourlab_lab::{Case, Error, Expect, Files, Problem, Result};
+use tourlab_lab::{Case, Error, Expect, Files, Problem, Result, Table};
 
 use super::input::{Wording, parse_board_set, parse_density};
 use super::{Task, solvable_boards, usual_id};
@@ -62,7 +62,7 @@ impl Problem for Cases {
         self.case_of(&keys.read()?, files).map_err(|error| keys.place(error))
     }
 
-    fn table_of_cases(&self, text: &str) -> Option<Result<Vec<Case>>> {
+    fn table_of_cases(&self, text: &str) -> Option<Result<Table>> {
         Some(parse_board_set(text))
     }
 

@@ -1,6 +1,6 @@
 //! Tours in the worker.
 
-use tourlab_board::Problem;
+use tourlab_board::{Problem, check_tour};
 use tourlab_knight::{self as knight, Beyond, Goal, Reason, Solver};
 use tourlab_probe::cgroup;
 use tourlab_protocol::{AUTO, Claim, Reply, SolverCard};
@@ -52,7 +52,7 @@ pub fn solve(task: &Task, asked: &Asked) -> Result<Measured<Answer>, Box<Reply>>
         return Err(Box::new(Reply::refusal(Claim::Unsupported, cause)));
     }
     let Measured { answer, mut reply } = asked.measure(&TourJob { info, solver, task })?;
-    let answer = claim(answer, &task.problem, &mut reply);
+    let answer = claim(finished(answer, task), &task.problem, &mut reply);
     Ok(Measured { answer, reply })
 }
 
@@ -88,6 +88,8 @@ fn best_solver(task: &Task) -> &'static str {
     }
 }
 
+type Found = (knight::Answer, Option<Beyond>);
+
 struct TourJob<'a> {
     info: &'static SolverInfo,
     solver: Box<dyn Solver>,
@@ -95,7 +97,7 @@ struct TourJob<'a> {
 }
 
 impl Job for TourJob<'_> {
-    type Answer = (knight::Answer, Option<Beyond>);
+    type Answer = Found;
 
     fn info(&self) -> &SolverInfo {
         self.info
@@ -109,12 +111,23 @@ impl Job for TourJob<'_> {
     }
 }
 
+/// A budget can run out just after the last square is placed. The longest path is then a tour.
+fn finished(found: Found, task: &Task) -> Found {
+    let (problem, size) = (&task.problem, task.problem.size());
+    match found {
+        (knight::Answer::GaveUp(path), None)
+            if task.goal == Goal::Find
+                && path.len() == problem.board().free_count()
+                && check_tour(problem, path.iter().map(|&index| size.square(index))).is_ok() =>
+        {
+            (knight::Answer::Tour(path), None)
+        }
+        other => other,
+    }
+}
+
 /// Says in `reply` what kind of answer the solver `found`, and returns the rest of it.
-fn claim(
-    (found, beyond): (knight::Answer, Option<Beyond>),
-    problem: &Problem,
-    reply: &mut Reply,
-) -> Answer {
+fn claim((found, beyond): Found, problem: &Problem, reply: &mut Reply) -> Answer {
     let mut answer = Answer::default();
     let squares = |path: Vec<u32>| path.into_iter().map(|at| problem.size().square(at)).collect();
     match found {

@@ -12,7 +12,10 @@ use tourlab_search::Budget;
 
 use super::{Task, problem_of};
 
-const ORACLE_TIMEOUT: Duration = Duration::from_secs(10);
+/// The oracle gets this many times what the case gives a solver, within the bounds below.
+const ORACLE_FACTOR: u32 = 10;
+const LEAST_ORACLE_TIME: Duration = Duration::from_millis(300);
+const MOST_ORACLE_TIME: Duration = Duration::from_secs(10);
 
 /// Fills in whether a tour exists, for each board of the suite that does not say.
 pub fn ask_oracle(suite: &mut Suite, build: &Build, progress: &dyn Progress) -> Result<()> {
@@ -26,15 +29,20 @@ pub fn ask_oracle(suite: &mut Suite, build: &Build, progress: &dyn Progress) -> 
     }
     let mut session = Session::new(&oracle, &[]);
     for case in open {
-        case.expect =
-            match session.run(case, case.request_within(0, Budget::time(ORACLE_TIMEOUT)))?.status {
-                Status::Tour => Some(Expect::Tour),
-                Status::NoTour => Some(Expect::NoTour),
-                _ => None,
-            };
+        let time = oracle_time(case.budget);
+        case.expect = match session.run(case, case.request_within(0, Budget::time(time)))?.status {
+            Status::Tour => Some(Expect::Tour),
+            Status::NoTour => Some(Expect::NoTour),
+            _ => None,
+        };
         progress.step(&case.id);
     }
     Ok(())
+}
+
+fn oracle_time(budget: Budget) -> Duration {
+    let time = budget.timeout.unwrap_or(Duration::MAX).saturating_mul(ORACLE_FACTOR);
+    time.clamp(LEAST_ORACLE_TIME, MOST_ORACLE_TIME)
 }
 
 /// The first `wanted` of `boards` for which the oracle finds a tour that passes the checker.
@@ -43,6 +51,8 @@ pub fn solvable_boards(
     wanted: usize,
 ) -> Result<Vec<Problem>> {
     const MOST_FAILURES_RUNNING: usize = 2000;
+    // Large boards take long to make and to refute, so fewer of those are tried.
+    const MOST_SQUARES_IN_VAIN: usize = 20_000_000;
     // A limit on nodes, and none on time, keeps the set the same on every machine.
     const NODES_PER_SQUARE: u64 = 100_000;
     let (mut solvable, mut failures) = (Vec::new(), 0);
@@ -56,7 +66,10 @@ pub fn solvable_boards(
         } else {
             failures += 1;
         }
-        if solvable.len() == wanted || failures == MOST_FAILURES_RUNNING {
+        if solvable.len() == wanted
+            || failures == MOST_FAILURES_RUNNING
+            || failures * case.task.size() > MOST_SQUARES_IN_VAIN
+        {
             break;
         }
     }
@@ -66,4 +79,17 @@ pub fn solvable_boards(
         )));
     }
     Ok(solvable)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oracle_gets_little_time_where_the_solvers_do() {
+        let millis =
+            |timeout| oracle_time(Budget::time(Duration::from_millis(timeout))).as_millis();
+        assert_eq!([10, 100, 5000].map(millis), [300, 1000, 10_000]);
+        assert_eq!(oracle_time(Budget::nodes(1)), MOST_ORACLE_TIME);
+    }
 }

@@ -21,6 +21,8 @@ pub(super) enum Question {
     MovesTourCount(MovesFields),
     GraphTour(GraphProblem),
     GraphTourCount(GraphProblem),
+    FixedGraphTour(GraphProblem),
+    FixedGraphTourCount(GraphProblem),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +56,7 @@ impl TourFields {
 impl Question {
     pub fn is_named(name: &str) -> bool {
         let name = name.strip_suffix("-count").unwrap_or(name);
-        ["tour", "tour-end", "moves-tour", "graph-tour"].contains(&name)
+        ["tour", "tour-end", "moves-tour", "graph-tour", "fixed-graph-tour"].contains(&name)
     }
 
     /// What it asks, or why its fields make no problem.
@@ -65,10 +67,19 @@ impl Question {
                 tour.problem(Moves::default())
             }
             MovesTour(fields) | MovesTourCount(fields) => fields.tour.problem(fields.moves.clone()),
-            GraphTour(posed) | GraphTourCount(posed) => posed.to_problem(),
+            GraphTour(posed)
+            | GraphTourCount(posed)
+            | FixedGraphTour(posed)
+            | FixedGraphTourCount(posed) => posed.to_problem(),
         };
-        let counts =
-            matches!(self, TourCount(_) | TourEndCount(_) | MovesTourCount(_) | GraphTourCount(_));
+        let counts = matches!(
+            self,
+            TourCount(_)
+                | TourEndCount(_)
+                | MovesTourCount(_)
+                | GraphTourCount(_)
+                | FixedGraphTourCount(_)
+        );
         Ok(Task::new(problem?, counts))
     }
 
@@ -76,7 +87,12 @@ impl Question {
     pub fn new(Task { problem, goal }: &Task) -> Self {
         let counts = *goal == tourlab_knight::Goal::Count;
         if let Some(graph) = GraphProblem::of(problem) {
-            return if counts { Self::GraphTourCount(graph) } else { Self::GraphTour(graph) };
+            return match (graph.graph().fixed_edges().is_empty(), counts) {
+                (true, false) => Self::GraphTour(graph),
+                (true, true) => Self::GraphTourCount(graph),
+                (false, false) => Self::FixedGraphTour(graph),
+                (false, true) => Self::FixedGraphTourCount(graph),
+            };
         }
         let fields = TourFields {
             width: problem.size().width(),

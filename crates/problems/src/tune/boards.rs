@@ -69,12 +69,11 @@ impl Boards {
             return Err(refuse(format!("{} is not a knight's tour", case.id)));
         }
         ask_oracle(&mut suite, worker, &())?;
-        let (mut cases, mut seen) = (suite.cases, HashSet::new());
+        let (mut cases, mut notes, mut seen) = (suite.cases, suite.notes, HashSet::new());
         let all = cases.len();
         cases.retain(|case| case.expect != Some(Expect::NoTour));
         let solvable = cases.len();
         cases.retain(|case| seen.insert(problem_of(case).map(likeness)));
-        let mut notes = Vec::new();
         for (why, number) in
             [("for having no tour", all - solvable), ("as twins of others", solvable - cases.len())]
         {
@@ -158,7 +157,7 @@ mod tests {
         let others = "7x5,b1 c4,g1,\n7x5,b1 c3,a1,\n7x5,b1 c4,a1,true\n5x7,b1 c4,a1,\n";
         let cases = parse_board_set(&format!("board,blocked,start,closed\n{twins}{others}"));
         let likenesses: Vec<_> =
-            cases.unwrap().iter().map(|case| likeness(problem_of(case).unwrap())).collect();
+            cases.unwrap().cases.iter().map(|case| likeness(problem_of(case).unwrap())).collect();
         assert!(likenesses[..5].iter().all(|twin| *twin == likenesses[0]));
         assert_eq!(likenesses.iter().collect::<HashSet<_>>().len(), 5);
     }

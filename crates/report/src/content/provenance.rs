@@ -8,13 +8,17 @@ use crate::gather::distinct;
 use crate::text::some_of;
 use crate::units::{bytes, count, duration, plural};
 
-/// Whether the run is incomplete or emulated.
+/// Whether the run is incomplete or emulated, or has refuted a label.
 pub(crate) fn cautions(info: &RunInfo) -> impl Iterator<Item = String> {
     let incomplete = "Incomplete: this run was cut short, and only its finished rows are shown.";
     let emulated = info.host.emulator.as_ref().map(|emulator| {
         format!("Emulated: this ran under {emulator}. Its times say nothing of real hardware.")
     });
-    info.incomplete.then(|| incomplete.to_owned()).into_iter().chain(emulated)
+    let refuted = info.refuted.first().map(|first| match info.refuted.len() {
+        1 => format!("Wrong label: {first}"),
+        labels => format!("{labels} wrong labels, which the notes list: {first}"),
+    });
+    info.incomplete.then(|| incomplete.to_owned()).into_iter().chain(emulated).chain(refuted)
 }
 
 /// What goes above everything else.

@@ -6,7 +6,7 @@ mod every_start;
 use std::path::PathBuf;
 
 use clap::Args;
-use tourlab_board::Problem;
+use tourlab_board::{Finish, Problem};
 use tourlab_lab::{Case, Error, Result};
 use tourlab_problems::picture;
 use tourlab_problems::tour::Task;
@@ -56,6 +56,7 @@ impl Solve {
             }
             return every_start::run(self);
         }
+        self.board.ground.refuse_to_replace(self.svg.as_deref())?;
         let problem = self.board.problem()?;
         let found = answer(
             &self.case(problem.clone(), self.budget.threads()),
@@ -92,7 +93,9 @@ impl Solve {
         if !played && !indices.is_empty() && !self.count {
             emit(|out| picture::write_numbered(out, problem, indices, colour()))?;
         }
-        print(format_args!("{} ({})", describe(problem, found, self.count), found.cost()))
+        let other_starts = found.status == Status::NoTour && depends_on_start(problem);
+        let hint = if other_starts { "; --start all tries every start" } else { "" };
+        print(format_args!("{}{hint} ({})", describe(problem, found, self.count), found.cost()))
     }
 }
 
@@ -113,8 +116,26 @@ fn describe(problem: &Problem, found: &Checked, is_count: bool) -> String {
             format!("gave-up: the count was not finished: {reason}")
         }
         (Status::GaveUp, ..) => {
-            format!("gave-up: {reason}; its longest path has {steps} of {squares}")
+            let unknown = format!("whether there is a {} is not known", asked_for(problem));
+            format!("gave-up: {reason}; its longest path has {steps} of {squares}, and {unknown}")
         }
+        (Status::NoTour, ..) => format!("no-tour: {reason}; so there is no {}", asked_for(problem)),
         (status, ..) => format!("{status}: {reason}"),
+    }
+}
+
+/// A closed tour of one piece passes through every square, so any start is as good as another.
+fn depends_on_start(problem: &Problem) -> bool {
+    let turns = problem.rules().moves().map_or(1, |moves| moves.turns().len());
+    problem.finish() != Finish::Closed || turns > 1
+}
+
+fn asked_for(problem: &Problem) -> String {
+    let start = problem.rules().name(problem.start());
+    match problem.finish() {
+        _ if !depends_on_start(problem) => "closed tour".to_owned(),
+        Finish::Closed => format!("closed tour from {start}"),
+        Finish::Anywhere => format!("tour from {start}"),
+        Finish::At(end) => format!("tour from {start} to {}", problem.rules().name(end)),
     }
 }

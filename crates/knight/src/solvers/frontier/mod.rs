@@ -21,7 +21,7 @@ use super::general::effort::{Effort, Spent};
 use super::general::model::Model;
 use super::general::narrow::{self, Decided, Narrow};
 use super::general::{Found, Opening, open};
-use crate::adjacency::Adjacency;
+use crate::adjacency::{Adjacency, NONE};
 use crate::{Answer, Beyond, Goal, Outcome, Solver};
 
 const MEMORY: OptionInfo =
@@ -174,7 +174,10 @@ pub fn suits_frontier(problem: &Problem) -> bool {
     }
     let run = Run::new(Settings::default());
     let Some(model) = Model::build(problem, &run) else { return false };
-    if model.period() > 2 || model.order() < 2 {
+    if model.period() > 2
+        || model.order() < 2
+        || model.fixed_edges().iter().any(|edge| edge.contains(&NONE))
+    {
         return false;
     }
     let circuit = Circuit::build(&model, &model.ends(), &run);

@@ -3,6 +3,7 @@
 //! A path becomes a cycle through a short chain of new vertices, which leads from any end to the
 //! start. Under a sequence of two turns each square becomes three vertices in a row: the outer ones
 //! have the moves of one turn each, so a path that comes in by one piece must leave by the other.
+//! A fixed edge gets a new vertex in its middle, which a cycle can reach in no other way.
 
 use tourlab_board::{Finish, Square};
 use tourlab_search::Run;
@@ -15,6 +16,7 @@ pub struct Circuit<'a> {
     model: &'a Model<'a>,
     /// `None` for a closed tour of one piece, which is a cycle as it stands.
     built: Option<Adjacency>,
+    has_chain: bool,
     /// The vertices for each square.
     width: u32,
 }
@@ -22,9 +24,31 @@ pub struct Circuit<'a> {
 impl<'a> Circuit<'a> {
     /// For one or two turns, and two or more vertices.
     pub fn build(model: &'a Model<'a>, ends: &[u32], run: &Run) -> Option<Self> {
+        let (circuit, fixed) = (Self::without_fixed_edges(model, ends, run)?, model.fixed_edges());
+        if fixed.is_empty() {
+            return Some(circuit);
+        }
+        let graph = circuit.graph();
+        let fill = |vertex: u32, row: &mut Vec<u32>| {
+            if let Some(middle) = vertex.checked_sub(graph.order()) {
+                return row.extend(fixed[middle as usize]);
+            }
+            let first = row.len();
+            for &to in graph.neighbours(vertex) {
+                let middle = fixed.binary_search(&[vertex.min(to), vertex.max(to)]);
+                row.push(middle.map_or(to, |middle| graph.order() + middle as u32));
+            }
+            row[first..].sort_unstable();
+        };
+        let order = graph.order() + fixed.len() as u32;
+        let built = Adjacency::from_rows(order, graph.arc_count(), || run.should_stop(), fill)?;
+        Some(Self { built: Some(built), ..circuit })
+    }
+
+    fn without_fixed_edges(model: &'a Model<'a>, ends: &[u32], run: &Run) -> Option<Self> {
         let (order, width) = (model.order(), 2 * model.period() as u32 - 1);
         if width == 1 && order > 2 && model.problem.finish() == Finish::Closed {
-            return Some(Self { model, built: None, width });
+            return Some(Self { model, built: None, has_chain: false, width });
         }
         let port = |vertex: u32, turn: u32| vertex * width + turn % 2 * (width - 1);
         let (entrance, hub) = (port(model.start, 1), order * width);
@@ -54,7 +78,7 @@ impl<'a> Circuit<'a> {
             }
         };
         let built = Adjacency::from_rows(last + 1, arcs, || run.should_stop(), fill)?;
-        Some(Self { model, built: Some(built), width })
+        Some(Self { model, built: Some(built), has_chain: true, width })
     }
 
     pub fn graph(&self) -> &Adjacency {
@@ -63,9 +87,10 @@ impl<'a> Circuit<'a> {
 
     /// The vertex to follow a cycle from: the start, or the first of the chain.
     pub fn origin(&self) -> u32 {
-        if self.built.is_some() { self.model.order() * self.width } else { self.model.start }
+        if self.has_chain { self.model.order() * self.width } else { self.model.start }
     }
 
+    /// Whether a vertex is of the chain, or the middle of a fixed edge.
     pub fn is_in_chain(&self, vertex: u32) -> bool {
         vertex >= self.model.order() * self.width
     }
@@ -77,14 +102,15 @@ impl<'a> Circuit<'a> {
 
     /// How many tours each cycle stands for.
     pub fn directions(&self) -> u64 {
-        if self.built.is_some() { 1 } else { 2 }
+        if self.has_chain { 1 } else { 2 }
     }
 
     /// What to call a vertex in a reason.
     pub fn name(&self, vertex: u32) -> String {
         match vertex / self.width {
             square if square < self.model.order() => self.model.name(square).to_string(),
-            _ => "the end of the tour".to_owned(),
+            _ if self.model.fixed_edges().is_empty() => "the end of the tour".to_owned(),
+            _ => "a fixed edge or the end of the tour".to_owned(),
         }
     }
 

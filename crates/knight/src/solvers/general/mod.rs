@@ -36,6 +36,7 @@ use self::effort::{Effort, Spent};
 use self::merge::Merged;
 use self::model::Model;
 use self::survey::Survey;
+use crate::adjacency::NONE;
 use crate::{Answer, Goal, Outcome, Reason, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -106,6 +107,9 @@ impl Solver for General {
 pub(super) fn open(model: &Model, goal: Goal, effort: &mut Effort) -> Result<Opening, Spent> {
     effort.step()?;
     effort.longest.push(model.start);
+    if model.fixed_edges().iter().any(|edge| edge.contains(&NONE)) {
+        return Ok(Opening::Settled(Found::Obstacle("a fixed edge has a blocked end".to_owned())));
+    }
     if model.order() == 1 {
         return Ok(Opening::Settled(match (model.problem.finish(), goal) {
             (Finish::Closed, _) => Found::Obstacle("a closed tour needs a move".to_owned()),

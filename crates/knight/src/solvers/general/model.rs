@@ -58,6 +58,12 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// The edges that a tour must use, ascending. An end that is blocked is `NONE`.
+    pub fn fixed_edges(&self) -> Vec<[u32; 2]> {
+        let fixed = self.problem.rules().graph().map_or(&[][..], |graph| graph.fixed_edges());
+        fixed.iter().map(|edge| edge.map(|end| self.numbering.vertices[end as usize])).collect()
+    }
+
     pub fn square(&self, vertex: u32) -> Square {
         self.problem.size().square(self.numbering.squares[vertex as usize])
     }

@@ -1,18 +1,27 @@
-//! What `tourlab verify` is given: a path, or the JSON that `solve` printed.
+//! What `tourlab verify` is given: a tour as people write one, or anything that `solve` printed.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use tourlab_board::proof::Proof;
-use tourlab_board::{Rules, Square, parse_squares};
+use tourlab_board::{Rules, Square};
 use tourlab_lab::{Error, Result};
 use tourlab_protocol::Claim;
+
+use super::grid::{self, Cell, Grid};
+use super::steps;
 
 /// An answer to be checked.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Submitted {
     /// A path that is meant to be a tour.
     Path(Vec<Square>),
+    /// The same in TSPLIB's format, which is for closed tours. It is never empty.
+    Cycle(Vec<Square>),
+    /// The same as pairs of x and y, which may count from 0 or from 1.
+    Pairs(Vec<[u32; 2]>),
+    /// The same as a grid of move numbers, which also shows its board.
+    Grid(Grid),
     /// A proof that there is none.
     Proof(Proof),
     /// An answer for each of these starts, where it has one that can be checked.
@@ -28,23 +37,87 @@ struct Printed<Step> {
     starts: Option<Vec<Printed<Step>>>,
 }
 
-/// Reads a JSON object with a `path` or a `proof`, a JSON list of squares, or squares with white
-/// space, commas, semicolons or arrows between them. A title may stand above plain squares. They
-/// have the names that `rules` give. On a graph, a TSPLIB tour will do too.
+/// Reads what `solve` printed, a list of squares or of pairs, or a grid, as text or as JSON. A title
+/// may stand above a text. Squares have the names that `rules` give. On a graph, a TSPLIB tour will
+/// do too.
 pub fn parse_answer(rules: &Rules, text: &str) -> Result<Submitted> {
-    let is_json = text.trim_start().starts_with(['[', '{']);
+    // Python prints lists and tuples in brackets too, and those are no JSON.
+    let is_json = text.trim_start().starts_with(['[', '{'])
+        && (text.contains('"') || serde_json::from_str::<IgnoredAny>(text).is_ok());
+    let text = if is_json { text } else { without_last_word_of_solve(text)? };
     let vertex = |step: Value| match step {
         Value::String(name) => rules.square(&name),
         other => rules.square(&other.to_string()),
     };
     match rules.graph() {
-        None if is_json => from_json(text, Ok),
-        None => plain_path(text).map(Submitted::Path),
+        None if is_json => {
+            from_json(text, Ok).or_else(|error| numbers_in_json(text).unwrap_or(Err(error)))
+        }
+        None => on_board(text).map_err(Error::BadInput),
         Some(_) if is_json => from_json(text, |steps: Vec<Value>| {
             steps.into_iter().map(vertex).collect::<Result<_, _>>().map_err(Error::bad_input)
         }),
-        Some(_) => plain_vertices(rules, text).map(Submitted::Path),
+        Some(_) => plain_vertices(rules, text),
     }
+}
+
+/// `solve` ends its text with a line that says what it found.
+fn without_last_word_of_solve(text: &str) -> Result<&str> {
+    let (body, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", text.trim()));
+    let is_of_solve = |status: &str| last.starts_with(status) && last.ends_with(')');
+    if is_of_solve("no-tour: ") || last.contains(" starts: ") {
+        let cause = "this text of solve shows no tour or proof; solve --format json prints those";
+        return Err(Error::bad_input(cause));
+    }
+    let is_verdict =
+        is_of_solve("gave-up: ") || is_of_solve("tour: ") && last.contains(", checked (");
+    Ok(if is_verdict { body } else { text })
+}
+
+fn on_board(text: &str) -> Result<Submitted, String> {
+    let pairs = |mut pairs: Vec<[u32; 2]>| {
+        if steps::has_rows_first(text) {
+            pairs.iter_mut().for_each(|pair| pair.reverse());
+        }
+        Ok(Submitted::Pairs(pairs))
+    };
+    let not_named = match steps::named(text) {
+        Ok(path) => return Ok(Submitted::Path(path)),
+        Err(cause) => cause,
+    };
+    if let Some(found) = steps::marked_pairs(text)? {
+        return pairs(found);
+    }
+    let Some(rows) = grid::rows_in(text)? else { return Err(not_named) };
+    match steps::pairs_in(&rows) {
+        Some(found) if !text.contains('|') => pairs(found),
+        _ if rows.len() == 1 && !text.contains('|') => {
+            Err("one row of numbers is no grid and no list of pairs".to_owned())
+        }
+        _ => Grid::of(&rows, "line").map(Submitted::Grid),
+    }
+}
+
+/// A list of rows or of pairs, alone or as the only such field of an object.
+fn numbers_in_json(text: &str) -> Option<Result<Submitted>> {
+    let whole: Value = serde_json::from_str(text).ok()?;
+    let is_table =
+        |value: &&Value| value.get(0).is_some_and(|row| row.is_array() || row.get("x").is_some());
+    let tables =
+        Vec::from_iter(whole.as_object().into_iter().flat_map(|it| it.values()).filter(is_table));
+    let table = if let [only] = tables[..] { only } else { &whole };
+    let mut rows = Vec::new();
+    for (number, row) in (1..).zip(table.as_array()?) {
+        let cells = match row {
+            Value::Array(cells) => cells.iter().map(Cell::of_json).collect::<Option<_>>()?,
+            _ => vec![Cell::of_json(row.get("x")?)?, Cell::of_json(row.get("y")?)?],
+        };
+        rows.push((number, cells));
+    }
+    Some(match steps::pairs_in(&rows) {
+        Some(pairs) => Ok(Submitted::Pairs(pairs)),
+        None => Grid::of(&rows, "row").map(Submitted::Grid).map_err(Error::BadInput),
+    })
 }
 
 fn from_json<Step: DeserializeOwned>(
@@ -75,12 +148,12 @@ fn from_json<Step: DeserializeOwned>(
     }
 }
 
-fn plain_vertices(rules: &Rules, text: &str) -> Result<Vec<Square>> {
+fn plain_vertices(rules: &Rules, text: &str) -> Result<Submitted> {
     let section = text.lines().position(|line| line.trim() == "TOUR_SECTION");
     let mut path = Vec::new();
     for (number, line) in (1..).zip(text.lines()).skip(section.map_or(0, |place| place + 1)) {
         let last = line.trim_end().strip_suffix("-1").filter(|_| section.is_some());
-        let names = last.unwrap_or(line);
+        let names = without_number(rules, last.unwrap_or(line), path.len());
         let first_word = names.split([' ', '\t', ',', ';']).find(|word| !word.is_empty());
         let is_title =
             path.is_empty() && first_word.is_some_and(|word| rules.square(word).is_err());
@@ -99,31 +172,16 @@ fn plain_vertices(rules: &Rules, text: &str) -> Result<Vec<Square>> {
     if path.is_empty() {
         return Err(Error::bad_input("it holds no vertices"));
     }
-    Ok(path)
+    Ok(if section.is_some() { Submitted::Cycle(path) } else { Submitted::Path(path) })
 }
 
-fn plain_path(text: &str) -> Result<Vec<Square>> {
-    let mut path = Vec::new();
-    // If no line is a path, the fault is not the last one's.
-    let mut first_doubt = None;
-    for (number, line) in (1..).zip(text.lines()) {
-        let line = line.replace("->", " ").replace(['→', '-', '"'], " ");
-        // A line that begins with a square is part of the path, however it goes on.
-        let first_word = line.split([' ', '\t', ',', ';']).find(|word| !word.is_empty());
-        let is_title =
-            path.is_empty() && first_word.is_some_and(|word| word.parse::<Square>().is_err());
-        match parse_squares(&line) {
-            Ok(squares) => path.extend(squares),
-            Err(cause) if is_title => {
-                first_doubt.get_or_insert_with(|| format!("line {number}: {cause}"));
-            }
-            Err(cause) => return Err(Error::bad_input(format!("line {number}: {cause}"))),
-        }
-    }
-    if path.is_empty() {
-        return Err(Error::BadInput(
-            first_doubt.unwrap_or_else(|| "it holds no squares".to_owned()),
-        ));
-    }
-    Ok(path)
+/// A line such as `3. Rome` without its number, if that is the number of the step.
+fn without_number<'a>(rules: &Rules, line: &'a str, steps_before: usize) -> &'a str {
+    let Some((label, name)) = line.trim_start().split_once(char::is_whitespace) else {
+        return line;
+    };
+    let number =
+        label.strip_suffix(['.', ':', ')']).and_then(|number| number.parse::<usize>().ok());
+    let is_step = number.is_some_and(|number| number == steps_before || number == steps_before + 1);
+    if is_step && rules.square(label).is_err() { name } else { line }
 }

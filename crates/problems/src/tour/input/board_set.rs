@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
+use tourlab_board::{Moves, Square, parse_squares};
 use tourlab_lab::input::{MAX_CASES, read_text};
-use tourlab_lab::{Case, Error, Expect, Result};
+use tourlab_lab::{Case, Error, Expect, Result, Table};
 
 use super::Wording;
 use crate::tour::Task;
@@ -24,16 +25,20 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down a title or notes may push the header.
 const LINES_BEFORE_HEADER: usize = 30;
 
+/// A last line that the reader adds. If no record ends with it, a quote has swallowed it.
+const END_MARK: &str = "\0";
+
 /// Reads a board set. See [`parse_board_set`].
-pub fn read_board_set(path: &Path) -> Result<Vec<Case>> {
+pub fn read_board_set(path: &Path) -> Result<Table> {
     parse_board_set(&read_text(path)?).map_err(|error| error.within(path.display()))
 }
 
 /// The cases of a board set, without budgets. Columns may come in any order and case, among others,
 /// under a title, and with commas, semicolons or tabs between them.
-pub fn parse_board_set(text: &str) -> Result<Vec<Case>> {
+pub fn parse_board_set(text: &str) -> Result<Table> {
     let header = Header::find(text)?;
-    let body: String = text.split_inclusive('\n').skip(header.line).collect();
+    let body: String =
+        text.split_inclusive('\n').skip(header.line).chain(["\n", END_MARK]).collect();
     let mut lines_of_ids = HashMap::new();
     let mut cases = Vec::new();
     let (mut line, mut counted_to) = (header.line + 1, 0);
@@ -44,10 +49,11 @@ pub fn parse_board_set(text: &str) -> Result<Vec<Case>> {
         let start = body.len() - body[from..].trim_start_matches('\n').len();
         line += body[counted_to..start].matches('\n').count();
         counted_to = start;
-        if record.iter().all(str::is_empty) {
+        if record.iter().all(str::is_empty) || record.iter().eq([END_MARK]) {
             continue;
         }
         let at_line = |error: Error| error.within(format!("line {line}"));
+        header.check_cells(&record).map_err(|cause| at_line(Error::BadInput(cause)))?;
         if cases.len() == MAX_CASES {
             return Err(at_line(Error::bad_input(format!(
                 "more than the limit of {MAX_CASES} boards"
@@ -65,7 +71,29 @@ pub fn parse_board_set(text: &str) -> Result<Vec<Case>> {
     if cases.is_empty() {
         return Err(Error::bad_input("there are no boards under the header"));
     }
-    Ok(cases)
+    let unused = header.names.iter().filter(|name| !COLUMNS.contains(&name.as_str()));
+    let mut notes = Vec::from_iter(
+        unused
+            .filter(|name| !name.is_empty())
+            .map(|name| format!("the column {name:?} is not used")),
+    );
+    if text.lines().take(header.line - 1).any(|line| line.contains(char::is_alphanumeric)) {
+        notes.push(format!("all above the header on line {} was taken for a title", header.line));
+    }
+    Ok(Table { cases, notes })
+}
+
+/// Whether `cell` is what `column` would hold.
+fn suits(cell: &str, column: &str) -> bool {
+    match column {
+        "blocked" | "start" | "end" => {
+            parse_squares(cell).is_ok() || cell.parse::<Square>().is_ok()
+        }
+        "closed" => ["true", "yes", "1"].contains(&&*cell.to_lowercase()),
+        "expect" => matches!(cell.parse(), Ok(Expect::Tour | Expect::NoTour)),
+        "moves" => cell.parse::<Moves>().is_ok(),
+        _ => false,
+    }
 }
 
 /// Whether `name` is within a slip of the fingers of `column`.
@@ -127,6 +155,36 @@ impl Header {
                 }
             } else if self.position(name) != Some(position) {
                 return Err(format!("two columns are named {name}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a row would lose something in silence: other rows, to a stray quote, or a cell that
+    /// suits a missing column, to one of a like name.
+    fn check_cells(&self, record: &StringRecord) -> Result<(), String> {
+        let is_row = |line: &str| {
+            line.bytes().filter(|&byte| byte == self.delimiter).count() + 1
+                >= self.names.len().max(3)
+        };
+        if record.iter().any(|cell| cell.contains(END_MARK) || cell.lines().skip(1).any(is_row)) {
+            return Err("a quote is not closed here, and swallows the rows below; write a quote within a cell as \"\"".to_owned());
+        }
+        for (name, cell) in self.names.iter().zip(record) {
+            if cell.is_empty() || COLUMNS.contains(&name.as_str()) {
+                continue;
+            }
+            if name.is_empty() && cell.parse::<u64>().is_err() && suits(cell, "blocked") {
+                return Err(format!("{cell:?} stands in a column without a name"));
+            }
+            let words = COLUMNS.map(|column| (column, column)).into_iter().chain(SYNONYMS);
+            for (word, column) in words.filter(|&(_, column)| self.position(column).is_none()) {
+                // Five letters, so that `block` and `obstacle` count as well.
+                if name.contains(&word[..word.len().min(5)]) && suits(cell, column) {
+                    return Err(format!(
+                        "the unknown column {name:?} holds {cell:?}; did you mean {column}?"
+                    ));
+                }
             }
         }
         Ok(())

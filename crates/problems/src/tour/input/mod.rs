@@ -2,7 +2,9 @@
 
 mod answer;
 mod board_set;
+mod grid;
 mod lookalikes;
+mod steps;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -14,16 +16,47 @@ use tourlab_lab::{Error, Result};
 
 pub use answer::{Submitted, parse_answer};
 pub use board_set::{parse_board_set, read_board_set};
+pub use grid::Grid;
 pub use lookalikes::lookalike_vertices;
 
-/// Reads a board drawing.
-pub fn read_drawing(path: &Path) -> Result<Drawing> {
-    read_text(path)?.parse().map_err(|cause| Error::bad_input(cause).within(path.display()))
+/// Reads a board drawing. If `free` names the mark of a free square, the one other mark that it may
+/// use besides `#` and `S` is that of a blocked one.
+pub fn read_drawing(path: &Path, free: Option<char>) -> Result<Drawing> {
+    let text = read_text(path)?;
+    let refuse = |cause: String| Error::BadInput(cause).within(path.display());
+    let is_mark = |c: char| !c.is_whitespace() && !",;Ss".contains(c);
+    let Some(free) = free else {
+        let hint = match text.contains(|c| is_mark(c) && c != '.' && c != '#') {
+            true => "; --free MARK says which mark is a free square",
+            false => "",
+        };
+        return text.parse().map_err(|cause| refuse(format!("{cause}{hint}")));
+    };
+    let mut others = text.chars().filter(|&c| is_mark(c) && c != free && c != '#');
+    let blocked = others.next();
+    if let (Some(one), Some(other)) = (blocked, others.find(|&c| Some(c) != blocked)) {
+        return Err(refuse(format!(
+            "besides {free:?} it has {one:?} and {other:?}; only one can mean blocked"
+        )));
+    }
+    if !text.contains(free) {
+        return Err(refuse(format!("it has no {free:?}")));
+    }
+    let usual = |c| {
+        if c == free {
+            '.'
+        } else if is_mark(c) {
+            '#'
+        } else {
+            c
+        }
+    };
+    String::from_iter(text.chars().map(usual)).parse().map_err(|cause| refuse(format!("{cause}")))
 }
 
-/// Reads an edge list, DIMACS or TSPLIB HCP, whichever the file holds.
-pub fn read_graph(path: &Path) -> Result<Graph> {
-    read_text(path)?.parse().map_err(|cause| Error::bad_input(cause).within(path.display()))
+/// Reads a graph in whichever format the file has, and says how it was read.
+pub fn read_graph(path: &Path) -> Result<(Graph, String)> {
+    Graph::read(&read_text(path)?).map_err(|cause| Error::bad_input(cause).within(path.display()))
 }
 
 /// A percentage of obstacles, or a range such as `2-8`, as shares of 1.

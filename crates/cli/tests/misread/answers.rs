@@ -1,0 +1,113 @@
+//! What `verify` reads, and what `solve` says when it has no tour to show.
+
+use crate::common::Scratch;
+
+const GRID: &str =
+    "  7 20 25 14  5\n 18 13  6  9 24\n 21  8 19  4 15\n 12 17  2 23 10\n  1 22 11 16  3\n";
+const RING: &str = "p edge 4 4\ne 1 2\ne 2 3\ne 3 4\ne 4 1\n";
+
+#[test]
+fn verify_reads_the_text_that_solve_prints() {
+    let scratch = Scratch::new();
+    scratch.write("ring.col", RING);
+    for (flags, same_flags) in [
+        ("", ""),
+        ("--board 30x7 --start c3 --block m4,n4", ""),
+        ("--board 6 --closed --start d4", "--closed"),
+        ("--board 4x1 --moves wazir", "--moves wazir"),
+        ("--graph ring.col --closed", "--graph ring.col --closed"),
+    ] {
+        scratch.write("text", scratch.run(&format!("solve {flags}")).exits(0).stdout);
+        scratch.run(&format!("verify {same_flags} text")).exits(0).says("valid: a tour");
+    }
+    scratch.write("text", scratch.run("solve --solver naive --max-nodes 30").exits(4).stdout);
+    scratch.run("verify text").exits(1).says("never visits");
+    scratch.write("text", scratch.run("solve --board 4").stdout);
+    scratch.run("verify --board 4 text").refuses("solve --format json");
+}
+
+#[test]
+fn a_grid_gives_its_own_board_and_a_conflict_with_a_flag_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("grid", GRID).write("holed", GRID.replace("25", " -"));
+    scratch.run("verify --board 5 grid").exits(0).says("a tour of 25 squares, from a1 on 5x5");
+    scratch
+        .run("verify holed")
+        .exits(0)
+        .says("a tour of 24 squares, from a1 on 5x5 with 1 blocked");
+    scratch
+        .run("verify --board 8 grid")
+        .refuses("the grid is 5x5, but the flags give a board of 8x8");
+    scratch.run("verify --block c3 holed").refuses("the grid has c5 blocked");
+    scratch.run("verify --block c3 grid").exits(1).says("the grid visits c3");
+    scratch.run("verify --start c3 grid").exits(1).says("begins on a1, but the start is c3");
+    scratch.run("verify --closed grid").exits(1).says("not closed");
+    for (old, new, flaw) in [
+        ("25", "24", "move 24 is on both"),
+        ("24", "26", "no square has move 24"),
+        ("25", "-1", "never visits c5"),
+        ("25", " .", "never visits c5"),
+    ] {
+        scratch.write("bad", GRID.replace(old, new)).run("verify bad").exits(1).says(flaw);
+    }
+    scratch
+        .write("bad", GRID.replace("25", "  "))
+        .run("verify bad")
+        .refuses("write - for a blocked");
+}
+
+#[test]
+fn a_closed_tour_may_begin_anywhere_and_repeat_its_first_vertex() {
+    let scratch = Scratch::new();
+    scratch.write("ring.col", RING);
+    let published = "TYPE : TOUR\nDIMENSION : 4\nTOUR_SECTION\n3\n4\n1\n2\n-1\nEOF\n";
+    for tour in [published, "3 4 1 2 3", "1 4 3 2 1", "1. 2\n2. 3\n3. 4\n4. 1\n"] {
+        scratch.write("tour", tour).run("verify --graph ring.col --closed tour").exits(0);
+    }
+    scratch.write("tour", published).run("verify --graph ring.col tour").exits(0).says("closed");
+    for not_one in ["3 4 1 3", "3 4 2 1", "3 4 1 2 4", "3 4 1 2 3 3"] {
+        scratch.write("tour", not_one).run("verify --graph ring.col --closed tour").exits(1);
+    }
+}
+
+#[test]
+fn an_answer_for_every_start_must_have_them_all() {
+    let scratch = Scratch::new();
+    let mut answer = scratch.run("solve --board 5 --start all --format json").json();
+    answer["starts"] = serde_json::json!([answer["starts"][0], answer["starts"][0]]);
+    scratch.write("one.json", answer.to_string());
+    scratch.run("verify --board 5 --start all one.json").exits(1).says("24 starts are missing");
+}
+
+#[test]
+fn no_tour_and_gave_up_say_what_was_asked() {
+    let scratch = Scratch::new();
+    scratch.write("p3.col", "p edge 3 2\ne 1 2\ne 1 3\n");
+    scratch.run("solve --graph p3.col").exits(0).says("no tour from 1; --start all tries");
+    scratch.run("solve --board 5 --closed").exits(0).says("there is no closed tour (");
+    let ran = scratch.run("solve --solver naive --end h7 --max-nodes 99").exits(4);
+    ran.says("whether there is a tour from a1 to h7 is not known");
+    let ran = scratch.run("solve --board 7 --count --solver atomic --max-nodes 9999").exits(4);
+    assert!(!ran.says("the count was not finished").stdout.contains("longest"));
+}
+
+#[test]
+fn a_longest_path_that_is_a_tour_is_called_one() {
+    let scratch = Scratch::new();
+    for nodes in [100, 130, 160] {
+        let answer = scratch.run(&format!("solve --max-nodes {nodes} --format json")).json();
+        assert_eq!(answer["status"] == "tour", answer["path"].as_array().unwrap().len() == 64);
+    }
+    scratch.run("solve --max-nodes 130").exits(0);
+}
+
+#[test]
+fn a_count_is_exact_to_128_bits_and_refused_beyond() {
+    let scratch = Scratch::new();
+    let ran =
+        scratch.run("solve --board 3x60 --closed --count").exits(0).says("counted by frontier");
+    assert!(ran.stdout.trim().parse::<u128>().unwrap() > u64::MAX.into());
+    scratch.run("solve --board 3x200 --closed --count").exits(4).says("2^128 tours or more");
+    scratch.run("solve --closed --count --solver frontier:memory=2").exits(4).says("its 2 MiB");
+    scratch.run("solve --board 30 --count --max-nodes 99").exits(4).says("atomic");
+}
