@@ -19,6 +19,7 @@ fn every_form_of_a_graph_reads_the_same() {
         LIST.to_owned(),
         LIST.replace(' ', " -- "),
         LIST.replace('\n', " 0.5\n"),
+        LIST.replace('\n', " 0,5\n"),
         LIST.replace('\n', " {}\n"),
         format!("# a kite\n{LIST}2 1\n3 3\n"),
         format!("A kite with four corners\n{LIST}"),

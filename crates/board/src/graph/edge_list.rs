@@ -158,13 +158,16 @@ fn separator_of(text: &str) -> Separator {
         let mut cells = Separator::One(separator).split(line).filter(|cell| !cell.is_empty());
         cells.next().is_some_and(|first| !first.ends_with([',', ';'])) && cells.next().is_some()
     };
-    // In `0,0 1,2` the commas belong to the names. Such a file may have a header without any, and
-    // weights.
+    // In `0,0 1,2` the commas belong to the names, and in `1 2 0,5` to the weight. Such a file may
+    // have a header without any, and other columns of numbers.
     let are_in_names = |separator: char| {
         sample().filter(|line| line.contains(separator)).all(|line| {
-            let mut words = Separator::Space.split(line);
-            words.by_ref().take(2).filter(|word| splits(separator, word)).count() == 2
-                && words.all(is_number)
+            let (marked, others): (Vec<_>, Vec<_>) = Separator::Space
+                .split(line)
+                .take(MOST_COLUMNS)
+                .partition(|word| splits(separator, word));
+            others.iter().all(|word| is_number(word))
+                && (marked.len() == 2 || marked.len() == 1 && others.len() == 2 && separator == ',')
         })
     };
     let votes = |separator: char| sample().filter(|line| splits(separator, line)).count();
