@@ -70,6 +70,7 @@ fn what_is_wrong_or_ambiguous_gets_its_line_and_cause() {
         ("3 2\n1 2\n2 3", "line 1: \"3 2\" may count the vertices and edges"),
         ("a b\nb \x1b[2J", "line 2: \"\\u{1b}[2J\" is not a name"),
         ("p edge 3 3\ne 1 2", "line 1: it promises 3 edges, but 1 follow"),
+        ("p edge 2 2\ne 0 1\ne 1 2", "line 3: \"2\" is not a vertex from 0 to 1"),
         ("p edge 3 1\ne 1 4", "line 2: \"4\" is not a vertex from 1 to 3"),
         ("p edge 99999999999 1", "line 1: 99999999999 vertices are over the limit of 1048576"),
         ("p edge 3 99999999999", "line 1: 99999999999 edges are over the limit of 4194304"),

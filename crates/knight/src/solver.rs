@@ -33,8 +33,9 @@ pub struct Outcome {
     pub nodes: u64,
     /// A number that the solver noted on its way, for a study to set against its success.
     pub reading: Option<f64>,
-    /// With [`Answer::GaveUp`], what stood in the way if it was not the budget.
-    pub beyond: Option<Beyond>,
+    /// With [`Answer::GaveUp`], what stood in the way if it was not the budget. It is boxed since
+    /// it is rare, and a larger outcome would slow the quickest solves.
+    pub beyond: Option<Box<Beyond>>,
 }
 
 /// What is beyond a solver, or beyond what an [`Answer`] can hold.

@@ -8,7 +8,7 @@ use tourlab_knight::{Answer, Beyond, Goal, Outcome, suits_frontier};
 use tourlab_search::{Budget, Settings};
 
 fn tours(outcome: Outcome) -> u128 {
-    match (outcome.answer, outcome.beyond) {
+    match (outcome.answer, outcome.beyond.map(|beyond| *beyond)) {
         (Answer::Count(tours), None) => tours.into(),
         (Answer::GaveUp(_), Some(Beyond::Count(tours))) if tours > u64::MAX.into() => tours,
         other => panic!("{other:?}"),
@@ -23,7 +23,7 @@ fn count(problem: &Problem, threads: usize) -> Outcome {
 fn assert_limit(outcome: Outcome, cause: &str) {
     assert!(matches!(outcome.answer, Answer::GaveUp(_)));
     assert!(
-        matches!(&outcome.beyond, Some(Beyond::Limit(words)) if words.contains(cause)),
+        matches!(outcome.beyond.as_deref(), Some(Beyond::Limit(words)) if words.contains(cause)),
         "{outcome:?}"
     );
 }

@@ -57,6 +57,10 @@ struct Header {
 
 pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError> {
     let (mut header, mut titles, mut of_vertices) = (None, Vec::new(), Vec::new());
+    // The format counts from 1, but some published files count from 0.
+    let names_zero = |line| matches!(fields(line)[..], [e, "0", ..] | [e, _, "0", ..] if is(e, "e"));
+    let first = usize::from(!content(text).any(|(_, line)| names_zero(line)));
+    remarks.extend((first == 0).then(|| "its vertices count from 0".to_owned()));
     for (number, line) in content(text) {
         let fields = fields(line);
         match (&*fields[0].to_ascii_lowercase(), &fields[1..], &mut header) {
@@ -69,7 +73,7 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
             ("p", _, Some(Header { line, .. })) => {
                 Err(format!("a second `p` line, after line {line}"))
             }
-            ("p", rest, header) => read_header(number, rest, line).map(|read| *header = Some(read)),
+            ("p", rest, header) => read_header(number, rest, line, first).map(|read| *header = Some(read)),
             ("e", _, None) => Err("an edge comes before `p edge VERTICES EDGES`".to_owned()),
             (_, _, None) => {
                 titles.push(number);
@@ -94,12 +98,12 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
     Ok(graph)
 }
 
-fn read_header(number: usize, fields: &[&str], line: &str) -> Result<Header, String> {
+fn read_header(number: usize, fields: &[&str], line: &str, first: usize) -> Result<Header, String> {
     let (order, size) = match *fields {
         [kind, order, size] if UNDIRECTED.iter().any(|known| is(kind, known)) => (order, size),
         [order, size] if order.parse::<u64>().is_ok() => (order, size),
         _ => return Err(format!("expected `p edge VERTICES EDGES`, found {}", quoted(line))),
     };
     let edges = stated(size, "edges", MAX_EDGES)?;
-    Ok(Header { line: number, edges, draft: Draft::numbered(order)? })
+    Ok(Header { line: number, edges, draft: Draft::numbered(order, first)? })
 }

@@ -1,4 +1,4 @@
-//! What DIMACS and TSPLIB share: a stated number of vertices, named from 1.
+//! What DIMACS and TSPLIB share: a stated number of vertices, named by their numbers.
 
 use super::{Draft, MAX_VERTICES};
 use crate::error::quoted;
@@ -13,16 +13,17 @@ pub fn stated(word: &str, what: &str, limit: usize) -> Result<usize, String> {
 }
 
 impl Draft {
-    pub(super) fn numbered(order: &str) -> Result<Self, String> {
+    pub(super) fn numbered(order: &str, first: usize) -> Result<Self, String> {
         let order = stated(order, "vertices", MAX_VERTICES)?;
-        Ok(Self { vertices: (1..=order).map(|name| name.to_string()).collect(), edges: Vec::new() })
+        Ok(Self { vertices: (first..first + order).map(|name| name.to_string()).collect(), edges: Vec::new() })
     }
 
     pub(super) fn numbered_vertex(&self, word: &str) -> Result<u32, String> {
-        let order = self.vertices.len() as u32;
+        let first = u32::from(self.vertices.first().is_none_or(|name| name != "0"));
+        let end = first + self.vertices.len() as u32;
         match word.parse::<u32>() {
-            Ok(name) if (1..=order).contains(&name) => Ok(name - 1),
-            _ => Err(format!("{} is not a vertex from 1 to {order}", quoted(word))),
+            Ok(name) if (first..end).contains(&name) => Ok(name - first),
+            _ => Err(format!("{} is not a vertex from {first} to {}", quoted(word), end - 1)),
         }
     }
 

@@ -106,7 +106,7 @@ impl Reader {
             ("NAME" | "COMMENT", _) | ("TYPE", "HCP") => {}
             ("TYPE", _) => return Err(format!("the TYPE is {}, and must be HCP", quoted(value))),
             ("DIMENSION", _) if self.draft.is_some() => return Err("a second DIMENSION".to_owned()),
-            ("DIMENSION", _) => self.draft = Some(Draft::numbered(value)?),
+            ("DIMENSION", _) => self.draft = Some(Draft::numbered(value, 1)?),
             ("EDGE_DATA_FORMAT", format @ ("EDGE_LIST" | "ADJ_LIST")) if !self.has_edges => {
                 self.has_lists = format == "ADJ_LIST";
             }

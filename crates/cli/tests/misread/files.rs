@@ -25,6 +25,7 @@ fn a_graph_is_read_rightly_and_says_how() {
             b"p band 3 3\ne 1 2 5\ne 2 3 1\ne 3 1 2\nn 1 4\nf 1 2 3\n",
             "2 lines from line 5 were passed over",
         ),
+        (b"p edges 3 3\ne 0 1\ne 1 2\ne 2 0\n", "its vertices count from 0"),
         (b"A ring\n1 2 7\n2 3 7\n3 1 7\n", "line 1 was passed over as a title"),
     ] {
         scratch

@@ -88,7 +88,7 @@ fn best_solver(task: &Task) -> &'static str {
     }
 }
 
-type Found = (knight::Answer, Option<Beyond>);
+type Found = (knight::Answer, Option<Box<Beyond>>);
 
 struct TourJob<'a> {
     info: &'static SolverInfo,
@@ -134,7 +134,7 @@ fn claim((found, beyond): Found, problem: &Problem, reply: &mut Reply) -> Answer
         knight::Answer::Tour(path) => {
             (reply.status, answer.path) = (Claim::Tour, Some(squares(path)))
         }
-        knight::Answer::GaveUp(path) => match beyond {
+        knight::Answer::GaveUp(path) => match beyond.map(|beyond| *beyond) {
             Some(Beyond::Count(count)) => (reply.status, reply.count) = (Claim::Count, Some(count)),
             Some(Beyond::Limit(words)) => {
                 (reply.reason, answer.path) = (Some(words), Some(squares(path)))

@@ -70,7 +70,7 @@ impl Solver for Frontier {
         match found {
             Ok(found) => Outcome::new(found.into_answer(&model, goal), nodes),
             Err(Failure::Spent) => gave_up,
-            Err(Failure::Beyond(beyond)) => Outcome { beyond: Some(beyond), ..gave_up },
+            Err(Failure::Beyond(beyond)) => Outcome { beyond: Some(beyond.into()), ..gave_up },
         }
     }
 }

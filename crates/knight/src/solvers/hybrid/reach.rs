@@ -83,20 +83,21 @@ pub fn reachability(square: u32, onward: u8, near: &Neighbourhoods, position: &P
 /// Most of them can be reached in two ways, so the count is of the union of eight sets.
 #[inline(always)]
 fn two_hops_away(square: u32, position: &Position) -> u8 {
-    let exists = &BYTE_MASKS[usize::from(position.moves.at(square))];
+    let exists = &MASKS[usize::from(position.moves.at(square))];
     let mut reached = 0;
     for (first, seconds) in position.open.around(square).into_iter().enumerate() {
-        reached |= AFTER_TWO_HOPS[first][usize::from(seconds & exists[first])];
+        reached |= AFTER_TWO_HOPS[first][(u32::from(seconds) & exists[first]) as usize];
     }
     reached.count_ones() as u8
 }
 
-/// For each set of moves, a byte for each direction: all ones if the set has it.
-static BYTE_MASKS: [[u8; 8]; 256] = {
+/// For each set of moves, a mask for each direction: a byte of ones if the set has it. They are
+/// words, so that a mask is applied in the one instruction that reads it.
+static MASKS: [[u32; 8]; 256] = {
     let (mut masks, mut entry) = ([[0; 8]; 256], 0);
     while entry < 256 * 8 {
         let (moves, direction) = (entry / 8, entry % 8);
-        masks[moves][direction] = if moves >> direction & 1 == 1 { u8::MAX } else { 0 };
+        masks[moves][direction] = if moves >> direction & 1 == 1 { 0xff } else { 0 };
         entry += 1;
     }
     masks
