@@ -58,7 +58,8 @@ struct Header {
 pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError> {
     let (mut header, mut titles, mut of_vertices) = (None, Vec::new(), Vec::new());
     // The format counts from 1, but some published files count from 0.
-    let names_zero = |line| matches!(fields(line)[..], [e, "0", ..] | [e, _, "0", ..] if is(e, "e"));
+    let names_zero =
+        |line| matches!(fields(line)[..], [e, "0", ..] | [e, _, "0", ..] if is(e, "e"));
     let first = usize::from(!content(text).any(|(_, line)| names_zero(line)));
     remarks.extend((first == 0).then(|| "its vertices count from 0".to_owned()));
     for (number, line) in content(text) {
@@ -73,7 +74,9 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
             ("p", _, Some(Header { line, .. })) => {
                 Err(format!("a second `p` line, after line {line}"))
             }
-            ("p", rest, header) => read_header(number, rest, line, first).map(|read| *header = Some(read)),
+            ("p", rest, header) => {
+                read_header(number, rest, line, first).map(|read| *header = Some(read))
+            }
             ("e", _, None) => Err("an edge comes before `p edge VERTICES EDGES`".to_owned()),
             (_, _, None) => {
                 titles.push(number);

@@ -15,7 +15,10 @@ pub fn stated(word: &str, what: &str, limit: usize) -> Result<usize, String> {
 impl Draft {
     pub(super) fn numbered(order: &str, first: usize) -> Result<Self, String> {
         let order = stated(order, "vertices", MAX_VERTICES)?;
-        Ok(Self { vertices: (first..first + order).map(|name| name.to_string()).collect(), edges: Vec::new() })
+        Ok(Self {
+            vertices: (first..first + order).map(|name| name.to_string()).collect(),
+            edges: Vec::new(),
+        })
     }
 
     pub(super) fn numbered_vertex(&self, word: &str) -> Result<u32, String> {

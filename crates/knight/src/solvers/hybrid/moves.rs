@@ -4,8 +4,6 @@
 //! The target of a move is at a fixed distance in the numbering of the squares, so no table of
 //! targets is needed, and a board of 100x100 takes 10 KB.
 
-use std::ops::Range;
-
 use tourlab_board::{Board, KNIGHT_MOVES};
 
 /// [`KNIGHT_MOVES`] is in ascending order, so its two halves mirror each other.
@@ -104,29 +102,29 @@ impl MoveSets {
     /// The set at the target of each direction.
     #[inline(always)]
     pub fn around(&self, square: u32) -> [u8; 8] {
-        let (window, places) = self.window(square);
-        let window = &self.sets[window];
+        let (length, places) = self.window();
+        let window = &self.sets[square as usize..][..length];
         places.map(|place| window[place])
     }
 
     /// Calls `change` with each direction and the set at its target.
     #[inline(always)]
     pub fn change_around(&mut self, square: u32, mut change: impl FnMut(usize, &mut u8)) {
-        let (window, places) = self.window(square);
-        let window = &mut self.sets[window];
+        let (length, places) = self.window();
+        let window = &mut self.sets[square as usize..][..length];
         for (direction, place) in places.into_iter().enumerate() {
             change(direction, &mut window[place]);
         }
     }
 
-    /// The sets from a margin before `square` to a margin after it, and where its targets are
-    /// among those. The compiler can see that these are in bounds, so it checks only the window.
+    /// How many sets lie from a margin before a square to a margin after it, and where its targets
+    /// are among those. The compiler can see that these are in bounds, so it checks only the window.
     #[inline(always)]
-    fn window(&self, square: u32) -> (Range<usize>, [usize; 8]) {
-        let (first, width) = (square as usize, self.width as usize);
+    fn window(&self) -> (usize, [usize; 8]) {
+        let width = self.width as usize;
         let places =
             [1, 3, width, width + 4, 3 * width, 3 * width + 4, 4 * width + 1, 4 * width + 3];
-        (first..first + 4 * width + 5, places)
+        (4 * width + 5, places)
     }
 
     pub fn bytes(&self) -> usize {

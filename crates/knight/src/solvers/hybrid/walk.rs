@@ -189,7 +189,9 @@ impl<'a> Walk<'a> {
 
     #[inline(always)]
     fn advance(&mut self, head: Frame, direction: u8) -> Option<Frame> {
-        self.frames.push(head);
+        // A copy of the whole would read wide words that were just written in parts, which stalls.
+        let Frame { square, untried, history, tight, has_dead_end } = head;
+        self.frames.push(Frame { square, untried, history, tight, has_dead_end });
         let square = self.open.target(head.square, direction.into());
         let has_dead_end = head.has_dead_end | (head.tight & !(1 << direction) != 0);
         self.place(square, head.history.then(count(self.open.at(square))), has_dead_end)
