@@ -54,7 +54,7 @@ pub struct FunctionCost {
 
 impl FunctionRow {
     /// Every function of two profiles, each with the time of one solve. First come those that account
-    /// for the change, from the innermost out, and then the others by the size of theirs.
+    /// for the change, led by the innermost that an edit could be in, and then the others by the size of theirs.
     pub fn between((old, old_ns): (&Profile, f64), (new, new_ns): (&Profile, f64)) -> Vec<Self> {
         if old.folded.is_empty() || new.folded.is_empty() {
             return Vec::new();
@@ -79,6 +79,10 @@ impl FunctionRow {
             let change = is.total - was.total;
             let changed = change.abs() > STANDARD_ERRORS * (was.variance + is.variance).sqrt();
             let accounts = changed && share_of(&was, &is) >= MOST_OF_A_CHANGE * greatest_share;
+            // An edit is not in a library, and a function that only one side runs is called by it.
+            let is_library =
+                [old, new].iter().any(|side| side.library_functions.iter().any(|it| it == *name));
+            let may_be_edited = accounts && !is_library && was.total > 0.0 && is.total > 0.0;
             let rank = if accounts { was.depth.max(is.depth) } else { change.abs() };
             let row = Self {
                 case: new.case.clone(),
@@ -88,9 +92,12 @@ impl FunctionRow {
                 new_ns: is.total,
                 changed,
             };
-            ranked.push(((accounts, changed), rank, row));
+            ranked.push(((accounts, changed), rank, may_be_edited, row));
         }
         ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        if let Some(place) = ranked.iter().position(|&(_, _, may_be_edited, _)| may_be_edited) {
+            ranked[..=place].rotate_right(1);
+        }
         ranked.into_iter().map(|(.., row)| row).collect()
     }
 
@@ -165,9 +172,20 @@ mod tests {
         let old = "main;a 1000\nmain;b 1000\nmain;c 1000\n";
         let new = "main;a 2000\nmain;b 2000\nmain;b;helper 2000\nmain;c 2000\n";
         let (changed, cause) = changes((old, 300.0), (new, 400.0));
-        let expected = [("helper", 0.0, 100.0), ("b", 100.0, 200.0), ("main", 300.0, 400.0)];
+        let expected = [("b", 100.0, 200.0), ("helper", 0.0, 100.0), ("main", 300.0, 400.0)];
         assert_eq!(changed, expected.map(|(name, old, new)| (name.to_owned(), old, new)));
-        assert_eq!(cause.unwrap(), "helper");
+        assert_eq!(cause.unwrap(), "b");
+    }
+
+    #[test]
+    fn a_library_that_is_called_more_does_not_come_before_its_caller() {
+        let profile = |folded: &str| Profile {
+            folded: folded.into(),
+            library_functions: vec!["malloc".into()],
+            ..Profile::default()
+        };
+        let (old, new) = (profile("f 900\nf;malloc 100\n"), profile("f 900\nf;malloc 1100\n"));
+        assert_eq!(FunctionRow::between((&old, 100.0), (&new, 200.0))[0].function, "f");
     }
 
     #[test]

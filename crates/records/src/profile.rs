@@ -34,6 +34,9 @@ pub struct Profile {
     pub coverage: Option<f64>,
     /// Lines of `outer;inner count`. Empty when there is nothing fit to draw.
     pub folded: String,
+    /// The functions in it that are the standard library's or a system library's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub library_functions: Vec<String>,
     /// Why there is nothing to draw, or what limits the drawing.
     pub note: String,
     /// The hottest source lines, hottest first.

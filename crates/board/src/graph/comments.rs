@@ -58,12 +58,13 @@ pub fn without_trailing(text: &str, separator: Separator) -> Cow<'_, str> {
     kept.into()
 }
 
-/// Fails if a line that was taken for a comment begins with the name of a vertex.
-pub fn refuse_lost_edges(
+/// The comments that could be edges, as `#4,A` could. Fails if one begins with the name of a vertex.
+pub fn like_edges(
     text: &str,
     separator: Separator,
     draft: &Draft,
-) -> Result<(), BoardError> {
+) -> Result<Vec<usize>, BoardError> {
+    let mut lines = Vec::new();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| is_comment(line)) {
         let first = unquoted(separator.split(line).next().unwrap_or_default());
         if draft.vertices.contains(&*first) {
@@ -72,6 +73,10 @@ pub fn refuse_lost_edges(
                 quoted(&first)
             )));
         }
+        let second = separator.split(line).nth(1).map(unquoted);
+        if first.len() > 1 && second.is_some_and(|name| draft.vertices.contains(&*name)) {
+            lines.push(number);
+        }
     }
-    Ok(())
+    Ok(lines)
 }

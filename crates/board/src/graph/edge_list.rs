@@ -71,12 +71,21 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
                 "{} cells under {width} columns; quote a name that holds the separator",
                 cells.len()
             )),
+            // Gephi says in a column which edges are directed.
+            Some((ends, _))
+                if (0..cells.len()).any(|at| {
+                    !ends.contains(&at) && cells[at].eq_ignore_ascii_case("directed")
+                }) =>
+            {
+                Err("this edge is marked as directed, and graphs here are undirected".to_owned())
+            }
             Some((ends, _)) => Ok(ends),
             None => plain_ends(&cells, *width.get_or_insert(cells.len())),
         };
         ends.and_then(|ends| add_edge(&mut draft, &cells, ends)).map_err(at_line(number))?;
     }
-    comments::refuse_lost_edges(text, separator, &draft)?;
+    let commented_out = comments::like_edges(text, separator, &draft)?;
+    remarks.extend(passed_over(&commented_out, "a comment; quote a name that begins like one"));
     refuse_fractions(&draft)?;
 
     let above: Vec<_> = list.rows().take(skipped).collect();
@@ -95,7 +104,15 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
             "the first two cells of a line are its edge, and the third is not used".to_owned(),
         );
     }
-    draft.finish().map_err(|_| BoardError("it holds no edges".to_owned()))
+    let listed = draft.edges.len();
+    let graph = draft.finish().map_err(|_| BoardError("it holds no edges".to_owned()))?;
+    if listed > graph.edges.len() {
+        remarks.push(format!(
+            "{} of its lines are loops or repeat an edge",
+            listed - graph.edges.len()
+        ));
+    }
+    Ok(graph)
 }
 
 /// A spreadsheet or pandas may write the numbers of one column as `2.0` and of the other as `2`.

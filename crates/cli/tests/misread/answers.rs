@@ -57,6 +57,21 @@ fn a_grid_gives_its_own_board_and_a_conflict_with_a_flag_is_named() {
 }
 
 #[test]
+fn a_table_gains_and_loses_no_rank_or_file() {
+    let scratch = Scratch::new();
+    let rows = |between: &str, end: &str| {
+        String::from_iter(
+            GRID.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(between) + end),
+        )
+    };
+    let markdown = format!("| a | b | c | d | e |\n|---|---|---|---|---|\n{}", rows(" | ", " |\n"));
+    for table in [markdown, rows(",", ",\n"), rows(",", "\n") + ",,,,\n"] {
+        scratch.write("table", table).run("verify table").exits(0).says("from a1 on 5x5");
+    }
+    scratch.write("table", ",,2\n,,\n1,,\n").run("verify table").exits(1).says("a1 to c3 is not");
+}
+
+#[test]
 fn a_closed_tour_may_begin_anywhere_and_repeat_its_first_vertex() {
     let scratch = Scratch::new();
     scratch.write("ring.col", RING);
@@ -109,5 +124,6 @@ fn a_count_is_exact_to_128_bits_and_refused_beyond() {
     assert!(ran.stdout.trim().parse::<u128>().unwrap() > u64::MAX.into());
     scratch.run("solve --board 3x200 --closed --count").exits(4).says("2^128 tours or more");
     scratch.run("solve --closed --count --solver frontier:memory=2").exits(4).says("its 2 MiB");
+    scratch.run("solve --board 5 --start all --count --max-nodes 700").exits(4).says(" counted, ");
     scratch.run("solve --board 30 --count --max-nodes 99").exits(4).says("atomic");
 }

@@ -26,6 +26,8 @@ fn a_graph_is_read_rightly_and_says_how() {
             "2 lines from line 5 were passed over",
         ),
         (b"p edges 3 3\ne 0 1\ne 1 2\ne 2 0\n", "its vertices count from 0"),
+        (b"from,to\nA,B\nB,C\nC,A\n#4,A\n", "line 5 was passed over as a comment"),
+        (b"01 2\n2 1\n1 01\n2 2\n", "\"01\" and \"1\" look alike"),
         (b"A ring\n1 2 7\n2 3 7\n3 1 7\n", "line 1 was passed over as a title"),
     ] {
         scratch
@@ -52,6 +54,7 @@ fn a_graph_that_could_be_misread_is_refused() {
             "A->B\nB->C\nC->A\n",
             "line 1: an arrow is a directed edge, and graphs here are undirected",
         ),
+        ("Source,Target,Type\nA,B,Directed\n", "line 2: this edge is marked as directed"),
         ("A-B\nB-C\nC-A\n", "line 1: an edge needs two vertices"),
         ("IheA@GUAo\nIheA@GUAo\n", "2 graphs in graph6"),
         ("IheA@GUA\n", "its length does not fit"),

@@ -218,6 +218,7 @@ pub(super) fn describe(
         event: sampled.event.to_string(),
         samples: sampled.samples,
         folded: sampled.folded(),
+        library_functions: Vec::from_iter(sampled.library_functions.iter().cloned()),
         note: notes.join(". "),
         hot_lines: sampled.hot_lines.iter().take(LINES_KEPT).map(hot_line).collect(),
         hot_instructions,

@@ -2,7 +2,7 @@
 //! only ever added.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,8 @@ pub struct Profile {
     pub blind_spot: Option<Gap>,
     /// The distinct stacks.
     pub stacks: Vec<Stack>,
+    /// The names in them that are those of the standard library or a system library.
+    pub library_functions: BTreeSet<String>,
     /// Samples by their innermost line outside the standard library. Code that the compiler
     /// merged from several lines is on none, so the sum may fall short of `samples`.
     pub hot_lines: Vec<HotLine>,
@@ -100,6 +102,7 @@ impl Profile {
         let is_exact = sampler == Sampler::Perf;
         let mut by_stack = BTreeMap::new();
         let mut by_address = BTreeMap::new();
+        let mut library_functions = BTreeSet::new();
         let mut own_lines = Lines::default();
         for Trace { addresses, samples } in &recording.traces {
             let frames: Vec<Frame> = (addresses.iter())
@@ -114,6 +117,8 @@ impl Profile {
             }
             let frames = stacks::cut(&frames, &settings.cut_at);
             *by_stack.entry(stacks::fold(frames)).or_default() += samples;
+            library_functions
+                .extend(frames.iter().filter(|frame| frame.is_library).map(Frame::short_name));
             if is_exact && !frames.is_empty() {
                 own_lines.add(frames.iter().find(|frame| !frame.is_library), *samples);
                 *by_address.entry(addresses[0]).or_default() += samples;
@@ -131,6 +136,7 @@ impl Profile {
             lost_samples: recording.lost_samples,
             blind_spot: recording.blind_spot(FAIR_PERCENT),
             stacks: hottest_first(stacks, |stack| stack.samples),
+            library_functions,
             hot_lines: hottest_first(own_lines.0.into_values(), |line| line.samples),
             hot_instructions: hottest_first(instructions, |instruction| instruction.samples),
             ..Self::default()

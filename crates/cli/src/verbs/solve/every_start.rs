@@ -92,6 +92,9 @@ pub fn run(solve: &Solve) -> Result<Exit> {
                 Some(remark) => format!("{count} tours in all ({remark})"),
                 None => format!("{count} tours in all"),
             },
+            None if solve.count => {
+                format!("{} counted, {} gave-up", those(Status::Count), those(Status::GaveUp))
+            }
             None => format!(
                 "{} tour, {} no-tour, {} gave-up",
                 those(Status::Tour),

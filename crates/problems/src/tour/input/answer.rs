@@ -143,6 +143,9 @@ fn from_json<Step: DeserializeOwned>(
         Printed { status: Some(Claim::NoTour), .. } => Err(Error::bad_input(
             "this no-tour carries no short proof, so only a search could check it",
         )),
+        Printed { status: Some(Claim::Count), .. } => {
+            Err(Error::bad_input("it holds a count, which only counting again could check"))
+        }
         Printed { path: Some(path), .. } => squares(path).map(Submitted::Path),
         _ => Err(Error::bad_input("the JSON has neither a path nor a proof")),
     }

@@ -92,10 +92,12 @@ fn in_order(moves: Vec<(u32, Square)>) -> Result<Vec<Square>, String> {
 /// The rows of numbers in a text, without its title, rules, brackets and the names of its ranks and
 /// files. Returns `None` if it has no such row.
 pub(super) fn rows_in(text: &str) -> Result<Option<Vec<Row>>, String> {
-    let (mut rows, mut files) = (Vec::new(), None);
+    let (mut rows, mut files, mut empty_rows) = (Vec::new(), None, Vec::new());
     for (number, line) in (1..).zip(text.lines()) {
-        let is_rule =
-            line.contains(['+', '=', '─']) || line.contains("----") && !line.trim().contains(' ');
+        let is_rule = line.contains(['+', '=', '─', ':'])
+            || line.contains("|--")
+            || line.contains("| ---") && rows.is_empty()
+            || line.contains("----") && !line.trim().contains(' ');
         if line.trim().is_empty() || is_rule && !line.contains(char::is_alphanumeric) {
             continue;
         }
@@ -105,16 +107,25 @@ pub(super) fn rows_in(text: &str) -> Result<Option<Vec<Row>>, String> {
             Square::new(x, 0).file().to_string().eq_ignore_ascii_case(name)
         };
         if names.is_empty() {
+            // Spreadsheets leave such rows above and below a table. Within it, one is a blocked rank.
+            if !rows.is_empty() && !words.is_empty() {
+                empty_rows.push((number, vec![Cell::Blocked; words.len()]));
+            }
             continue;
         } else if (0..).zip(&names).all(is_file) {
             files = Some(names.len());
             continue;
         }
         match words.into_iter().map(Cell::of_word).collect() {
-            Some(cells) => rows.push((number, cells)),
+            Some(cells) => rows.extend(empty_rows.drain(..).chain([(number, cells)])),
             None if rows.is_empty() => {}
             None => return Err(format!("line {number}: this is not a row of move numbers")),
         }
+    }
+    let mut lines =
+        text.lines().map(str::trim_end).filter(|line| line.contains(|c: char| c.is_ascii_digit()));
+    if lines.all(|line| line.ends_with([',', ';']) && !line.contains(['[', '{', ' '])) {
+        rows.iter_mut().for_each(|(_, cells): &mut Row| cells.truncate(cells.len() - 1));
     }
     if files.is_some_and(|files| rows.iter().all(|(_, cells): &Row| cells.len() == files + 1)) {
         let ranks = Vec::from_iter(rows.iter_mut().map(|(_, cells)| cells.remove(0)));
