@@ -9,6 +9,9 @@ const STALL: &str = "--solver 'exec:echo > began; sleep 600'";
 
 #[test]
 fn a_hang_up_keeps_the_finished_rows_unless_it_is_ignored() {
+    // If these tests run under nohup, their children would ignore the signal too. A handler is not
+    // inherited, so with one they start with the default.
+    signal_hook::flag::register(Signal::HUP.as_raw(), Default::default()).unwrap();
     let scratch = Scratch::new();
     let mut bench = scratch.start(&format!("{QUICK} {STALL}"));
     scratch.await_file("began", &mut bench);
