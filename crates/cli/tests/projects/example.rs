@@ -69,6 +69,7 @@ fn each_way_in_passes_equal_code_and_fails_slower_or_wrong_code() {
         assert!(counters.iter().any(is_counted), "{solver}");
     }
     ran.says("mostly in");
+    fs::remove_dir_all(repo.path("run")).unwrap();
     run(&repo, "profile --solver command --duration 300ms").exits(0).says("volatile int i");
 
     edit(&repo, "sudoku.c", " || grid[step * 9 + column] == digit", "");

@@ -126,7 +126,7 @@ fn a_comparison_of_nothing_fails() {
         let file = format!("[[command]]\nname = 'it'\nrun = '{}'\n", repo.path(program).display());
         repo.put("repo/tourlab.toml", &file);
         repo.put_script("repo/it", ":");
-        repo.commit("by its whole path");
+        repo.commit("installed");
         repo.put_script("repo/it", SLOW);
         repo.gate().exits(2).says(cause);
     }
