@@ -2,56 +2,48 @@
 
 use tourlab_board::MoveTable;
 
-pub(crate) trait Visited {
-    /// An empty set for squares with indices below `area`.
-    fn empty(area: usize) -> Self;
-    fn contains(&self, square: u32) -> bool;
-    fn insert(&mut self, square: u32);
-    fn remove(&mut self, square: u32);
-    fn bytes(&self) -> usize;
-
-    /// A bit for each slot of `square`'s row whose target is not in the set.
-    #[inline(always)]
-    fn unvisited_slots(&self, moves: &MoveTable, square: u32) -> u8 {
-        // All eight slots, used or not: a loop of varying length would be mispredicted.
-        let (row, used) = moves.row(square);
-        let slots = row.iter().enumerate();
-        slots.fold(0, |open, (slot, &to)| open | u8::from(!self.contains(to)) << slot) & used
-    }
-}
-
 /// Which word holds `square`, and its bit there.
 #[inline(always)]
 pub(crate) fn locate(square: u32) -> (usize, u64) {
     ((square / u64::BITS) as usize, 1 << (square % u64::BITS))
 }
 
-pub(crate) struct Words(Vec<u64>);
+pub(crate) struct Visited(Vec<u64>);
 
-impl Visited for Words {
-    fn empty(area: usize) -> Self {
+impl Visited {
+    /// An empty set for squares with indices below `area`.
+    pub fn empty(area: usize) -> Self {
         Self(vec![0; area.div_ceil(u64::BITS as usize)])
     }
 
     #[inline(always)]
-    fn contains(&self, square: u32) -> bool {
+    pub fn contains(&self, square: u32) -> bool {
         let (word, bit) = locate(square);
         self.0[word] & bit != 0
     }
 
     #[inline(always)]
-    fn insert(&mut self, square: u32) {
+    pub fn insert(&mut self, square: u32) {
         let (word, bit) = locate(square);
         self.0[word] |= bit;
     }
 
     #[inline(always)]
-    fn remove(&mut self, square: u32) {
+    pub fn remove(&mut self, square: u32) {
         let (word, bit) = locate(square);
         self.0[word] &= !bit;
     }
 
-    fn bytes(&self) -> usize {
+    /// A bit for each slot of `square`'s row whose target is not in the set.
+    #[inline(always)]
+    pub fn unvisited_slots(&self, moves: &MoveTable, square: u32) -> u8 {
+        // All eight slots, used or not: a loop of varying length would be mispredicted.
+        let (row, used) = moves.row(square);
+        let slots = row.iter().enumerate();
+        slots.fold(0, |open, (slot, &to)| open | u8::from(!self.contains(to)) << slot) & used
+    }
+
+    pub fn bytes(&self) -> usize {
         size_of_val(&*self.0)
     }
 }

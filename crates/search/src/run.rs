@@ -54,6 +54,7 @@ impl<'a> Run<'a> {
     }
 
     /// Starts a run that takes its time from `observer` and reports to it.
+    #[inline]
     pub fn observed(settings: Settings, observer: &'a dyn Observer) -> Self {
         let deadline_ns = settings.budget.timeout.map(|timeout| {
             observer.now_ns().saturating_add(timeout.as_nanos().try_into().unwrap_or(u64::MAX))
@@ -84,6 +85,7 @@ impl<'a> Run<'a> {
     }
 
     /// Marks the end of table building, which per-node figures leave out.
+    #[inline]
     pub fn setup_done(&self, footprint: Footprint) {
         self.observer.setup_done(footprint);
     }
@@ -108,6 +110,7 @@ impl<'a> Run<'a> {
     }
 
     /// The limit that cut this run short, if one did.
+    #[inline]
     pub fn limit_hit(&self) -> Option<Limit> {
         self.limit_hit.get().copied()
     }

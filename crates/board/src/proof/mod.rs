@@ -75,6 +75,7 @@ pub struct ProofError(String);
 
 impl Proof {
     /// The colour count, if it rules out a tour. It takes time in proportion to the obstacles.
+    #[inline]
     pub fn by_colour(problem: &Problem) -> Option<Self> {
         if !is_knights(problem) {
             return None;

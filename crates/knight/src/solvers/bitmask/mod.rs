@@ -17,7 +17,7 @@ use self::kernel::{Kernel, Pause};
 use self::region::Region;
 use crate::finish::may_end_on;
 use crate::longest::Longest;
-use crate::visited::{Visited, Words};
+use crate::visited::Visited;
 use crate::{Answer, Goal, Outcome, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -64,7 +64,7 @@ struct Search<'a> {
     goal: Goal,
     squares: usize,
     moves: &'a MoveTable,
-    visited: Words,
+    visited: Visited,
     path: Vec<u32>,
     frames: Vec<Frame>,
     region: Region,
@@ -81,7 +81,7 @@ impl<'a> Search<'a> {
             goal,
             squares,
             moves,
-            visited: Words::empty(area),
+            visited: Visited::empty(area),
             path: Vec::with_capacity(squares),
             frames: Vec::with_capacity(squares),
             region: Region::new(area),

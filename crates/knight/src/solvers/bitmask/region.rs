@@ -31,7 +31,7 @@ impl Region {
     pub fn gather(
         &mut self,
         table: &MoveTable,
-        visited: &impl Visited,
+        visited: &Visited,
         head: u32,
         untried: u8,
     ) -> Option<u64> {

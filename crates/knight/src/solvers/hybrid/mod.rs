@@ -13,6 +13,7 @@ mod order;
 mod pruning;
 mod reach;
 pub mod schedule;
+mod squares;
 pub mod tables;
 pub mod walk;
 

@@ -11,18 +11,27 @@ pub const fn opposite(direction: usize) -> usize {
     7 - direction
 }
 
-/// How many moves a set has. The baseline x86-64 has no instruction for that.
+const COUNTED_BITS: u32 = 11;
+/// How many bits each number has set. The baseline x86-64 has no instruction for that.
+static COUNTS: [u8; 1 << COUNTED_BITS] = {
+    let (mut counts, mut number) = ([0; _], 0);
+    while number < counts.len() {
+        counts[number] = number.count_ones() as u8;
+        number += 1;
+    }
+    counts
+};
+
+/// How many moves a set has.
 #[inline(always)]
 pub fn count(moves: u8) -> u8 {
-    static COUNTS: [u8; 256] = {
-        let (mut counts, mut moves) = ([0; 256], 0);
-        while moves < counts.len() {
-            counts[moves] = moves.count_ones() as u8;
-            moves += 1;
-        }
-        counts
-    };
     COUNTS[usize::from(moves)]
+}
+
+#[inline(always)]
+pub fn count_bits(word: u32) -> u8 {
+    let part = |number: u32| COUNTS[(word >> (number * COUNTED_BITS)) as usize % COUNTS.len()];
+    part(0) + part(1) + part(2)
 }
 
 /// The directions of a set, ascending.
@@ -36,14 +45,11 @@ pub fn directions(mut moves: u8) -> impl Iterator<Item = usize> {
 }
 
 /// A set of moves for each square.
-///
-/// There is a margin before the first square and after the last, so that all eight targets of any
-/// square can be read and written without asking which are on the board. A move off the side lands
-/// on some square of another row; callers mask what they read there.
-#[derive(Clone)]
 pub struct MoveSets {
     sets: Vec<u8>,
-    width: u32,
+    pub width: u32,
+    /// Whether a move between two free squares has been removed.
+    pub is_pruned: bool,
     /// What each direction adds to the number of a square.
     steps: [i32; 8],
 }
@@ -53,33 +59,32 @@ impl MoveSets {
     pub fn of(board: &Board) -> Self {
         let (width, height) = (board.size().width(), board.size().height());
         let mut moves = Self {
-            sets: Vec::with_capacity(board.size().area() + 2 * margin(width)),
+            sets: Vec::with_capacity(board.size().area()),
             width,
+            is_pruned: false,
             steps: KNIGHT_MOVES.map(|(dx, dy)| dy * width as i32 + dx),
         };
-        moves.sets.resize(margin(moves.width), 0);
         let by_file: Vec<u8> = (0..width).map(|x| staying_within(x, width, |(dx, _)| dx)).collect();
         for y in 0..height {
             let by_rank = staying_within(y, height, |(_, dy)| dy);
             moves.sets.extend(by_file.iter().map(|by_file| by_file & by_rank));
         }
-        moves.sets.resize(moves.sets.len() + margin(moves.width), 0);
         for &blocked in board.blocked() {
             for direction in directions(moves.at(blocked)) {
                 moves.remove(blocked, direction);
             }
         }
-        moves
+        Self { is_pruned: false, ..moves }
     }
 
     #[inline(always)]
     pub fn at(&self, square: u32) -> u8 {
-        self.sets[square as usize + margin(self.width)]
+        self.sets[square as usize]
     }
 
     /// The sets of all squares, in order.
     pub fn all(&self) -> &[u8] {
-        &self.sets[margin(self.width)..self.sets.len() - margin(self.width)]
+        &self.sets
     }
 
     #[inline(always)]
@@ -94,37 +99,10 @@ impl MoveSets {
 
     /// Removes a move, and the move back.
     pub fn remove(&mut self, square: u32, direction: usize) {
-        let (target, margin) = (self.target(square, direction), margin(self.width));
-        self.sets[square as usize + margin] &= !(1 << direction);
-        self.sets[target as usize + margin] &= !(1 << opposite(direction));
-    }
-
-    /// The set at the target of each direction.
-    #[inline(always)]
-    pub fn around(&self, square: u32) -> [u8; 8] {
-        let (length, places) = self.window();
-        let window = &self.sets[square as usize..][..length];
-        places.map(|place| window[place])
-    }
-
-    /// Calls `change` with each direction and the set at its target.
-    #[inline(always)]
-    pub fn change_around(&mut self, square: u32, mut change: impl FnMut(usize, &mut u8)) {
-        let (length, places) = self.window();
-        let window = &mut self.sets[square as usize..][..length];
-        for (direction, place) in places.into_iter().enumerate() {
-            change(direction, &mut window[place]);
-        }
-    }
-
-    /// How many sets lie from a margin before a square to a margin after it, and where its targets
-    /// are among those. The compiler can see that these are in bounds, so it checks only the window.
-    #[inline(always)]
-    fn window(&self) -> (usize, [usize; 8]) {
-        let width = self.width as usize;
-        let places =
-            [1, 3, width, width + 4, 3 * width, 3 * width + 4, 4 * width + 1, 4 * width + 3];
-        (4 * width + 5, places)
+        let target = self.target(square, direction);
+        self.is_pruned = true;
+        self.sets[square as usize] &= !(1 << direction);
+        self.sets[target as usize] &= !(1 << opposite(direction));
     }
 
     pub fn bytes(&self) -> usize {
@@ -132,17 +110,18 @@ impl MoveSets {
     }
 }
 
-#[inline(always)]
-const fn margin(width: u32) -> usize {
-    2 * width as usize + 2
-}
-
 /// The moves that keep one coordinate, now at `place`, below `length`.
 #[inline(always)]
 fn staying_within(place: u32, length: u32, change: impl Fn((i32, i32)) -> i32) -> u8 {
-    let mut moves = 0;
-    for (direction, leap) in KNIGHT_MOVES.into_iter().enumerate() {
-        moves |= u8::from(place.wrapping_add_signed(change(leap)) < length) << direction;
-    }
-    moves
+    let within = |is_allowed: &dyn Fn(i32) -> bool| {
+        let mut moves = 0;
+        for (direction, leap) in KNIGHT_MOVES.into_iter().enumerate() {
+            moves |= u8::from(is_allowed(change(leap))) << direction;
+        }
+        moves
+    };
+    // The compiler works these out: the moves that fit with no square, one or more to spare.
+    let behind = [0, 1, 2].map(|spare| within(&|change| -change <= spare));
+    let ahead = [0, 1, 2].map(|spare| within(&|change| change <= spare));
+    behind[place.min(2) as usize] & ahead[(length - 1 - place).min(2) as usize]
 }

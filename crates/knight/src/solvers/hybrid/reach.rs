@@ -7,8 +7,9 @@
 use tourlab_board::{KNIGHT_MOVES, Size};
 use tourlab_search::Run;
 
-use super::moves::{MoveSets, count};
+use super::moves::{MoveSets, count, count_bits};
 use super::near::NearSquares;
+use super::squares::{Place, Squares, Surroundings};
 
 #[derive(Clone, Copy)]
 pub enum Metric {
@@ -27,16 +28,9 @@ pub enum Neighbourhoods {
     OneHop,
     /// From its own open moves and those of the squares that it can move to.
     TwoHops,
+    /// Likewise, on a board where it cannot move to every free square that is a leap away.
+    TwoHopsPruned,
     Listed(NearSquares),
-}
-
-/// Where a search stands.
-pub struct Position<'a> {
-    /// Every move that a tour could use.
-    pub moves: &'a MoveSets,
-    /// For each square, visited or not, its moves to unvisited squares.
-    pub open: &'a MoveSets,
-    pub visited: &'a [bool],
 }
 
 impl Neighbourhoods {
@@ -44,6 +38,7 @@ impl Neighbourhoods {
     pub fn build(metric: Metric, size: Size, moves: &MoveSets, run: &Run) -> Option<Self> {
         match metric {
             Metric::Hops(1) => Some(Self::OneHop),
+            Metric::Hops(2) if moves.is_pruned => Some(Self::TwoHopsPruned),
             Metric::Hops(2) => Some(Self::TwoHops),
             Metric::Hops(radius) => NearSquares::by_hops(radius, moves, run).map(Self::Listed),
             Metric::Manhattan => NearSquares::adjacent(size, moves, run).map(Self::Listed),
@@ -55,9 +50,14 @@ impl Neighbourhoods {
     }
 }
 
-/// The weighted count of unvisited squares around `square`, which has `onward` moves left.
+/// The weighted count of unvisited squares around a place.
 #[inline(always)]
-pub fn reachability(square: u32, onward: u8, near: &Neighbourhoods, position: &Position) -> f32 {
+pub fn reachability(
+    place: Place,
+    near: &Neighbourhoods,
+    squares: &Squares,
+    visited: &[bool],
+) -> f32 {
     /// A square one hop away weighs three sixths, and one two hops away two. A table of these
     /// fractions is quicker than a division.
     static SIXTHS: [f32; 256] = {
@@ -68,27 +68,31 @@ pub fn reachability(square: u32, onward: u8, near: &Neighbourhoods, position: &P
         }
         fractions
     };
-    match near {
-        Neighbourhoods::Off => 0.0,
-        Neighbourhoods::OneHop => SIXTHS[usize::from(3 * onward)],
-        Neighbourhoods::TwoHops => {
-            SIXTHS[usize::from(3 * onward + 2 * two_hops_away(square, position))]
+    let (cell, onward) = squares.around(place);
+    let two_hops = match near {
+        Neighbourhoods::Off => return 0.0,
+        Neighbourhoods::Listed(near) => return near.unvisited_weight(place.square(), visited),
+        Neighbourhoods::OneHop => 0,
+        Neighbourhoods::TwoHops => two_hops_away(onward),
+        Neighbourhoods::TwoHopsPruned => {
+            let exists = &MASKS[usize::from(cell.moves)];
+            two_hops_away(std::array::from_fn(|first| onward[first] & exists[first] as usize))
         }
-        Neighbourhoods::Listed(squares) => squares.unvisited_weight(square, position.visited),
-    }
+    };
+    SIXTHS[usize::from(3 * count(cell.open) + 2 * two_hops)]
 }
 
-/// How many unvisited squares are exactly two moves from `square`, by way of any square.
+/// How many unvisited squares are exactly two moves from a square, by way of any square. `onward`
+/// has the open moves at the target of each of its moves.
 ///
 /// Most of them can be reached in two ways, so the count is of the union of eight sets.
 #[inline(always)]
-fn two_hops_away(square: u32, position: &Position) -> u8 {
-    let exists = &MASKS[usize::from(position.moves.at(square))];
+fn two_hops_away(onward: [usize; 8]) -> u8 {
     let mut reached = 0;
-    for (first, seconds) in position.open.around(square).into_iter().enumerate() {
-        reached |= AFTER_TWO_HOPS[first][(u32::from(seconds) & exists[first]) as usize];
+    for (first, seconds) in onward.into_iter().enumerate() {
+        reached |= AFTER_TWO_HOPS[first][seconds];
     }
-    reached.count_ones() as u8
+    count_bits(reached)
 }
 
 /// For each set of moves, a mask for each direction: a byte of ones if the set has it. They are
@@ -130,17 +134,6 @@ static AFTER_TWO_HOPS: [[u32; 256]; 8] = {
     }
     table
 };
-
-/// What the dead-end cut needs to know of the unvisited squares next to the head of the path.
-/// Each field is a set of the head's moves.
-#[derive(Clone, Copy)]
-pub struct Surroundings {
-    pub open: u8,
-    /// Those to a square with no onward move.
-    pub stranded: u8,
-    /// Those to a square with one onward move: a dead end, unless the path goes there now.
-    pub tight: u8,
-}
 
 impl Surroundings {
     /// The moves that neither strand a square nor leave more dead ends than a tour can have,

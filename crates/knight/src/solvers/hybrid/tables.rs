@@ -92,10 +92,11 @@ fn possible_ends(problem: &Problem, moves: &MoveSets, by_colour: bool) -> Vec<bo
             }
         }
         Finish::Anywhere => {
+            may_end.fill(!by_colour);
             for (y, rank) in may_end.chunks_exact_mut(size.width() as usize).enumerate() {
                 // a1 is dark, and so is every square whose coordinates have an even sum.
-                for (x, may_end) in rank.iter_mut().enumerate() {
-                    *may_end = !by_colour | (((x + y) % 2 == 0) == ends_dark);
+                for x in ((y + usize::from(!ends_dark)) % 2..rank.len()).step_by(2) {
+                    rank[x] = true;
                 }
             }
             for &blocked in problem.board().blocked() {

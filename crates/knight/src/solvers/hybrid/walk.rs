@@ -4,9 +4,10 @@ use fastrand::Rng;
 use tourlab_search::{Footprint, Meter, Run};
 
 use super::memory::{FailureMemory, History};
-use super::moves::{MoveSets, count, directions, opposite};
+use super::moves::{count, directions};
 use super::order::{Queue, Scoring};
-use super::reach::{Neighbourhoods, Position, Surroundings, reachability};
+use super::reach::{Neighbourhoods, reachability};
+use super::squares::{Cell, Place, Squares};
 use super::tables::Tables;
 use crate::Goal;
 use crate::longest::Longest;
@@ -14,7 +15,7 @@ use crate::longest::Longest;
 /// What is left to try from one square of the path.
 #[derive(Clone, Copy)]
 struct Frame {
-    square: u32,
+    place: Place,
     untried: Queue,
     history: History,
     /// The moves to squares that become dead ends if the path goes elsewhere.
@@ -36,10 +37,9 @@ pub enum Attempt {
 
 pub struct Walk<'a> {
     tables: &'a Tables,
+    squares: Squares,
     /// Empty unless the neighbourhoods are listed, since nothing else looks at it.
     visited: Vec<bool>,
-    /// For each square, visited or not, its moves to unvisited squares.
-    open: MoveSets,
     /// How many unvisited squares a tour could end on.
     ends_left: u32,
     path: Vec<u32>,
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
         Self {
             tables,
             visited: vec![false; if is_listed { tables.may_end.len() } else { 0 }],
-            open: tables.moves.clone(),
+            squares: Squares::new(&tables.moves, &tables.may_end),
             ends_left: tables.may_end.iter().map(|&may_end| u32::from(may_end)).sum(),
             path: Vec::with_capacity(squares),
             frames: Vec::with_capacity(squares),
@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
         let stacks = self.tables.squares * (size_of::<Frame>() + 2 * size_of::<u32>());
         let memory = if self.records_failures { self.memory.bytes() } else { 0 };
         Footprint {
-            state_bytes: walks * (self.visited.len() + self.open.bytes() + stacks + memory),
+            state_bytes: walks * (self.visited.len() + self.squares.bytes() + stacks + memory),
             table_bytes: self.tables.bytes(),
             frame_bytes: Some(size_of::<Frame>()),
         }
@@ -98,10 +98,11 @@ impl<'a> Walk<'a> {
     /// The reachability of `square` once the squares of `path` are visited.
     pub fn reachability_after(mut self, path: &[u32], square: u32) -> f32 {
         for &visited in path {
-            self.visit(visited);
+            self.mark(visited, true);
+            self.squares.visit(self.squares.place_of(visited));
         }
-        let onward = count(self.open.at(square));
-        reachability(square, onward, &self.tables.neighbourhoods, &self.position())
+        let place = self.squares.place_of(square);
+        reachability(place, &self.tables.neighbourhoods, &self.squares, &self.visited)
     }
 
     /// The moves that the search would try after `prefix`, or `None` if the budget runs out.
@@ -119,7 +120,7 @@ impl<'a> Walk<'a> {
                     self.depth_limit = self.tables.squares.min(self.depth_limit * 2);
                     return Attempt::CutOff;
                 }
-                self.tours += u64::from(self.tables.may_end[head.square as usize]);
+                self.tours += u64::from(self.tables.may_end[head.place.square() as usize]);
                 if self.tours > 0 && self.tables.goal == Goal::Find {
                     return Attempt::Found;
                 }
@@ -145,11 +146,11 @@ impl<'a> Walk<'a> {
     fn follow(&mut self, prefix: &[u8]) -> Option<Frame> {
         self.longest.offer(&self.path);
         while let Some(&square) = self.path.last() {
-            self.retreat_from(square);
+            self.retreat_from(self.squares.place_of(square));
         }
         self.frames.clear();
-        let mut head =
-            self.place(self.tables.start, History::default(), self.tables.has_dead_end)?;
+        let start = self.squares.place_of(self.tables.start);
+        let mut head = self.place(start, None, self.tables.has_dead_end)?;
         for &direction in prefix {
             head = self.advance(Frame { untried: Queue::default(), ..head }, direction)?;
         }
@@ -168,74 +169,54 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn backtrack(&mut self, head: Frame) -> Option<Frame> {
         self.longest.offer(&self.path);
-        self.retreat_from(head.square);
+        self.retreat_from(head.place);
         if self.records_failures {
-            self.memory.record_failure(head.square, head.history);
+            self.memory.record_failure(head.place.square(), head.history);
         }
         self.frames.pop()
     }
 
     #[inline(always)]
-    fn retreat_from(&mut self, square: u32) {
+    fn retreat_from(&mut self, place: Place) {
         self.path.pop();
         self.longest.retreat_to(self.path.len());
-        self.mark(square, false);
-        self.ends_left += u32::from(self.tables.may_end[square as usize]);
-        let moves_back = self.tables.moves.at(square).reverse_bits();
-        self.open.change_around(square, |direction, open| {
-            *open |= moves_back & 1 << opposite(direction);
-        });
+        self.mark(place.square(), false);
+        self.ends_left += u32::from(self.squares.leave(place).may_end);
     }
 
     #[inline(always)]
     fn advance(&mut self, head: Frame, direction: u8) -> Option<Frame> {
         // A copy of the whole would read wide words that were just written in parts, which stalls.
-        let Frame { square, untried, history, tight, has_dead_end } = head;
-        self.frames.push(Frame { square, untried, history, tight, has_dead_end });
-        let square = self.open.target(head.square, direction.into());
+        let Frame { place, untried, history, tight, has_dead_end } = head;
+        self.frames.push(Frame { place, untried, history, tight, has_dead_end });
+        let place = self.squares.target(head.place, direction.into());
         let has_dead_end = head.has_dead_end | (head.tight & !(1 << direction) != 0);
-        self.place(square, head.history.then(count(self.open.at(square))), has_dead_end)
+        self.place(place, Some(head.history), has_dead_end)
     }
 
-    /// Puts the knight on `square` and lines up its moves. Returns `None` if the budget is spent.
+    /// Puts the knight on a square and lines up its moves. The start has no history `before` it.
+    /// Returns `None` if the budget is spent.
     #[inline(always)]
-    fn place(&mut self, square: u32, history: History, has_dead_end: bool) -> Option<Frame> {
+    fn place(
+        &mut self,
+        place: Place,
+        before: Option<History>,
+        has_dead_end: bool,
+    ) -> Option<Frame> {
         self.meter.tick().then_some(())?;
-        self.path.push(square);
-        self.ends_left -= u32::from(self.tables.may_end[square as usize]);
+        self.path.push(place.square());
+        self.mark(place.square(), true);
+        let (cell, around) = self.squares.visit(place);
+        self.ends_left -= u32::from(cell.may_end);
+        let history = before.map_or(History::default(), |before| before.then(count(cell.open)));
 
-        let around = self.visit(square);
         let mut moves = around.open;
         if self.path.len() < self.tables.cuts_before {
-            let to_ends = |moves| self.moves_to_ends(square, moves);
+            let to_ends = |moves| self.moves_to_ends(place, moves);
             moves = around.cut_dead_ends(has_dead_end, self.ends_left, to_ends);
         }
-        let untried = self.line_up(square, moves, history);
-        Some(Frame { square, untried, history, tight: around.tight, has_dead_end })
-    }
-
-    /// Closes the moves to `square`, and sees what that leaves its neighbours.
-    #[inline(always)]
-    fn visit(&mut self, square: u32) -> Surroundings {
-        /// For a set of onward moves, 1 if it is empty and 256 if it has one move. Shifted by
-        /// direction and summed, these give the two sets of [`Surroundings`] in one pass.
-        static SHORTAGE: [u16; 256] = {
-            let (mut shortage, mut direction) = ([0; 256], 0);
-            shortage[0] = 1;
-            while direction < 8 {
-                shortage[1 << direction] = 256;
-                direction += 1;
-            }
-            shortage
-        };
-        self.mark(square, true);
-        let (open, mut shortages) = (self.open.at(square), 0);
-        self.open.change_around(square, |direction, onward| {
-            *onward &= !(1 << opposite(direction));
-            shortages |= SHORTAGE[usize::from(*onward)] << direction;
-        });
-        let [stranded, tight] = shortages.to_le_bytes();
-        Surroundings { open, stranded: stranded & open, tight: tight & open }
+        let untried = self.line_up(place, cell, moves, history);
+        Some(Frame { place, untried, history, tight: around.tight, has_dead_end })
     }
 
     #[inline(always)]
@@ -247,10 +228,11 @@ impl<'a> Walk<'a> {
 
     /// Those of `moves` that lead to a square on which a tour could end.
     #[inline(always)]
-    fn moves_to_ends(&self, from: u32, moves: u8) -> u8 {
+    fn moves_to_ends(&self, from: Place, moves: u8) -> u8 {
         let mut to_ends = 0;
         for direction in directions(moves) {
-            let may_end = self.tables.may_end[self.open.target(from, direction) as usize];
+            let may_end =
+                self.tables.may_end[self.squares.target(from, direction).square() as usize];
             to_ends |= u8::from(may_end) << direction;
         }
         to_ends
@@ -258,18 +240,19 @@ impl<'a> Walk<'a> {
 
     /// Puts `moves` in ascending order of score.
     #[inline(always)]
-    fn line_up(&mut self, from: u32, moves: u8, history: History) -> Queue {
+    fn line_up(&mut self, from: Place, cell: Cell, moves: u8, history: History) -> Queue {
         if self.tables.goal == Goal::Count || count(moves) < 2 {
             return Queue::ascending(moves);
         }
-        let tie_breaks = if self.ties_by_index { 0 } else { self.rng.u64(..) }.to_le_bytes();
-        let (weights, position) = (self.tables.config.weights, self.position());
-        let scoring = Scoring { weights, position, memory: &self.memory, history, tie_breaks };
+        let scoring = Scoring {
+            tie_breaks: if self.ties_by_index { 0 } else { self.rng.u64(..) },
+            weights: self.tables.config.weights,
+            squares: &self.squares,
+            visited: &self.visited,
+            memory: &self.memory,
+            history,
+            all_moves: cell.moves,
+        };
         scoring.line_up(from, moves, &self.tables.neighbourhoods)
-    }
-
-    #[inline(always)]
-    fn position(&self) -> Position<'_> {
-        Position { moves: &self.tables.moves, open: &self.open, visited: &self.visited }
     }
 }
