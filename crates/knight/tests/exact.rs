@@ -192,6 +192,18 @@ fn large_boards_with_obstacles_take_a_few_nodes_a_square() {
     }
 }
 
+/// On these two, a surplus of one colour must flow along thousands of squares. The search alone
+/// spends over 70 million nodes on each.
+#[test]
+fn strips_whose_factors_lock_into_small_cycles_get_their_tours() {
+    let recipe = Recipe::new(Family::Scatter, "6x4000".parse().unwrap()).with_density(0.0..=0.001);
+    let boards = Vec::from_iter(recipe.boards(0).unwrap().take(148));
+    for problem in [&boards[140], &boards[147]] {
+        let settings = Settings::default().with_budget(Budget::nodes(5_000_000));
+        assert!(matches!(solve(problem, settings).answer, Answer::Tour(_)));
+    }
+}
+
 #[test]
 fn any_budget_is_kept_and_leaves_a_legal_path() {
     let mazes = Recipe::new(Family::Mazes, "30x22".parse().unwrap()).with_density(0.0..=0.02);

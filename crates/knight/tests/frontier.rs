@@ -83,6 +83,14 @@ fn a_wheel_and_a_complete_graph_are_counted() {
 }
 
 #[test]
+fn a_strip_is_decided_along_its_sweep_in_few_states() {
+    let settings = Settings::default().with_budget(Budget::nodes(20_000_000));
+    let outcome =
+        check("frontier", &problem("5x12", "", "a1", Finish::Closed), Goal::Find, settings);
+    assert!(matches!(outcome.answer, Answer::Tour(_)), "{outcome:?}");
+}
+
+#[test]
 fn each_limit_is_named() {
     assert_limit(count(&problem("3x200", "", "a1", Finish::Closed), 1), "2^128");
     let large = problem("20x20", "", "a1", Finish::Closed);
@@ -104,7 +112,9 @@ fn each_limit_is_named() {
             Goal::Count,
             settings.with_budget(Budget::nodes(300_000)),
         );
-        assert!(spent.beyond.is_none() && (299_000..301_000).contains(&spent.nodes), "{spent:?}");
+        // Threads draw nodes in slices, and each may leave part of one unused at every step.
+        let least = if threads == 1 { 299_000 } else { 250_000 };
+        assert!(spent.beyond.is_none() && (least..301_000).contains(&spent.nodes), "{spent:?}");
     }
     let strip = problem("5x40", "", "a1", Finish::Closed);
     assert_limit(check("frontier:memory=1", &strip, Goal::Find, Settings::default()), "its 1 MiB");

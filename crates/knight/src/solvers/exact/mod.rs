@@ -8,9 +8,11 @@
 //! 3. `cycles` and `shake` join its cycles, which settles nearly every board that has a tour.
 //! 4. `evidence` looks for a short proof that there is none.
 //! 5. `search` decides the rest by branching on moves and learning from its failures.
-//!    On a long board of width three, `sweep` does that instead.
+//!    On a long board of width three, `sweep` does that instead. On one a little wider, `beam`
+//!    first looks for a tour where many cycles are left.
 
 mod alternating;
+mod beam;
 mod cycles;
 mod evidence;
 mod factor;
@@ -45,6 +47,8 @@ pub const ENTRY: Entry<dyn Solver> = Entry {
 const LONGEST_PARTIAL_PATH: usize = 4096;
 /// Rounds of shaking without progress before looking for a proof, and then before searching.
 const PATIENCE: [u32; 2] = [3, 8];
+/// The search joins this many cycles in less time than a beam takes to cross the board.
+const FEW_CYCLES: usize = 8;
 
 struct Exact;
 
@@ -72,7 +76,7 @@ impl Solver for Exact {
     }
 }
 
-/// Decides a problem that passes the colour count. A tour is also left in `grid`.
+/// Decides a problem that passes the colour count. The tour of a block is also left in `grid`.
 fn decide(problem: &Problem, grid: &mut Grid, work: &mut Work) -> Result<Answer, Spent> {
     let proved = |proof: Proof| {
         debug_assert_eq!(proof.check(problem), Ok(()));
@@ -93,11 +97,29 @@ fn decide(problem: &Problem, grid: &mut Grid, work: &mut Work) -> Result<Answer,
     if let Some(proof) = evidence::with_factor(grid, &cycles, work)? {
         return proved(proof);
     }
+    decide_stubborn(problem, grid, cycles, explorer, work)
+}
+
+/// Decides a problem that has a factor, and neither an easy tour nor a short proof.
+#[inline(never)]
+fn decide_stubborn(
+    problem: &Problem,
+    grid: &mut Grid,
+    mut cycles: Cycles,
+    mut explorer: Explorer,
+    work: &mut Work,
+) -> Result<Answer, Spent> {
     let is_tour = if sweep::suits(grid) {
         sweep::run(grid, work)? && cycles.join(grid, work)?
+    } else if shake(PATIENCE[1], grid, &mut cycles, &mut explorer, work)? {
+        true
+    } else if cycles.count() > FEW_CYCLES
+        && beam::suits(problem)
+        && let Some(tour) = work.lend(|effort| beam::find(problem, effort))?
+    {
+        return Ok(Answer::Tour(tour));
     } else {
-        shake(PATIENCE[1], grid, &mut cycles, &mut explorer, work)?
-            || search::run(grid, &mut cycles, &mut explorer, work)?
+        search::run(grid, &mut cycles, &mut explorer, work)?
     };
     if is_tour {
         return Ok(Answer::Tour(cycles.into_tour()));

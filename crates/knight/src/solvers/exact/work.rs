@@ -2,8 +2,8 @@
 
 use tourlab_search::{Meter, Run};
 
-/// The budget has run out.
-pub struct Spent;
+use super::super::general::effort::Effort;
+pub use super::super::general::effort::Spent;
 
 pub struct Work<'a> {
     run: &'a Run<'a>,
@@ -30,6 +30,15 @@ impl<'a> Work<'a> {
             return Err(Spent);
         }
         Ok(())
+    }
+
+    /// Runs a stage that counts its steps as `general` does, on this same meter.
+    pub fn lend<T>(&mut self, stage: impl FnOnce(&mut Effort<'a>) -> T) -> T {
+        let mut effort = Effort::new(self.run);
+        std::mem::swap(&mut self.meter, &mut effort.meter);
+        let result = stage(&mut effort);
+        self.meter = effort.meter;
+        result
     }
 
     pub fn nodes(&self) -> u64 {

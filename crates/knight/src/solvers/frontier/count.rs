@@ -17,6 +17,7 @@ const BUCKETS_PER_THREAD: usize = 4;
 const TABLE_GROWTH: usize = 4;
 
 /// Why a sweep gave no count.
+#[derive(Clone, Copy)]
 pub enum Halt {
     Budget,
     /// The next layer would not fit.
@@ -75,6 +76,7 @@ impl Sweep<'_> {
                 buckets: Mutex::new(layer),
                 held: &held,
                 most_bytes: self.most_bytes,
+                when_full: Halt::Memory { swept, states },
             };
             let new_writer = || Writer::new(&next_step, buckets_for(states), &held);
             let written = if threads > 1 {
@@ -89,11 +91,7 @@ impl Sweep<'_> {
             };
             layer = vec![Vec::new(); buckets_for(states)];
             for writer in written {
-                match writer {
-                    Ok(writer) => writer.finish(&mut layer),
-                    Err(Halt::Memory { .. }) => return Err(Halt::Memory { swept, states }),
-                    Err(halt) => return Err(halt),
-                }
+                writer?.finish(&mut layer);
             }
             step = next_step;
             self.run.progress(swept as u64, vertices.len() as u64 - 1);
@@ -113,6 +111,7 @@ struct Work<'a, S, C> {
     buckets: Mutex<Vec<Bucket<S, C>>>,
     held: &'a Held,
     most_bytes: usize,
+    when_full: Halt,
 }
 
 impl<S: Mates, C: Count> Work<'_, S, C> {
@@ -130,7 +129,7 @@ impl<S: Mates, C: Count> Work<'_, S, C> {
                     return Err(Halt::Budget);
                 }
                 if self.held.bytes() + TABLE_GROWTH * table.bytes() > self.most_bytes {
-                    return Err(Halt::Memory { swept: 0, states: 0 });
+                    return Err(self.when_full);
                 }
                 for (state, count) in block {
                     self.step.successors(state, |successor| {

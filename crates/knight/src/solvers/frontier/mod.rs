@@ -2,12 +2,13 @@
 //!
 //! To count, it sweeps the vertices in a good `order`. All that matters of the swept ones is how
 //! their paths end on the frontier, so partial tours that agree there are counted as one state
-//! (`count`). To find a tour, it uses the tree decomposition of [`narrow`], which is never wider.
+//! (`count`). To find a tour, it uses the tables of [`narrow`], along that sweep or over a tree
+//! decomposition.
 
 mod count;
 mod layer;
-mod order;
-mod step;
+pub(super) mod order;
+pub(super) mod step;
 
 use std::sync::atomic::AtomicU64;
 
@@ -21,11 +22,15 @@ use super::general::effort::{Effort, Spent};
 use super::general::model::Model;
 use super::general::narrow::{self, Decided, Narrow};
 use super::general::{Found, Opening, open};
-use crate::adjacency::{Adjacency, NONE};
+use crate::adjacency::Adjacency;
 use crate::{Answer, Beyond, Goal, Outcome, Solver};
 
 const MEMORY: OptionInfo =
     OptionInfo { key: "memory", default: "3800", help: "the most MiB that its states may take" };
+
+/// A tree's branches are joined state by state, in time that is the product of their tables' sizes.
+/// So it is quicker than a sweep only if it is this much narrower.
+const LEAD_OF_A_TREE: usize = 3;
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("frontier", "dynamic programming over narrow boards and graphs")
@@ -108,7 +113,7 @@ impl Frontier {
         graph: &Adjacency,
         effort: &mut Effort,
     ) -> Result<Found, Failure> {
-        let Some(mut tables) = Narrow::new(graph, self.bytes(), effort)? else {
+        let Some(mut tables) = self.tables(circuit, graph, effort)? else {
             let widest = narrow::WIDEST;
             return Err(limit(format!(
                 "frontier found no decomposition of width {widest} or less"
@@ -119,6 +124,23 @@ impl Frontier {
             Decided::NoCycle => Ok(Found::All(0)),
             Decided::TooLarge => Err(self.out_of_memory("")),
             Decided::Paused => Err(Failure::Spent),
+        }
+    }
+
+    fn tables<'a>(
+        &self,
+        circuit: &Circuit,
+        graph: &'a Adjacency,
+        effort: &mut Effort,
+    ) -> Result<Option<Narrow<'a>>, Spent> {
+        let sweep = order::best(circuit, graph).filter(|it| it.width as usize <= narrow::WIDEST);
+        let Some(sweep) = sweep else {
+            return Narrow::new(graph, narrow::WIDEST, self.bytes(), effort);
+        };
+        let widest_tree = (sweep.width as usize).saturating_sub(LEAD_OF_A_TREE);
+        match Narrow::new(graph, widest_tree, self.bytes(), effort)? {
+            None => Narrow::in_order(graph, sweep.vertices, self.bytes(), effort).map(Some),
+            tree => Ok(tree),
         }
     }
 
@@ -174,10 +196,7 @@ pub fn suits_frontier(problem: &Problem) -> bool {
     }
     let run = Run::new(Settings::default());
     let Some(model) = Model::build(problem, &run) else { return false };
-    if model.period() > 2
-        || model.order() < 2
-        || model.fixed_edges().iter().any(|edge| edge.contains(&NONE))
-    {
+    if model.period() > 2 || model.order() < 2 || model.has_blocked_fixed_edge() {
         return false;
     }
     let circuit = Circuit::build(&model, &model.ends(), &run);

@@ -3,6 +3,8 @@
 //! The frontier is the vertices that are not swept yet and have a neighbour that is. The states
 //! grow about threefold with each vertex in it, so the order matters more than anything else.
 
+use std::ops::Range;
+
 use super::super::general::circuit::Circuit;
 use crate::adjacency::Adjacency;
 use crate::mates::Mates;
@@ -25,24 +27,9 @@ pub struct Order {
 /// The best of a few orders, or `None` if all are wider than [`WIDEST`]. `graph` is the circuit's,
 /// or what is left of that.
 pub fn best(circuit: &Circuit, graph: &Adjacency) -> Option<Order> {
-    // The chain that turns a path into a cycle has no choice of edges, so it goes first. Its hub
-    // can be next to any vertex, so it goes last.
-    let squares = (0..graph.order()).filter(|&vertex| !circuit.is_in_chain(vertex)).count() as u32;
-    let (chain, hub) = (squares + 1..graph.order(), squares..graph.order().min(squares + 1));
-    let mut best: Option<Order> = None;
-    let mut offer = |order: Option<Order>| {
-        let is_better = |order: &Order| best.as_ref().is_none_or(|best| order.cost < best.cost);
-        best = order.filter(is_better).or(best.take());
-    };
-
-    let mut sweep: Vec<u32> = (0..squares).collect();
-    for by_files in [false, true] {
-        if by_files {
-            sweep.sort_by_key(|&vertex| circuit.square(vertex).x);
-        }
-        offer(along(graph, chain.clone().chain(sweep.iter().copied()).chain(hub.clone())));
-        offer(along(graph, chain.clone().chain(sweep.iter().rev().copied()).chain(hub.clone())));
-    }
+    let (squares, chain) = squares_and_chain(circuit, graph);
+    let mut best = straight(circuit, graph);
+    let mut offer = |order| best = cheaper(best.take(), order);
     let tries = (GREEDY_STEPS / squares).clamp(1, MOST_GREEDY_TRIES.min(squares));
     for first in (0..tries).map(|number| number * squares / tries) {
         let Some(order) = greedy(graph, chain.clone().chain([first])) else { continue };
@@ -52,6 +39,36 @@ pub fn best(circuit: &Circuit, graph: &Adjacency) -> Option<Order> {
         offer(greedy(graph, chain.clone().chain(last)));
     }
     best
+}
+
+/// The best of the orders that go rank by rank or file by file, if any is narrow enough.
+pub fn straight(circuit: &Circuit, graph: &Adjacency) -> Option<Order> {
+    let (squares, chain) = squares_and_chain(circuit, graph);
+    // The hub can be next to any vertex, so it goes last.
+    let hub = squares..graph.order().min(squares + 1);
+    let (mut sweep, mut best) = (Vec::from_iter(0..squares), None);
+    for by_files in [false, true] {
+        if by_files {
+            sweep.sort_by_key(|&vertex| circuit.square(vertex).x);
+        }
+        for _ in 0..2 {
+            let vertices = chain.clone().chain(sweep.iter().copied()).chain(hub.clone());
+            best = cheaper(best, along(graph, vertices));
+            sweep.reverse();
+        }
+    }
+    best
+}
+
+/// How many vertices are squares, and the chain that turns a path into a cycle, without its hub.
+/// The chain has no choice of edges, so every order begins with it.
+fn squares_and_chain(circuit: &Circuit, graph: &Adjacency) -> (u32, Range<u32>) {
+    let squares = (0..graph.order()).filter(|&vertex| !circuit.is_in_chain(vertex)).count() as u32;
+    (squares, squares + 1..graph.order())
+}
+
+fn cheaper(one: Option<Order>, other: Option<Order>) -> Option<Order> {
+    one.into_iter().chain(other).min_by(|a, b| a.cost.total_cmp(&b.cost))
 }
 
 fn along(graph: &Adjacency, vertices: impl Iterator<Item = u32>) -> Option<Order> {

@@ -105,6 +105,15 @@ impl<S: Mates> Step<S> {
         is_viable
     }
 
+    /// For each neighbour that was not swept yet, whether the step from `before` to `after` gave it
+    /// an edge.
+    pub fn edges_taken(&self, before: S, after: S) -> impl Iterator<Item = bool> {
+        let before = self.slot.map_or(before, |slot| before.with_mate(slot, slot));
+        self.neighbours.iter().map(move |&Neighbour { slot, .. }| {
+            edges_needed::<S>(slot, after.mate(slot)) < edges_needed::<S>(slot, before.mate(slot))
+        })
+    }
+
     #[inline(always)]
     fn slots(&self, mut neighbours: u32) -> impl Iterator<Item = u32> {
         std::iter::from_fn(move || {
@@ -209,7 +218,7 @@ impl<'a> Planner<'a> {
         at_risk
     }
 
-    fn slot_of(&self, vertex: u32) -> Option<u32> {
+    pub fn slot_of(&self, vertex: u32) -> Option<u32> {
         self.frontier.iter().position(|&other| other == vertex).map(|slot| slot as u32)
     }
 

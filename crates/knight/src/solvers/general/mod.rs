@@ -36,7 +36,6 @@ use self::effort::{Effort, Spent};
 use self::merge::Merged;
 use self::model::Model;
 use self::survey::Survey;
-use crate::adjacency::NONE;
 use crate::{Answer, Goal, Outcome, Reason, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -107,7 +106,7 @@ impl Solver for General {
 pub(super) fn open(model: &Model, goal: Goal, effort: &mut Effort) -> Result<Opening, Spent> {
     effort.step()?;
     effort.longest.push(model.start);
-    if model.fixed_edges().iter().any(|edge| edge.contains(&NONE)) {
+    if model.has_blocked_fixed_edge() {
         return Ok(Opening::Settled(Found::Obstacle("a fixed edge has a blocked end".to_owned())));
     }
     if model.order() == 1 {

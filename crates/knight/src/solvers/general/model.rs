@@ -3,7 +3,7 @@
 use tourlab_board::{Finish, Leap, Name, Problem, Square};
 use tourlab_search::Run;
 
-use crate::adjacency::{Adjacency, Numbering, turns_of};
+use crate::adjacency::{Adjacency, NONE, Numbering, turns_of};
 
 pub struct Model<'a> {
     pub problem: &'a Problem,
@@ -62,6 +62,10 @@ impl<'a> Model<'a> {
     pub fn fixed_edges(&self) -> Vec<[u32; 2]> {
         let fixed = self.problem.rules().graph().map_or(&[][..], |graph| graph.fixed_edges());
         fixed.iter().map(|edge| edge.map(|end| self.numbering.vertices[end as usize])).collect()
+    }
+
+    pub fn has_blocked_fixed_edge(&self) -> bool {
+        self.fixed_edges().iter().any(|edge| edge.contains(&NONE))
     }
 
     pub fn square(&self, vertex: u32) -> Square {

@@ -12,7 +12,7 @@ use super::edges::Edges;
 use super::effort::{Effort, Spent};
 use super::learn::Learner;
 use super::merge::{Merged, merge};
-use super::narrow::{Decided, Narrow};
+use super::narrow::{Decided, Narrow, WIDEST};
 use crate::adjacency::{Adjacency, Links, NONE, link};
 
 /// The most that `narrow` may take before it leaves a piece to the other methods.
@@ -103,7 +103,7 @@ fn add_links(cycle: &[[u32; 2]], names: &[u32], whole: &mut [[u32; 2]]) {
 
 fn take_turns(graph: &Adjacency, effort: &mut Effort) -> Result<Option<Links>, Spent> {
     let Ok(mut search) = Search::new(Edges::new(graph, effort)?, effort)? else { return Ok(None) };
-    let mut narrow = Narrow::new(graph, NARROW_BYTES, effort)?;
+    let mut narrow = Narrow::new(graph, WIDEST, NARROW_BYTES, effort)?;
     let (mut cover, mut learner) = (Cover::empty(graph), None);
     let mut steps = FIRST_TURN * u64::from(graph.order());
     loop {

@@ -53,17 +53,28 @@ pub struct Narrow<'a> {
 }
 
 impl<'a> Narrow<'a> {
-    /// Returns `None` if the order has a vertex with more than [`WIDEST`] neighbours. Every vertex
-    /// must have two edges or more. Its tables will take no more than `bytes`.
+    /// Returns `None` if it finds no decomposition as narrow as `widest`, which is at most [`WIDEST`].
+    /// Every vertex must have two edges or more. Its tables will take no more than `bytes`.
     pub fn new(
         graph: &'a Adjacency,
+        widest: usize,
         bytes: usize,
         effort: &mut Effort,
     ) -> Result<Option<Self>, Spent> {
-        let order = order::least_fill_in(graph, WIDEST, effort)?;
+        let order = order::least_fill_in(graph, widest, effort)?;
         if order.len() < graph.order() as usize {
             return Ok(None);
         }
+        Self::in_order(graph, order, bytes, effort).map(Some)
+    }
+
+    /// Takes the vertices in `order`, which must be no wider than [`WIDEST`].
+    pub fn in_order(
+        graph: &'a Adjacency,
+        order: Vec<u32>,
+        bytes: usize,
+        effort: &mut Effort,
+    ) -> Result<Self, Spent> {
         let (mut parts, mut parts_at) = (Vec::new(), vec![Vec::new(); order.len()]);
         for one in 0..graph.order() {
             effort.steps(graph.degree(one) as u64)?;
@@ -75,7 +86,7 @@ impl<'a> Narrow<'a> {
             }
         }
         let (order, scratch) = (order.into_iter(), StateTable::default());
-        Ok(Some(Self { graph, order, parts, parts_at, scratch, bytes_left: bytes }))
+        Ok(Self { graph, order, parts, parts_at, scratch, bytes_left: bytes })
     }
 
     /// Goes on for about `steps`. Call it again only after a pause.
