@@ -12,6 +12,7 @@ use crate::cargo::{self, CargoBuild, WorkerCrate};
 use crate::checkout::{Checkout, Commit, Revision};
 use crate::cross::CrossToolchain;
 use crate::environment::Environment;
+use crate::live_source::LiveSource;
 use crate::settings::BuildSettings;
 use crate::snapshot::digest;
 use crate::tree::{self, Tree};
@@ -120,8 +121,8 @@ impl<'a> Builder<'a> {
         if !folder.exists() {
             progress.stage(&format!("building the worker of {}", revision.label), 0);
             let (settings, cache) = (&settings, &self.cache);
-            let built =
-                CargoBuild { revision, krate, settings, environment, cache, cross }.run(&key)?;
+            let build = CargoBuild { revision, krate, settings, environment, cache, cross };
+            let built = build.run(&key, &self.live_source(revision))?;
             let what = format!("the worker of {}", revision.label);
             fs::rename(built.map_err(|errors| failed(&what, &errors, revision))?, &folder)?;
         }
@@ -148,13 +149,20 @@ impl<'a> Builder<'a> {
         let turn = self.cache.take_turn(progress)?;
         if !tree::is_built_in(&folder) {
             progress.stage(&format!("building {}", revision.label), 0);
-            let built = tree::build(revision, &folder, within, command)?;
-            built.map_err(|errors| failed(&revision.label, &errors, revision))?;
+            self.live_source(revision).watch_over(|| {
+                let built = tree::build(revision, &folder, within, command)?;
+                built.map_err(|errors| failed(&revision.label, &errors, revision))
+            })?;
+            tree::mark_built(&folder)?;
         }
         let tree = Tree::in_cache(&folder, self.cache.hold(&key)?);
         self.cache.forget_unused()?;
         drop(turn);
         Ok(tree)
+    }
+
+    fn live_source<'b>(&'b self, revision: &'b Revision) -> LiveSource<'b> {
+        LiveSource::new(self.checkout.root(), &self.working_tree, revision)
     }
 
     fn environment(&self) -> Result<&Environment> {

@@ -11,6 +11,7 @@ use crate::checkout::Revision;
 use crate::cross::CrossToolchain;
 use crate::environment::Environment;
 use crate::linkable::Linkable;
+use crate::live_source::LiveSource;
 use crate::settings::{BuildSettings, profile_flags};
 
 /// The name of every worker's program in the cache.
@@ -52,7 +53,7 @@ impl CargoBuild<'_> {
     ///
     /// The linker stamps the program with `key` as its build ID. Since that flag is new to Cargo,
     /// it always links afresh, and so the link command that rustc prints is that of this build.
-    pub fn run(&self, key: &str) -> Result<Result<PathBuf, String>> {
+    pub fn run(&self, key: &str, live: &LiveSource) -> Result<Result<PathBuf, String>> {
         let Self { revision, krate, settings, environment, cache, cross } = self;
         let (source, staging) = (cache.source_folder(), cache.build_folder().join("staging"));
         let target = cache.target_folder(&environment.processor)?;
@@ -82,6 +83,7 @@ impl CargoBuild<'_> {
             Ok(built) => built,
             Err(errors) => return Ok(Err(errors)),
         };
+        live.check_sources_of(&built)?;
         let program = staging.join(PROGRAM);
         fs::copy(&built, &program)?;
         Linkable::prepare(&program, &fs::read_to_string(&printed).unwrap_or_default(), &target)?;

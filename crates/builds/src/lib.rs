@@ -15,6 +15,7 @@ mod environment;
 mod git;
 mod linkable;
 mod listing;
+mod live_source;
 mod opened;
 mod settings;
 mod snapshot;

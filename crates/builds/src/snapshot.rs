@@ -1,6 +1,6 @@
 //! The source files of one revision, as they were at one moment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -179,6 +179,17 @@ impl Snapshot {
 
     pub fn text(&self, path: impl AsRef<Path>) -> Option<&str> {
         str::from_utf8(self.bytes(path.as_ref())?).ok()
+    }
+
+    /// Its files that `other` lacks, or has with other contents.
+    pub fn paths_unlike(&self, other: &Self) -> BTreeSet<&Path> {
+        let mut unlike = BTreeSet::new();
+        for (path, entry) in &self.entries {
+            if other.entries.get(path).is_none_or(|theirs| theirs.identity != entry.identity) {
+                unlike.insert(path.as_path());
+            }
+        }
+        unlike
     }
 
     /// Equal only for equal files. A document counts too, since a program may include one.

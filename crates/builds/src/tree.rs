@@ -79,6 +79,10 @@ pub(crate) fn is_built_in(folder: &Path) -> bool {
     folder.join(FINISHED).exists()
 }
 
+pub(crate) fn mark_built(folder: &Path) -> io::Result<()> {
+    fs::write(folder.join(FINISHED), "")
+}
+
 /// Builds `revision` in a folder of the cache. The inner error is the end of what the build printed.
 pub(crate) fn build(
     revision: &Revision,
@@ -108,7 +112,6 @@ pub(crate) fn build(
             return Ok(Err(ending.trim_start().to_owned()));
         }
     }
-    fs::write(folder.join(FINISHED), "")?;
     Ok(Ok(()))
 }
 

@@ -77,3 +77,16 @@ fn each_way_in_passes_equal_code_and_fails_slower_or_wrong_code() {
     gate("--no-profile").exits(1).says("column 1 lacks a digit");
     assert!(repo.rows("run/results.csv").iter().all(|row| row["status"] == "wrong"));
 }
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_worker_that_is_compiled_from_the_checkout_is_refused() {
+    let repo = copy_of_example();
+    let notes = repo.put("repo/my notes", "one").path("repo/my notes");
+    let line = format!("pub const NOTES: &str = include_str!({notes:?});\nconst ALL");
+    edit(&repo, "src/lib.rs", "const ALL", &line);
+    repo.commit("notes");
+    repo.put("repo/my notes", "two");
+    let ran = run(&repo, "bench --against HEAD --runs 1 --no-profile --solver plain");
+    ran.exits(2).says("the build of HEAD reads my notes from your checkout");
+}

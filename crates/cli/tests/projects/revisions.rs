@@ -185,6 +185,25 @@ fn a_program_that_reads_an_edited_file_from_the_checkout_is_refused() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn a_build_that_reads_an_edited_file_from_the_checkout_is_refused() {
+    for build in ["cp CHECKOUT/source it", "cp link/source it"] {
+        let repo = Repository::new("");
+        let checkout = repo.path("repo");
+        let build = build.replace("CHECKOUT", checkout.to_str().unwrap());
+        repo.put("repo/tourlab.toml", &format!("build = '{build}'\n{ONE_SCRIPT}"));
+        std::os::unix::fs::symlink(&checkout, checkout.join("link")).unwrap();
+        repo.put_script("repo/source", ":");
+        repo.commit("first");
+        repo.put_script("repo/source", SLOW);
+        // The second run must not find the false build in the cache.
+        for _ in 0..2 {
+            repo.gate().exits(2).says("the build of HEAD reads source from your checkout");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs git and make"]
 fn a_committed_product_is_made_again_after_an_edit_to_its_source() {
     let repo = Repository::new(&format!("build = 'make'\n{}", crate::ONE_SCRIPT));
