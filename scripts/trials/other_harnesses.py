@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Sets the gate beside tango-bench and hyperfine, on equal work and on a known share more.
 
-  rust     A function of about half a millisecond, and one that does 1% more, against tango-bench.
+  rust     A function of a few tenths of a millisecond, and one that does 1% more, against tango-bench.
   command  A program of about 10 ms, and one that does 2% more, against hyperfine.
 
 Each harness compares the old build with a second build of the same source, and with the slowed one.
@@ -26,6 +26,8 @@ from pathlib import Path
 from edits import CHECKOUT, REGRESSION_STATUS, busy_core, git
 
 ROUNDS = 100
+COMMAND_SECONDS = 0.01
+UNITS_TIMED = 6
 KINDS = ("equal", "slowed")
 
 # Says `slower`, `faster` or `neither`, given the kind of trial.
@@ -147,12 +149,27 @@ def rust_harnesses(tourlab: Path, folder: Path) -> dict[str, Harness]:
     }
 
 
+def compile_command(folder: Path, name: str, rounds: int) -> None:
+    run("cc", "-O2", f"-DROUNDS={rounds}", "-o", name, "work.c", folder=folder)
+
+
+def seconds_of(folder: Path, command: str) -> float:
+    run("hyperfine", "--shell=none", "--export-json=times.json", command, folder=folder)
+    median: float = json.loads((folder / "times.json").read_text())["results"][0]["median"]
+    return median
+
+
 def command_harnesses(tourlab: Path, folder: Path) -> dict[str, Harness]:
     programs = folder / "programs"
     programs.mkdir(exist_ok=True)
     (programs / "work.c").write_text(C_WORK)
-    for name, rounds in [("old", ROUNDS), ("equal", ROUNDS), ("slowed", ROUNDS + 2)]:
-        run("cc", "-O2", f"-DROUNDS={rounds}", "-o", name, "work.c", folder=programs)
+    if not (programs / "slowed").exists():
+        # The work comes in units of 50 rounds, so that 2% more is a whole number of them.
+        compile_command(programs, "old", 50 * UNITS_TIMED)
+        units = max(1, round(COMMAND_SECONDS * UNITS_TIMED / seconds_of(programs, "./old")))
+        for name, rounds in [("old", 50), ("equal", 50), ("slowed", 51)]:
+            compile_command(programs, name, rounds * units)
+    print(f"The command takes {1000 * seconds_of(programs, './old'):.1f} ms.")
 
     def by_hyperfine(kind: str) -> str:
         """hyperfine gives no verdict, so this applies Welch's test at the gate's level of 1%."""

@@ -53,6 +53,8 @@ pub(super) struct Cell<'a> {
     pub checked: Checked,
     /// Absent when there is nothing fair to time.
     pub plan: Option<Plan>,
+    /// Whether it had a plan, and lost that since a pair gave no ratio.
+    pub has_failed_timing: bool,
     pub evidence: Evidence,
     /// The old side's time for one solve, in each pair.
     pub old_times_ns: Vec<f64>,
@@ -76,6 +78,7 @@ impl<'a> Cell<'a> {
             is_identical: false,
             checked: Checked::default(),
             plan: None,
+            has_failed_timing: false,
             evidence: Evidence::default(),
             old_times_ns: Vec::new(),
         }
@@ -159,7 +162,7 @@ impl<'a> Cell<'a> {
         let Some((plan, estimate)) = self.plan.as_ref().zip(self.evidence.estimate) else {
             match self.dropped() {
                 Some(how) => row.note = format!("the new side {how}"),
-                None => describe_untimed(&self.checked, &mut row),
+                None => describe_untimed(self, &mut row),
             }
             return row;
         };
@@ -179,7 +182,8 @@ impl<'a> Cell<'a> {
 }
 
 /// Says why a cell was not timed, and gives what its checks alone show of its times.
-fn describe_untimed(checked: &Checked, row: &mut ComparisonRow) {
+fn describe_untimed(cell: &Cell, row: &mut ComparisonRow) {
+    let checked = &cell.checked;
     if let Some(fault) = &checked.faults.new {
         row.note = format!("the new side is {fault}");
         return;
@@ -205,8 +209,11 @@ fn describe_untimed(checked: &Checked, row: &mut ComparisonRow) {
     } else if finishes_alone(checked, Side::Old) && least > CLEAR_MARGIN {
         (row.low, row.verdict) = (Some(least), Verdict::Slower);
         row.note = format!("only the old {bounded}");
-    } else if checked.solved().next().is_some() {
+    } else if cell.has_failed_timing {
         row.note = "a side reports a time of 0, or gave up while it was timed".to_owned();
+    } else if checked.solved().next().is_some() {
+        // These turned up only among the further seeds that test success.
+        row.note = "too few seeds are solved by both sides, and their searches differ".to_owned();
     } else {
         row.note = "no seed is solved by both sides, and their searches differ".to_owned();
     }

@@ -27,6 +27,9 @@ const LONGEST_REPEATED_SAMPLE_NS: f64 = 30e6;
 const WARM_UP_DIVISOR: u64 = 10;
 /// How often a short solve on several threads is run. See [`Pair::least_of_several`].
 const THREADED_SOLVES: usize = 4;
+/// Likewise for a program outside a worker. It has only one core to lose, and further runs tell
+/// less than further pairs do.
+const OUTSIDE_SOLVES: usize = 2;
 
 /// A figure, or the side that failed and how.
 pub(super) type OrFault<T> = Result<T, (Side, Box<Trial>)>;
@@ -69,7 +72,9 @@ impl<'a> Pair<'a> {
         let mut totals = Sides::<f64>::default();
         for piece in pieces {
             let times = if is_short && self.cell.checked.is_threaded {
-                self.least_of_several(piece)?
+                self.least_of_several(piece, THREADED_SOLVES)?
+            } else if is_short && self.cell.pairing.solvers.both(Contender::is_outside) {
+                self.least_of_several(piece, OUTSIDE_SOLVES)?
             } else {
                 self.solve_times(piece, is_short)?
             };
@@ -106,11 +111,12 @@ impl<'a> Pair<'a> {
         Ok(self.run(piece)?.map(|second| steps::sum_without_interrupts(&first, &second)))
     }
 
-    /// Threads cannot pause, so the sides take turns by whole solves. A solve is held up whenever
-    /// anything else takes one of its cores, and never sped up, so its least time is the truest.
-    fn least_of_several(&mut self, piece: &Piece) -> Result<OrFault<Sides<f64>>> {
+    /// Threads and outside programs cannot pause, so the sides take turns by whole solves. A solve
+    /// is held up whenever anything else takes one of its cores, and never sped up, so its least
+    /// time is the truest.
+    fn least_of_several(&mut self, piece: &Piece, runs: usize) -> Result<OrFault<Sides<f64>>> {
         let mut least = Sides { old: f64::INFINITY, new: f64::INFINITY };
-        for _ in 0..THREADED_SOLVES {
+        for _ in 0..runs {
             match self.run(piece)?.map(|steps| steps::sum(&steps)) {
                 Ok(times) => least = Sides::from_fn(|side| least[side].min(times[side])),
                 Err(fault) => return Ok(Err(fault)),

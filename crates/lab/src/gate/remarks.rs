@@ -174,10 +174,10 @@ fn advice(cells: &[Cell], comparison: &Comparison) -> Vec<String> {
             "Where the old side fails, compare with a revision that works."
         } else if checked.doubt.is_some() {
             "Where a program claims far less time than passed, have it time all of its work."
-        } else if cell.plan.is_none() && checked.solved().next().is_some() {
+        } else if cell.has_failed_timing {
             "Where a side reports no time, have it read a finer clock."
         } else if cell.plan.is_none() {
-            "Where no seed is solved by both sides, raise --timeout or --max-nodes, or --skip the case."
+            "Where hardly a seed is solved by both sides, raise --timeout or --max-nodes, or --skip the case."
         } else if checked.search_differs && !checked.is_fixed {
             "Where the search changed, the seeds' luck widens the interval; more --runs narrow it."
         } else if checked.is_threaded {

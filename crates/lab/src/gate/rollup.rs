@@ -180,7 +180,9 @@ fn describe_solver(pairing: &Pairing, own: &[(&Cell, &ComparisonRow)]) -> Solver
         let rates = cases.iter().map(|case| case.checked.success_rates()[side]);
         Some(rates.sum::<f64>() / cases.len() as f64)
     };
-    let search_changed = cases.iter().any(|case| case.checked.search_differs);
+    // A wrong answer is no new heuristic to be weighed.
+    let search_changed = cases.iter().any(|case| case.checked.search_differs)
+        && !cases.iter().any(|case| case.checked.has_fault());
     let threshold = own.iter().map(|(cell, _)| cell.thresholds.time).fold(f64::MAX, f64::min);
     SolverVerdict {
         solver,

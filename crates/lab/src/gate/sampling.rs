@@ -7,10 +7,11 @@ use tourlab_records::{Basis, Verdict};
 use super::cell::{Cell, Pairing};
 use super::layouts::{Layouts, Programs};
 use super::mean::{self, Mean, Timed};
-use super::pair::Pair;
+use super::pair::{OrFault, Pair};
 use super::plan::Plan;
 use super::sequential::{Design, Evidence, Terms};
-use crate::{Progress, Result};
+use crate::sides::Sides;
+use crate::{Progress, Result, stats};
 
 const TIME_PER_CELL: Duration = Duration::from_secs(2);
 const LEAST_TIME: Duration = Duration::from_secs(8);
@@ -21,6 +22,8 @@ const OVERTIME: Duration = Duration::from_secs(30);
 /// How far whole solves may stray from short samples before those are distrusted.
 const MOST_DISAGREEMENT: f64 = 1.15;
 const CONFIRMATIONS: usize = 4;
+/// The most pairs of processes that a cell is timed in on one pair of layouts.
+const MOST_TRIES: usize = 5;
 
 /// Which of the open ratios still get pairs.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,10 +107,12 @@ impl<'a> Sampler<'a> {
         if wanted.is_empty() {
             return Ok(false);
         }
+        let began = Instant::now();
         let programs = self.layouts.programs(self.rounds)?;
+        let share_of_linking = began.elapsed() / wanted.len() as u32;
         self.rounds += 1;
         for number in wanted {
-            self.time_pair(&mut cells[number], &programs)?;
+            self.time_pair(&mut cells[number], &programs, share_of_linking)?;
             self.progress.step(&cells[number].name());
         }
         Ok(true)
@@ -141,13 +146,9 @@ impl<'a> Sampler<'a> {
     }
 
     /// A side that fails ends the cell's timing.
-    fn time_pair(&mut self, cell: &mut Cell, programs: &Programs) -> Result<()> {
+    fn time_pair(&mut self, cell: &mut Cell, programs: &Programs, worth: Duration) -> Result<()> {
         let Some(plan) = &cell.plan else { return Ok(()) };
-        let number = cell.evidence.pairs();
-        // Each sample serves two pairs running, once with each side first.
-        let pieces = &plan.samples[number / 2 % plan.samples.len()];
-        let timed = Pair::new(cell, programs, number).time(pieces)?;
-        match timed {
+        match median_of_tries(cell, plan, programs, worth)? {
             Ok(times) if times.ratio().ln().is_finite() => {
                 cell.evidence.add(times.ratio().ln(), self.design, cell.terms(self.design));
                 cell.old_times_ns.push(times.old);
@@ -156,6 +157,7 @@ impl<'a> Sampler<'a> {
             Ok(_) => {}
             Err((side, trial)) => cell.checked.note_fault(side, &trial),
         }
+        cell.has_failed_timing = true;
         self.start_over(cell, None);
         Ok(())
     }
@@ -167,6 +169,36 @@ impl<'a> Sampler<'a> {
             *mean = Mean::default();
         }
     }
+}
+
+/// Times a cell's next pair, again and again in fresh processes while the time is `worth` it.
+///
+/// A round of few cells would otherwise be nearly all linking. Most of the noise comes from the
+/// machine and from where a process was loaded, so several tries on the same layouts remove much of
+/// it. They share the luck of those layouts, and therefore count as one pair.
+fn median_of_tries(
+    cell: &Cell,
+    plan: &Plan,
+    programs: &Programs,
+    worth: Duration,
+) -> Result<OrFault<Sides<f64>>> {
+    let (began, number) = (Instant::now(), cell.evidence.pairs());
+    // Each sample serves two pairs running, once with each side first.
+    let pieces = &plan.samples[number / 2 % plan.samples.len()];
+    let mut tries = Vec::new();
+    loop {
+        match Pair::new(cell, programs, number + tries.len()).time(pieces)? {
+            Ok(times) => tries.push(times),
+            Err(fault) => return Ok(Err(fault)),
+        }
+        let with_one_more = began.elapsed().mul_f64(1.0 + 1.0 / tries.len() as f64);
+        if tries.len() == MOST_TRIES || with_one_more > worth {
+            break;
+        }
+    }
+    let old = stats::median(tries.iter().map(|times| times.old));
+    let log_ratio = stats::median(tries.iter().map(|times| times.ratio().ln()));
+    Ok(Ok(Sides { old, new: old * log_ratio.exp() }))
 }
 
 /// Whether a ratio gets another pair. One that is open and gets none has its last look.
