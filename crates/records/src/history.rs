@@ -103,6 +103,14 @@ impl History {
         self.commits[span.from + 1..span.to].iter().all(|commit| commit.failure.is_some())
     }
 
+    /// How many of the range's first commits, and of its last, lie outside all steps. Once the search
+    /// has ended, that is for want of a commit that builds.
+    pub fn uncovered_ends(&self) -> (usize, usize) {
+        let steps = self.steps();
+        let before = steps.first().map_or(0, |step| step.from);
+        (before, steps.last().map_or(0, |step| self.commits.len() - 1 - step.to))
+    }
+
     /// The files that store it. `history.csv` has the steps of one commit, and `spans.csv` the others.
     pub fn to_files(&self) -> Result<Vec<OutFile>, RecordError> {
         let (single, longer): (Vec<_>, Vec<_>) =

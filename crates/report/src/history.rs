@@ -71,8 +71,13 @@ fn name(history: &History, step: &Span) -> String {
 fn banner(history: &History) -> Block {
     let changed = changed_steps(history);
     let commits = plural(history.commits.len().saturating_sub(1), "commit");
-    let built = history.commits.iter().filter(|commit| commit.built).count();
-    let extent = format!("{commits}; {built} built");
+    let built = history.commits.iter().filter(|it| it.built && it.failure.is_none()).count();
+    let mut extent = format!("{commits}; {built} built");
+    let (before, after) = history.uncovered_ends();
+    let has_gap = before + after > 0 && !history.info.incomplete;
+    if has_gap {
+        extent += &format!(", and {} not covered for want of a build", before + after);
+    }
     let is_bad = |step: &&&Span| {
         !step.comparison.regressions.is_empty() || !step.comparison.faults.is_empty()
     };
@@ -88,7 +93,10 @@ fn banner(history: &History) -> Block {
             Tone::Warning,
             format!("No change found in {extent}. Some steps stayed open, each within its bound."),
         ),
-        (0, _) => Block::Banner(Tone::Plain, format!("No change found in {extent}.")),
+        (0, _) => {
+            let tone = if has_gap { Tone::Warning } else { Tone::Plain };
+            Block::Banner(tone, format!("No change found in {extent}."))
+        }
         (changes, 0) => Block::Banner(
             Tone::Good,
             format!("{} found, and no regression, in {extent}.", plural(changes, "change")),
@@ -178,6 +186,13 @@ fn limits(history: &History) -> Vec<Block> {
         let names = some_of(&names.iter().map(String::as_str).collect::<Vec<_>>(), 5);
         let why = shortened(first.failure.as_deref().unwrap_or_default(), 500);
         limits.push(format!("Skipped, since they do not build: {names}. The first says: {why}"));
+    }
+    if let Some(step) = steps.iter().find(|step| !step.comparison.faults.is_empty()) {
+        limits.push(format!(
+            "A solver that fails has no time, so a change of speed is not seen from {} until it is \
+             mended. Gate the commits on either side of that stretch against each other.",
+            commit_and_subject(&history.commits[step.to])
+        ));
     }
     limits.extend(history.info.notes.iter().cloned());
     limits.extend(distinct(steps.iter().flat_map(|step| step.comparison.untested.iter().cloned())));

@@ -121,6 +121,7 @@ impl History {
             |step: &&Span| step.rows.iter().any(|row| row.low.or(row.high).is_some());
         let is_open =
             |step: &&Span| step.rows.iter().any(|row| row.verdict == Verdict::Inconclusive);
+        let (uncovered_first, uncovered_last) = history.uncovered_ends();
         if steps.iter().any(|step| !step.comparison.regressions.is_empty()) {
             Ok(Exit::Regression)
         } else if let Some(fault) = steps.iter().flat_map(|step| &step.comparison.faults).next() {
@@ -131,7 +132,11 @@ impl History {
             Err(Error::bad_input(
                 "nothing was compared: no solver ran a case at two of the commits",
             ))
-        } else if self.run.strict && steps.iter().any(is_open) {
+        } else if uncovered_last > 0 {
+            Err(Error::failure(
+                "the last commit of the range does not build, so it was not compared",
+            ))
+        } else if self.run.strict && (uncovered_first > 0 || steps.iter().any(is_open)) {
             Ok(Exit::Regression)
         } else {
             Ok(Exit::Done)

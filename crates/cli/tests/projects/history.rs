@@ -73,7 +73,7 @@ fn the_commit_that_changed_an_output_is_named() {
     repo.put_script("repo/it", "echo 2");
     repo.commit("culprit");
     let ran = repo.in_repo(&format!("history HEAD~2..HEAD {QUICK}"));
-    ran.exits(1).says("culprit: - it on no-input is wrong");
+    ran.exits(1).says("culprit: - it on no-input is wrong").says("a change of speed is not seen");
 }
 
 #[test]
@@ -94,4 +94,19 @@ fn a_history_is_not_resumed_under_another_check() {
     history().exits(0);
     repo.put("repo/check.sh", "grep -q good");
     history().exits(1).says("fails the check");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_end_that_does_not_build_is_no_pass() {
+    let repo = Repository::new(&format!("build = 'sh -n it'\n{}", crate::ONE_SCRIPT));
+    for (number, script) in ["(", ":", ":", "("].into_iter().enumerate() {
+        repo.put_script("repo/it", script);
+        repo.commit(&format!("change-{number}"));
+    }
+    let history = |line| repo.in_repo(&format!("history {line} {QUICK}"));
+    history("HEAD~2..HEAD").exits(1).says("2 built, and 1 not covered").says("last commit");
+    history("HEAD~3..HEAD~1").exits(0).says("2 built, and 1 not covered");
+    history("HEAD~3..HEAD~1 --strict").exits(3);
+    history("HEAD~2..HEAD~1 --strict").exits(0);
 }

@@ -47,7 +47,11 @@ pub(crate) fn commit(build: &BuildInfo) -> String {
 
 pub(crate) fn commit_and_subject(commit: &HistoryCommit) -> String {
     const LONGEST_SUBJECT: usize = 60;
-    let mut subject = String::from_iter(commit.subject.chars().take(LONGEST_SUBJECT));
+    commit_and_start_of_subject(commit, LONGEST_SUBJECT)
+}
+
+pub(crate) fn commit_and_start_of_subject(commit: &HistoryCommit, characters: usize) -> String {
+    let mut subject = String::from_iter(commit.subject.chars().take(characters));
     if subject.len() < commit.subject.len() {
         subject.push('…');
     }

@@ -76,7 +76,7 @@ fn draw(chart: &Chart, svg: &mut String) -> Drawn {
     }
 
     let longest = chart.y.ticks.iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0);
-    let left = longest as i32 * CHARACTER + if chart.y.named { 10 } else { 34 };
+    let left = longest as i32 * CHARACTER + if chart.y.named { 22 } else { 34 };
     let x_axis = chart.x.clone().thinned((WIDTH - left - 32) / CHARACTER);
     let mut frame = ChartBuilder::on(&canvas)
         .margin_top(top)

@@ -6,14 +6,18 @@ use tourlab_records::history::History;
 
 use super::{Axis, Chart, Guide, Line, Plot, Point, Series, draw_all};
 use crate::ReportError;
-use crate::content::provenance::commit_and_subject;
+use crate::content::provenance::commit_and_start_of_subject;
 use crate::palette::Palette;
+
+/// With the hash, this fills a label of the axis, which would otherwise lose its middle.
+const LONGEST_SUBJECT: usize = 19;
 
 pub(crate) fn plots(history: &History, palette: &Palette) -> Result<Vec<Plot>, ReportError> {
     let steps = history.steps();
     let Some(first) = steps.first() else { return Ok(Vec::new()) };
     let places = [first.from].into_iter().chain(steps.iter().map(|step| step.to));
-    let names: Vec<_> = places.map(|place| commit_and_subject(&history.commits[place])).collect();
+    let name = |place: usize| commit_and_start_of_subject(&history.commits[place], LONGEST_SUBJECT);
+    let names: Vec<_> = places.map(name).collect();
 
     let mut points = Vec::new();
     let mut chained: HashMap<&str, f64> = HashMap::new();
