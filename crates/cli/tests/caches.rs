@@ -50,6 +50,34 @@ fn a_walk_is_placed_in_the_level_that_holds_it() {
     assert!(scratch.list("out/plots").iter().any(|name| name.starts_with("misses-by-cache-size")));
 }
 
+const WORK_THEN: &str = r#"
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    for (volatile long lap = 0; lap < 2000000; lap++) {}
+    if (*words[1] == 'f' && fork()) wait(0);
+    if (*words[1] == 's') return system(":");
+    if (*words[1] == 'e') execl("/bin/true", "true", (char *)0);
+}"#;
+
+#[test]
+#[ignore = "needs valgrind and a C compiler"]
+fn work_is_counted_once_whatever_processes_follow_it() {
+    let scratch = Scratch::new();
+    scratch.compile_c(WORK_THEN, "-o work");
+    let solvers =
+        ["none", "fork", "system", "exec"].map(|it| format!("--solver 'run:./work {it}'"));
+    scratch
+        .run(&format!("bench {} --runs 1 --cache-model zen3 --out out", solvers.join(" ")))
+        .exits(0);
+    let mut rows = scratch.rows("out/counters.csv");
+    rows.retain(|row| row["event"] == "instructions" && row["source"] == "simulated");
+    let counts: Vec<f64> = rows.iter().map(|row| row["value"].parse().unwrap()).collect();
+    assert_eq!(counts.len(), 4);
+    assert!(counts.iter().all(|count| (count / counts[0] - 1.0).abs() < 0.1), "{counts:?}");
+}
+
 #[test]
 #[ignore = "needs valgrind"]
 fn a_profile_says_whether_a_search_fits() {
@@ -83,4 +111,6 @@ fn without_a_temporary_folder_only_the_simulation_is_lost() {
         .exits(0)
         .says("set TMPDIR");
     assert_eq!(scratch.rows("out/results.csv").len(), 3);
+    let doctor = scratch.command("doctor").env("TMPDIR", scratch.path("absent")).output();
+    Ran::from(doctor.unwrap()).says("set TMPDIR");
 }

@@ -13,6 +13,7 @@ const HEADLINE_EVENTS: [&str; 4] = ["cycles", "instructions", "branch-misses", "
 const WHOLE_PROCESS: &str = "Counted over the whole process, from its start to its end.";
 
 /// What to count.
+#[derive(Clone, Copy)]
 pub(crate) struct Plan<'a> {
     /// Simulated whatever the host can count.
     pub models: &'a [CacheModel],

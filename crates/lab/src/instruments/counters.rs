@@ -7,7 +7,7 @@ use tourlab_probe::callgrind::CacheModel;
 use tourlab_probe::counters::{self, Counters, Reading};
 use tourlab_protocol::{Measure, Request};
 use tourlab_records::{
-    CacheModelInfo, CounterRow, LineMissRow, MissCurveRow, Records, Source, WorkingSetRow,
+    CacheModelInfo, CounterRow, LineMissRow, MissCurveRow, Records, Source, Stop, WorkingSetRow,
 };
 use tourlab_search::Budget;
 
@@ -90,9 +90,17 @@ pub(crate) fn has_pmu() -> bool {
 }
 
 pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Counted> {
-    let cell = Cell { case, solver, plan };
-    let (rows, run_time) =
-        if solver.is_foreign() { (Vec::new(), None) } else { cell.on_the_host()? };
+    let OnHost { rows, run_time, nodes_in_time } = match solver.is_foreign() {
+        true => OnHost::default(),
+        false => Cell { case, solver, plan }.on_the_host()?,
+    };
+    // A simulation has no clock, so it would go far beyond a short timeout. The sides of a comparison
+    // must cover the same nodes, so only a report's are cut.
+    let mut plan = *plan;
+    if let Some(nodes) = nodes_in_time.filter(|_| plan.is_for_report) {
+        plan.simulated_nodes = plan.simulated_nodes.min(nodes);
+    }
+    let cell = Cell { case, solver, plan: &plan };
     let mut counted = Counted { rows, ..Counted::default() };
     let stand_in = Vec::from_iter(counted.needs_simulation().then(CacheModel::host));
 
@@ -130,9 +138,18 @@ pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Coun
     Ok(counted)
 }
 
+/// What a run on the host's own counters showed.
+#[derive(Default)]
+struct OnHost {
+    rows: Vec<CounterRow>,
+    /// The time of one run, if that has no nodes by which to cut it short.
+    run_time: Option<Duration>,
+    /// About how many nodes the case's timeout allows, if the search has more.
+    nodes_in_time: Option<u64>,
+}
+
 impl Cell<'_> {
-    /// Also gives the time of one run, if that has no nodes by which to cut it short.
-    fn on_the_host(&self) -> Result<(Vec<CounterRow>, Option<Duration>)> {
+    fn on_the_host(&self) -> Result<OnHost> {
         let Self { case, plan, .. } = self;
         let budget = match plan.counted_nodes {
             // A whole process is counted over its whole solve. Without a meter no solve can be cut.
@@ -151,13 +168,27 @@ impl Cell<'_> {
             Ok(batch) => batch,
             Err(gap) => {
                 let run_time = self.solver.is_outside().then_some(Duration::MAX);
-                return Ok((self.unavailable(&gap, ""), run_time));
+                return Ok(OnHost {
+                    rows: self.unavailable(&gap, ""),
+                    run_time,
+                    nodes_in_time: None,
+                });
             }
         };
         let readings = trial.reply.iter().flat_map(|reply| &reply.counters);
         let rows = readings.map(|reading| self.row(reading, Some(batch), "")).collect();
         let run_time = Duration::from_nanos(batch.time_ns / batch.solves.max(1));
-        Ok((rows, trial.nodes().is_none().then_some(run_time)))
+        let nodes_in_time = self.nodes_in_time(&trial, budget);
+        Ok(OnHost { rows, run_time: trial.nodes().is_none().then_some(run_time), nodes_in_time })
+    }
+
+    /// Goes by the pace of `trial`, if the clock of its `budget` stopped it. The result is rounded
+    /// down to a power of two, so that most runs of the lab arrive at the same.
+    fn nodes_in_time(&self, trial: &Trial, budget: Budget) -> Option<u64> {
+        let placed = trial.nodes().filter(|_| trial.stopped == Some(Stop::Time))?;
+        let times_longer = self.case.budget.timeout?.div_duration_f64(budget.timeout?);
+        let nodes = (placed as f64 * times_longer) as u64;
+        Some(1 << nodes.max(1).ilog2())
     }
 
     /// Cycles are estimated for the very solve that is simulated, so that the two give instructions per cycle.

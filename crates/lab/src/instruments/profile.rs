@@ -158,7 +158,9 @@ fn sample_program(
         outcome.as_ref().ok().filter(|_| solver.is_command() && settings.event == Event::TaskClock);
     let coverage = coverage.map(|profile| {
         let running_ns = profile.samples as f64 * sampler::sample_period_ns(settings);
-        (running_ns / sampled_ns.iter().sum::<f64>()).min(1.0)
+        // The slower runs may have waited for a core, which is no time of the command's own.
+        let quickest_ns = sampled_ns.iter().copied().fold(f64::INFINITY, f64::min);
+        (running_ns / (quickest_ns * sampled_ns.len() as f64)).min(1.0)
     });
     let last = last.transpose()?.map(|trial| Session::check(solver, case, trial)).transpose()?;
     let outcome = outcome.map_err(|cause| cause.to_string());

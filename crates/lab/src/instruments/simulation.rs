@@ -102,13 +102,7 @@ impl Cell<'_> {
         }
         let simulator =
             if self.solver.is_foreign() { EMULATED.clone()? } else { NATIVE.clone()? };
-        let folder = tempfile::tempdir().map_err(|cause| {
-            Gap::new(
-                format!("Callgrind has no temporary folder: {cause}"),
-                "set TMPDIR to a writable one",
-            )
-        })?;
-        Ok((simulator, folder))
+        Ok((simulator, callgrind::temporary_folder()?))
     }
 
     pub fn simulated_rows(&self, simulated: &Simulated, model: &CacheModel) -> Vec<CounterRow> {

@@ -83,9 +83,9 @@ fn level_of(touched_bytes: u64, model: &CacheModel) -> Level {
     }
 }
 
-/// An even number of powers of two, at least four, spread from the smallest cache to one that holds it all.
+/// An even number of powers of two, at least four, spread from the smallest cache to the first that holds it all.
 fn sizes_for(touched_bytes: u64) -> Vec<u64> {
-    let largest = (touched_bytes + touched_bytes / 2).min(BOUNDLESS_BYTES).next_power_of_two();
+    let largest = (touched_bytes + 1).min(BOUNDLESS_BYTES).next_power_of_two();
     let doublings = (largest / SMALLEST_CACHE_BYTES).max(1).ilog2() as usize;
     let sizes = (doublings + 1).next_multiple_of(2).clamp(4, MOST_SIZES);
     let doublings = doublings.max(sizes - 1);
@@ -101,6 +101,7 @@ mod tests {
         let in_kib = |touched| sizes_for(touched).iter().map(|size| size >> 10).collect::<Vec<_>>();
         assert_eq!(in_kib(0), [4, 8, 16, 32]);
         assert_eq!(in_kib(40 << 10), [4, 8, 16, 32, 64, 128]);
+        assert_eq!(in_kib(700 << 10).last(), Some(&1024));
         assert_eq!(in_kib(8 << 20), [4, 8, 32, 128, 256, 1024, 4096, 16384]);
         assert_eq!(sizes_for(1 << 40).last(), Some(&BOUNDLESS_BYTES));
     }

@@ -18,6 +18,10 @@ pub use requests::{discard_collected, start_collecting, stop_collecting};
 
 use crate::{Gap, emulation};
 
+/// Callgrind is told to write out its counts before each of these. Otherwise a forked child would
+/// count again all that its parent had done, and an `exec` would lose it.
+const STARTS_OF_PROCESSES: [&str; 4] = ["fork", "vfork", "posix_spawn*", "execve"];
+
 /// A Callgrind that is installed.
 #[derive(Clone, Debug)]
 pub struct Simulator {
@@ -95,9 +99,20 @@ impl Simulator {
         ];
         let mut words = self.words.clone();
         words.extend(fixed.map(OsString::from));
+        if scope == Scope::Whole {
+            words.extend(STARTS_OF_PROCESSES.map(|name| format!("--dump-before={name}").into()));
+        }
         words.extend(chosen.map(OsString::from));
         words
     }
+}
+
+/// A folder for the files of one simulation.
+pub fn temporary_folder() -> Result<tempfile::TempDir, Gap> {
+    tempfile::tempdir().map_err(|cause| {
+        let cause = format!("Callgrind has no temporary folder: {cause}");
+        Gap::new(cause, "set TMPDIR to a writable one")
+    })
 }
 
 /// What Valgrind itself could not do, going by the logs that it left in `folder`. It kills a program
@@ -117,10 +132,12 @@ pub fn own_failure(folder: &Path) -> Option<Gap> {
     })
 }
 
-/// The text of each file in `folder` that has this `ending`.
-fn files_in(folder: &Path, ending: &str) -> Vec<String> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let paths = paths.filter(|path| path.extension().is_some_and(|it| it == ending));
+/// The text of each file in `folder` that is named `PID.KIND`, or `PID.KIND.N` for an earlier part.
+fn files_in(folder: &Path, kind: &str) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let is_wanted =
+        |entry: &fs::DirEntry| entry.file_name().to_string_lossy().split('.').nth(1) == Some(kind);
+    let paths = entries.filter(is_wanted).map(|entry| entry.path());
     let contents = paths.filter_map(|path| fs::read(path).ok());
     contents.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
 }

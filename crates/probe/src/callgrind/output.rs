@@ -19,7 +19,8 @@ pub struct Simulation {
     total: Costs,
     /// By the path of a program or library, and an address in it.
     instructions: BTreeMap<String, BTreeMap<u64, Instruction>>,
-    fetched_bytes: u64,
+    /// By the ID of a process.
+    fetched_lines: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,10 +82,10 @@ impl Simulation {
         Self::parse(&super::files_in(folder, "out"), model)
     }
 
-    /// Parses the text of each process's file. A run that counted nothing is an error.
+    /// Parses the text of each file, of which a process may have several. A run that counted nothing is an error.
     fn parse(texts: &[String], model: &CacheModel) -> Result<Self, Gap> {
-        let (total, instructions) = Default::default();
-        let mut simulation = Self { model: model.clone(), total, instructions, fetched_bytes: 0 };
+        let (total, instructions, fetched_lines) = Default::default();
+        let mut simulation = Self { model: model.clone(), total, instructions, fetched_lines };
         for text in texts {
             let header = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
             let total = header("totals:").and_then(Costs::parse);
@@ -92,7 +93,8 @@ impl Simulation {
             if header("events:") != Some(COLUMNS) {
                 return Err(broken("lacks the cache and branch simulation"));
             }
-            simulation.add_rows(text).ok_or_else(|| broken("has a malformed line"))?;
+            let process = header("pid:").unwrap_or_default();
+            simulation.add_rows(text, process).ok_or_else(|| broken("has a malformed line"))?;
         }
         match simulation.total == Costs::default() {
             true if texts.is_empty() => Err(broken("was never written")),
@@ -105,7 +107,7 @@ impl Simulation {
     }
 
     /// A row of costs is an address in the current object, a line in the current file, and the numbers.
-    fn add_rows(&mut self, text: &str) -> Option<()> {
+    fn add_rows(&mut self, text: &str, process: &str) -> Option<()> {
         let (mut object, mut file, mut fetched_lines) = ("", "???", 0);
         let mut rows = text.lines();
         while let Some(row) = rows.next() {
@@ -129,7 +131,7 @@ impl Simulation {
                 _ => {}
             }
         }
-        self.fetched_bytes = self.fetched_bytes.max(fetched_lines * LINE_BYTES);
+        *self.fetched_lines.entry(process.to_owned()).or_default() += fetched_lines;
         Some(())
     }
 
@@ -149,7 +151,7 @@ impl Simulation {
     /// The data that came from memory, in the process that fetched most, and apart from what the
     /// dynamic loader read. If the caches began empty and lost nothing, that is all that it touched.
     pub fn fetched_bytes(&self) -> u64 {
-        self.fetched_bytes
+        self.fetched_lines.values().max().map_or(0, |lines| lines * LINE_BYTES)
     }
 
     /// The lines that missed L1D, the worst first. Inlined code of the standard library counts

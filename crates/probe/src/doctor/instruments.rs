@@ -14,6 +14,7 @@ pub(super) fn examine() -> Vec<Finding> {
         1
     });
     let simulation = callgrind::Simulator::native()
+        .and_then(|_| callgrind::temporary_folder())
         .map(|_| "valgrind simulates instructions, branches and caches".to_owned());
     let sampler = Rings::open(&Settings::default())
         .map(|_| "perf events give inlined frames, source lines and instructions".to_owned());

@@ -37,8 +37,8 @@ impl Frame {
     pub fn short_name(&self) -> String {
         let name = names::shorten(&self.name);
         match &self.file {
-            // Line tables give an inlined function no path, so its file stands in for its module.
-            Some(file) if self.is_inlined && !name.contains("::") => {
+            // Line tables give an inlined Rust function no path, so its file stands in for its module.
+            Some(file) if self.is_inlined && file.ends_with(".rs") && !name.contains("::") => {
                 format!("{}::{name}", names::module_of(file))
             }
             _ => name,

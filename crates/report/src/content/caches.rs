@@ -25,8 +25,9 @@ pub(crate) fn blocks(records: &Records) -> Vec<Block> {
         blocks.extend(short_list(lines.collect(), MOST_SOLVERS_SHOWN, "working_sets.csv"));
     }
     if !blocks.is_empty() {
-        let note = "What a search touches is counted in lines of 64 bytes, without its set-up. MPKI is data \
-                    misses for each thousand instructions. No prefetcher and no L3 is modelled.";
+        let note = "What is touched is counted in lines of 64 bytes: for a whole process all of it, and \
+                    otherwise without set-up. MPKI is data misses for each thousand instructions. No \
+                    prefetcher and no L3 is modelled.";
         blocks.push(Block::Note(note.into()));
     }
     blocks

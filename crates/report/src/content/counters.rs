@@ -227,7 +227,7 @@ fn legend(records: &Records, readings: &[Reading]) -> Vec<String> {
         );
     }
     if counted.clone().any(is_estimate) {
-        let estimate = "Est. marks an estimate: cycles are the time on this host multiplied by its clock \
+        let estimate = "Est. marks an estimate: cycles are the time on this processor multiplied by its clock \
                         rate, and IPC is simulated instructions over those.";
         notes.push(estimate.into());
     }

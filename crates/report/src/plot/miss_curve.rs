@@ -24,7 +24,8 @@ pub(crate) fn plots(run: &Run, palette: &Palette) -> Result<Vec<Plot>, ReportErr
             name: "misses-by-cache-size".into(),
             title: "Simulated misses by cache size".into(),
             caption: "This host's code on an 8-way cache. A curve ends once the cache holds all that the \
-                      search touches. The misses that remain are first touches."
+                      search touches. The misses that remain are first touches, and lines that \
+                      compete for one set."
                 .into(),
             x: Axis::of_sizes("Cache size", &sizes),
             y: Axis::from_zero("Misses per 1,000 instructions", Unit::Count, &Series::ys(&series)),
