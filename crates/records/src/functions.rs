@@ -16,6 +16,8 @@ const UNSAMPLED: &str = "[in the kernel, or waiting]";
 const STANDARD_ERRORS: f64 = 3.0;
 /// A function accounts for a change if it holds this much of it. So then do all its callers.
 const MOST_OF_A_CHANGE: f64 = 0.75;
+/// The callers of such a function only repeat its change, so few of them come before other changes.
+const ACCOUNTING_ROWS_FIRST: usize = 3;
 /// How far the share of a command's time that samples cover is apt to stray by itself.
 const ERROR_OF_COVERAGE: f64 = 0.03;
 /// A function with less of both sides' time than this is left out.
@@ -98,6 +100,11 @@ impl FunctionRow {
         if let Some(place) = ranked.iter().position(|&(_, _, may_be_edited, _)| may_be_edited) {
             ranked[..=place].rotate_right(1);
         }
+        let accounting = ranked.iter().filter(|((accounts, _), ..)| *accounts).count();
+        let changed = ranked.iter().filter(|((_, changed), ..)| *changed).count();
+        if let Some(surplus) = accounting.checked_sub(ACCOUNTING_ROWS_FIRST) {
+            ranked[ACCOUNTING_ROWS_FIRST..changed].rotate_left(surplus);
+        }
         ranked.into_iter().map(|(.., row)| row).collect()
     }
 
@@ -106,7 +113,9 @@ impl FunctionRow {
         let first =
             functions.iter().find(|it| (&it.case, &it.solver) == (&row.case, &row.solver))?;
         let share = (first.new_ns - first.old_ns) / (row.new_time_ns? - row.old_time_ns?);
-        (first.changed && share >= 0.5).then_some(&first.function)
+        // A function that was only renamed or inlined gains or loses all of its time, whatever the edit.
+        let has_moved = (first.old_ns == 0.0 || first.new_ns == 0.0) && share > 1.5;
+        (first.changed && share >= 0.5 && !has_moved).then_some(&first.function)
     }
 }
 
@@ -198,6 +207,19 @@ mod tests {
         let (old, new) =
             (profile("start;a 500\nstart;b 500\n"), profile("start;a 500\nstart;b 1500\n"));
         assert_eq!(FunctionRow::between((&old, 100.0), (&new, 200.0))[0].function, "b");
+    }
+
+    #[test]
+    fn a_long_chain_of_callers_does_not_hide_a_second_change() {
+        let (old, new) = ("s;t;u;v;a 5000\nb 5000\n", "s;t;u;v;a 15000\nb 7000\n");
+        let (changed, _) = changes((old, 100.0), (new, 220.0));
+        let names: Vec<_> = changed.iter().map(|(name, ..)| name).collect();
+        assert_eq!(names, ["a", "v", "u", "b", "t", "s"]);
+    }
+
+    #[test]
+    fn a_renamed_function_is_not_named_as_the_cause() {
+        assert_eq!(changes(("old 1000\n", 100.0), ("new 1000\n", 110.0)).1, None);
     }
 
     #[test]
