@@ -117,6 +117,12 @@ impl BoardArgs {
         !self.ground.block.is_empty() || self.ground.board_file.is_some()
     }
 
+    /// Whether any flag says which board is meant.
+    pub fn names_board(&self) -> bool {
+        let GroundArgs { board, board_file, graph, .. } = &self.ground;
+        board.is_some() || board_file.is_some() || graph.is_some()
+    }
+
     /// The board, which has `size` unless the flags give it another.
     pub fn drawing_of(&self, size: Size) -> Result<Drawing> {
         GroundArgs { board: self.ground.board.or(Some(size)), ..self.ground.clone() }.drawing()
@@ -262,6 +268,13 @@ pub struct SuiteArgs {
     pub commands: CommandArgs,
 }
 
+/// Loads a suite, and says how the files that it names were read.
+fn load_suite(name: &str, problems: &[Box<dyn tourlab_lab::Problem>]) -> Result<Suite> {
+    let suite = Suite::load(name, problems)?;
+    problems.iter().flat_map(|problem| problem.take_readings()).for_each(say);
+    Ok(suite)
+}
+
 impl SuiteArgs {
     /// The suite as the flags amend it. Any `solvers` replace its own.
     pub fn load(&self, solvers: &[String], project: &Project) -> Result<Suite> {
@@ -282,7 +295,7 @@ impl SuiteArgs {
             suites.push(Suite::new(case.id.clone(), vec![case])?);
         }
         for name in &self.suites {
-            let suite = Suite::load(name, problems)?;
+            let suite = load_suite(name, problems)?;
             suites.push(match &self.boards {
                 Some(boards) => suite.with_table(boards, problems)?,
                 None => suite,
@@ -302,7 +315,7 @@ impl SuiteArgs {
         };
         if is_by_default && wants_suite {
             let name = self.default_suite.clone().or(project.named_suite());
-            suites.push(Suite::load(name.as_deref().unwrap_or("minimal"), problems)?);
+            suites.push(load_suite(name.as_deref().unwrap_or("minimal"), problems)?);
         }
         if !solvers.is_empty() {
             for suite in &mut suites {

@@ -27,6 +27,11 @@ pub trait Problem {
         None
     }
 
+    /// How it read the files that cases have named since it was last asked, a line for each.
+    fn take_readings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The processor features that its solvers can use on this host, for a suite's `needs`.
     fn features(&self) -> Vec<&'static str> {
         Vec::new()

@@ -44,7 +44,7 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
         graph.fix(edge).map_err(at_line(number))?;
     }
     if !graph.fixed.is_empty() {
-        remarks.push(format!("a tour must use the {} that are fixed", graph.fixed.len()));
+        remarks.push(format!("fixed edges, which a tour must use: {}", graph.fixed.len()));
     }
     remarks.extend(passed_over(&reader.unknown, "no part of the problem"));
     Ok(graph)

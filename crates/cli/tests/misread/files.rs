@@ -93,7 +93,8 @@ fn a_tour_uses_the_fixed_edges() {
     );
     scratch
         .run("bench --suite suite.toml --solver general --runs 1 --no-profile --out run")
-        .exits(0);
+        .exits(0)
+        .says("with 4 vertices and 6 edges");
     scratch.run("report run").exits(0);
 }
 

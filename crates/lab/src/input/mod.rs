@@ -5,8 +5,9 @@ mod toml_source;
 
 use std::time::Duration;
 
-pub(crate) use text::decode;
-pub use text::{MAX_ANSWER_BYTES, MAX_FILE_BYTES, read_text, read_text_up_to};
+pub use text::{
+    MAX_ANSWER_BYTES, MAX_FILE_BYTES, decode, read_as_text, read_text, read_text_up_to,
+};
 pub(crate) use toml_source::Source;
 pub use toml_source::{Keys, Words, within};
 

@@ -22,7 +22,16 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// Reads UTF-8, UTF-16, or a legacy encoding such as Windows-1252. Lines come back ending in `\n`
 /// alone. The path `-` is standard input.
 pub fn read_text_up_to(path: &Path, limit: u64) -> Result<String> {
-    let text = read_bytes(path, limit).map_err(|cause| cause.to_string()).and_then(decode);
+    read_as_text(path, limit, decode)
+}
+
+/// Like [`read_text_up_to`], for a format that has another way than [`decode`] to become text.
+pub fn read_as_text(
+    path: &Path,
+    limit: u64,
+    to_text: impl FnOnce(Vec<u8>) -> Result<String, String>,
+) -> Result<String> {
+    let text = read_bytes(path, limit).map_err(|cause| cause.to_string()).and_then(to_text);
     text.map_err(|cause| Error::bad_input(cause).within(path.display()))
 }
 
@@ -43,7 +52,8 @@ fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, String> {
+/// The text that [`read_text`] makes of a file's bytes.
+pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
     let encoding = match *bytes {
         // No library detects UTF-16 without a byte-order mark.
         [1..=255, 0, ..] => UTF_16LE,

@@ -19,6 +19,7 @@ use super::{Task, solvable_boards, usual_id};
 pub struct Cases {
     /// Cases on one file share its graph.
     graphs: RefCell<HashMap<PathBuf, Arc<Graph>>>,
+    readings: RefCell<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +67,10 @@ impl Problem for Cases {
         Some(parse_board_set(text))
     }
 
+    fn take_readings(&self) -> Vec<String> {
+        self.readings.take()
+    }
+
     fn generate(&self, keys: &Keys) -> Option<Result<Vec<Case>>> {
         let recipe: Result<GenerateKeys> = keys.read();
         Some(recipe.and_then(|recipe| recipe.cases().map_err(|error| keys.place(error))))
@@ -95,8 +100,12 @@ impl Cases {
     fn graph(&self, name: &Path, files: Files) -> Result<Arc<Graph>> {
         let (path, mut graphs) = (files.path(name), self.graphs.borrow_mut());
         if !graphs.contains_key(&path) {
-            let graph = files.read(name)?.parse();
-            let graph = graph.map_err(|cause| Error::bad_input(cause).within(path.display()))?;
+            let read = Graph::read(&files.read(name)?);
+            let (graph, how) =
+                read.map_err(|cause| Error::bad_input(cause).within(path.display()))?;
+            if matches!(files, Files::Under(_)) {
+                self.readings.borrow_mut().push(format!("{}: {how}", path.display()));
+            }
             graphs.insert(path.clone(), Arc::new(graph));
         }
         Ok(graphs[&path].clone())

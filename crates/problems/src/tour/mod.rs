@@ -5,7 +5,7 @@ mod task;
 mod wire;
 
 pub use job::{Jobs, check_spec, is_swept, solve};
-pub use task::Task;
+pub use task::{Task, is_sequence};
 pub use wire::Answer;
 
 #[cfg(feature = "lab")]

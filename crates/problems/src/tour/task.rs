@@ -43,3 +43,9 @@ impl Task {
         *self.problem.rules() == Rules::Knight
     }
 }
+
+/// Whether pieces take turns. A closed tour then begins with the first piece at its start, and is
+/// no tour from any other square.
+pub fn is_sequence(rules: &Rules) -> bool {
+    rules.moves().is_some_and(|moves| moves.turns().len() > 1)
+}

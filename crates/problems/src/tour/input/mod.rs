@@ -1,6 +1,7 @@
 //! Reading boards, graphs and tours as people write them in editors and spreadsheets.
 
 mod answer;
+mod binary_dimacs;
 mod board_set;
 mod grid;
 mod lookalikes;
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tourlab_board::{Board, BoardError, Drawing, Finish, Graph, Problem};
-use tourlab_lab::input::{parse_percent, read_text};
+use tourlab_lab::input::{MAX_FILE_BYTES, decode, parse_percent, read_as_text, read_text};
 use tourlab_lab::{Error, Result};
 
 pub use answer::{Submitted, parse_answer};
@@ -56,7 +57,9 @@ pub fn read_drawing(path: &Path, free: Option<char>) -> Result<Drawing> {
 
 /// Reads a graph in whichever format the file has, and says how it was read.
 pub fn read_graph(path: &Path) -> Result<(Graph, String)> {
-    Graph::read(&read_text(path)?).map_err(|cause| Error::bad_input(cause).within(path.display()))
+    let to_text = |bytes: Vec<u8>| binary_dimacs::unpack(&bytes).unwrap_or_else(|| decode(bytes));
+    let text = read_as_text(path, MAX_FILE_BYTES, to_text)?;
+    Graph::read(&text).map_err(|cause| Error::bad_input(cause).within(path.display()))
 }
 
 /// A percentage of obstacles, or a range such as `2-8`, as shares of 1.
