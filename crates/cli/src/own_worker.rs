@@ -68,9 +68,11 @@ pub fn staleness(checkout: Option<&Path>) -> Option<String> {
             || source_state::is_dirty(root)
     };
     is_stale.then(|| {
-        "This program is older than the checkout, or was built from other source, so its solvers lack \
-         the edits there. `cargo run --release --` builds it afresh."
-            .to_owned()
+        format!(
+            "This program is older than the checkout in {}, or was built from other source, so its \
+             solvers lack the edits there. `cargo run --release --` builds it afresh.",
+            root.display()
+        )
     })
 }
 

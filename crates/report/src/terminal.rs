@@ -1,7 +1,9 @@
 //! Reports as text for a terminal, within 110 columns where the figures allow.
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{CellAlignment, Color, ColumnConstraint, ContentArrangement, TableComponent};
+use comfy_table::{
+    CellAlignment, Color, ColumnConstraint, ContentArrangement, TableComponent, Width,
+};
 use tourlab_records::{Profile, Records};
 
 use crate::block::{Block, CodeLine, Kind, Table, Tone};
@@ -10,6 +12,8 @@ use crate::run::Run;
 use crate::text::printable;
 
 const WIDTH: u16 = 110;
+/// A table grows past that width rather than break a word of up to this many letters.
+const LONGEST_WHOLE_WORD: usize = 14;
 
 /// The results and counters of a run, and its faults.
 pub fn summary(records: &Records, colour: bool) -> String {
@@ -137,11 +141,21 @@ fn grid(table: &Table, colour: bool) -> String {
         }));
     }
     for (place, (drawn, column)) in grid.column_iter_mut().zip(&table.columns).enumerate() {
-        drawn.set_padding((if place == 0 { 0 } else { 2 }, 0));
+        let padding = if place == 0 { 0 } else { 2 };
+        drawn.set_padding((padding, 0));
         if column.kind == Kind::Figure {
             drawn.set_cell_alignment(CellAlignment::Right);
             drawn.set_constraint(ColumnConstraint::ContentWidth);
+        } else {
+            let least = padding + longest_word(table, place).min(LONGEST_WHOLE_WORD) as u16;
+            drawn.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(least)));
         }
     }
     grid.trim_fmt() + "\n"
+}
+
+fn longest_word(table: &Table, column: usize) -> usize {
+    let cells = table.rows.iter().map(|cells| &*cells[column].text);
+    let words = cells.chain([&*table.columns[column].title]).flat_map(str::split_whitespace);
+    words.map(|word| word.chars().count()).max().unwrap_or(0)
 }

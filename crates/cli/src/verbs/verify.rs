@@ -9,10 +9,11 @@ use tourlab_board::{Board, Drawing, Finish, Problem, Rules, Square, check_tour};
 use tourlab_lab::input::{MAX_ANSWER_BYTES, read_text_up_to};
 use tourlab_lab::{Error, Result};
 use tourlab_problems::tour::input::{Grid, Submitted, parse_answer};
+use tourlab_problems::tour::is_sequence;
 
 use crate::args::BoardArgs;
 use crate::exit::Exit;
-use crate::terminal::print;
+use crate::terminal::{print, say};
 
 /// Check a tour, or a proof that there is none, without searching
 #[derive(Args)]
@@ -39,6 +40,8 @@ impl Verify {
         let submitted =
             parse_answer(rules, &text).map_err(|error| error.within(self.file.display()))?;
         let drawing = || graph.map_or_else(|| self.board.drawing(), Ok);
+        let is_board_assumed =
+            !self.board.names_board() && !matches!(submitted, Submitted::Grid(_));
         let verdict = match submitted {
             Submitted::Grid(grid) => self.check_grid(grid)?,
             Submitted::Path(path) => check_path(&self.board.problem_on(drawing()?)?, &path),
@@ -58,7 +61,15 @@ impl Verify {
         };
         match verdict {
             Ok(what) => print(format_args!("valid: {what}")).map(|()| Exit::Done),
-            Err(flaw) => print(format_args!("invalid: {flaw}")).map(|()| Exit::Failure),
+            Err(flaw) => {
+                print(format_args!("invalid: {flaw}"))?;
+                if is_board_assumed {
+                    say(
+                        "this answer does not give its board, so 8x8 was taken; --board sets another",
+                    );
+                }
+                Ok(Exit::Failure)
+            }
         }
     }
 
@@ -102,12 +113,10 @@ fn check_path(problem: &Problem, path: &[Square]) -> Verdict {
     let Err(flaw) = check_tour(problem, path.iter().copied()) else {
         return Ok(format!("a tour of {}", rules.counted(squares)));
     };
-    // A closed tour may be listed from any square, and may end with that square again. But a
-    // sequence of pieces begins with its first piece at the start, so its tours cannot be turned.
+    // A closed tour may be listed from any square, and may end with that square again.
     let returns = path.len() > 2 && path.first() == path.last();
     let cycle = &path[..path.len() - usize::from(returns)];
-    let is_sequence = rules.moves().is_some_and(|moves| moves.turns().len() > 1);
-    let first = cycle.first().copied().filter(|_| !is_sequence).unwrap_or(problem.start());
+    let first = cycle.first().copied().filter(|_| !is_sequence(rules)).unwrap_or(problem.start());
     let closed = Problem::new(problem.board().clone(), first, Finish::Closed);
     let is_meant_closed =
         problem.finish() == Finish::Closed || problem.finish() == Finish::Anywhere && returns;

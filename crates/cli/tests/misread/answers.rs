@@ -127,3 +127,11 @@ fn a_count_is_exact_to_128_bits_and_refused_beyond() {
     scratch.run("solve --board 5 --start all --count --max-nodes 700").exits(4).says(" counted, ");
     scratch.run("solve --board 30 --count --max-nodes 99").exits(4).says("atomic");
 }
+
+#[test]
+fn an_answer_that_fails_on_the_default_board_says_which_that_is() {
+    let scratch = Scratch::new();
+    scratch.write("tour.json", scratch.run("solve --board 5 --format json").stdout);
+    scratch.run("verify tour.json").exits(1).says("8x8 was taken");
+    assert_eq!(scratch.run("verify --board 6 tour.json").exits(1).stderr, "");
+}

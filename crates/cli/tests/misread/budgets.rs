@@ -62,3 +62,23 @@ fn a_search_for_solvable_boards_ends_where_there_are_none() {
     let ran = Scratch::new().run("generate scatter --board 300 --density 30 --count 1 --solvable");
     ran.exits(2).says("such boards running had no tour");
 }
+
+#[test]
+fn solving_from_every_start_shows_how_far_it_is() {
+    let ran =
+        Scratch::new().run("solve --board 8 --start all --solver naive --count --timeout 40ms");
+    ran.exits(4).says(" of 64 starts after ");
+}
+
+#[test]
+#[ignore = "needs valgrind"]
+fn neither_the_oracle_nor_a_simulation_goes_far_beyond_the_timeout() {
+    let scratch = Scratch::new();
+    scratch.write("set.csv", "board,closed,moves\n30,true,knight/knight/king\n");
+    let flags = "--solver general --timeout 1ms --runs 1 --cache-model zen3 --out run";
+    scratch.run(&format!("bench --boards set.csv {flags}")).exits(0);
+    assert!(scratch.json("run/run.json")["cases"][0]["expect"].is_null());
+    let counters = scratch.rows("run/counters.csv");
+    let simulated = counters.iter().find(|row| row["source"] == "simulated").unwrap();
+    assert!(simulated["nodes"].parse::<u64>().unwrap() < 1_000_000, "{simulated:?}");
+}

@@ -70,7 +70,7 @@ fn a_command_that_hangs_or_prints_without_end_is_ended() {
     let scratch = Scratch::new();
     let ran =
         scratch.run("bench --solver 'run:echo $$ >pid; exec sleep 600' --timeout 2s --out run");
-    ran.exits(1).says("did not end within 2s");
+    ran.exits(1).says("did not end within its timeout of 2s");
     assert_gone(&scratch.read("pid"));
     scratch.run("bench --solver run:yes --runs 1 --out run").exits(1).says("more than the limit");
 }
@@ -90,6 +90,8 @@ fn init_writes_a_file_whose_every_line_can_be_switched_on_and_replaces_none() {
     let scratch = Scratch::new();
     scratch.run("init").exits(0);
     scratch.run("bench --list").exits(0).says("names no program yet");
+    scratch.run("bench --against HEAD").exits(2).says("git checkout");
+    assert!(!scratch.path("reports/latest").exists());
     let template = scratch.read("tourlab.toml");
     let is_setting = |line: &&str| line.starts_with('#') && !line.starts_with("# ");
     let settings: Vec<_> = template.lines().filter(is_setting).map(|line| &line[1..]).collect();

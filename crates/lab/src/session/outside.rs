@@ -163,7 +163,7 @@ impl Session<'_> {
         let launched = match (launcher::ask(process, &launch, patience), timeout) {
             (Err(Fault::Hung(_)), Some(timeout)) => {
                 self.process = None;
-                let cause = format!("it did not end within {timeout:?}, which --timeout sets");
+                let cause = format!("it did not end within its timeout of {timeout:?}");
                 return Ok(Trial { hung: true, ..Trial::without_answer(Status::Error, cause) });
             }
             (launched, _) => launched?,

@@ -77,6 +77,10 @@ impl SideArgs {
             Some(Found::Absent(why)) if saved.is_some() && self.new_build.is_some() => {
                 return Err(why.within("--new-build needs a checkout"));
             }
+            // Whoever has just run `init` means a program of their own, so ours are of no use.
+            Some(Found::Absent(why)) if self.against.is_some() && bench.project.is_unfinished() => {
+                return Err(why);
+            }
             Some(Found::Absent(why)) if self.wants_revision() => {
                 Sides { new: bench.at_hand(bar)?, old: self.absent(why) }
             }

@@ -1,5 +1,7 @@
 //! `tourlab solve --start all`.
 
+use std::sync::Mutex;
+
 use serde::Serialize;
 use tourlab_board::{Name, Problem};
 use tourlab_lab::{Error, Result};
@@ -14,6 +16,7 @@ use super::{Solve, describe};
 use crate::answering::{Checked, answer};
 use crate::args::Format;
 use crate::exit::Exit;
+use crate::progress::{Gauge, roughly};
 use crate::terminal::{emit, print_json};
 
 /// Every start keeps its path, so memory grows with the square of this.
@@ -59,9 +62,20 @@ pub fn run(solve: &Solve) -> Result<Exit> {
     let (at_once, threads_each) =
         if problems.iter().any(is_swept) { (1, threads) } else { (threads, 1) };
     let began_ns = clock::now_ns();
+    let progress = Mutex::new((Gauge::new(), 0));
     let answers = map_on_threads(at_once, &problems, |problem| {
-        answer(&solve.case(problem.clone(), threads_each), &choice, solve.solver.seed)
+        let found = answer(&solve.case(problem.clone(), threads_each), &choice, solve.solver.seed);
+        if let Ok((gauge, done)) = progress.lock().as_deref_mut() {
+            let all = problems.len() as u64;
+            *done += 1;
+            gauge.show(*done, all, |elapsed| {
+                format!("{done} of {all} starts after {}", roughly(elapsed.as_secs_f64()))
+            });
+        }
+        found
     });
+    // Its bar must be gone before anything is printed.
+    drop(progress);
     let elapsed_ns = clock::now_ns() - began_ns;
     let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
     let sum = sum_up(&answers)?;

@@ -9,7 +9,7 @@ use clap::Args;
 use tourlab_board::{Finish, Problem};
 use tourlab_lab::{Case, Error, Result};
 use tourlab_problems::picture;
-use tourlab_problems::tour::Task;
+use tourlab_problems::tour::{Task, is_sequence};
 use tourlab_records::Status;
 
 use crate::answering::{Checked, answer};
@@ -126,8 +126,7 @@ fn describe(problem: &Problem, found: &Checked, is_count: bool) -> String {
 
 /// A closed tour of one piece passes through every square, so any start is as good as another.
 fn depends_on_start(problem: &Problem) -> bool {
-    let turns = problem.rules().moves().map_or(1, |moves| moves.turns().len());
-    problem.finish() != Finish::Closed || turns > 1
+    problem.finish() != Finish::Closed || is_sequence(problem.rules())
 }
 
 fn asked_for(problem: &Problem) -> String {
