@@ -112,8 +112,8 @@ fn each_limit_is_named() {
             Goal::Count,
             settings.with_budget(Budget::nodes(300_000)),
         );
-        // Threads draw nodes in slices, and each may leave part of one unused at every step.
-        let least = if threads == 1 { 299_000 } else { 250_000 };
+        // Threads draw nodes in slices, and each may end with part of one unused.
+        let least = if threads == 1 { 299_000 } else { 280_000 };
         assert!(spent.beyond.is_none() && (least..301_000).contains(&spent.nodes), "{spent:?}");
     }
     let strip = problem("5x40", "", "a1", Finish::Closed);

@@ -1,7 +1,6 @@
 //! The sweep that counts cycles: a layer of states for each vertex, made from the layer before.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tourlab_search::{Meter, Run, on_threads};
 
@@ -29,15 +28,35 @@ pub enum Halt {
 }
 
 pub struct Sweep<'a> {
-    pub graph: &'a Adjacency,
-    pub order: &'a Order,
-    pub run: &'a Run<'a>,
-    pub most_bytes: usize,
-    /// The states that other threads than the first have expanded.
-    pub other_nodes: AtomicU64,
+    graph: &'a Adjacency,
+    order: &'a Order,
+    run: &'a Run<'a>,
+    most_bytes: usize,
+    /// One for each thread of the steps that are shared out. A meter draws nodes from the budget in
+    /// slices, so a new one for each step would waste the rest of a slice every time.
+    thread_meters: Vec<Mutex<Meter<'a>>>,
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
+    pub fn new(
+        graph: &'a Adjacency,
+        order: &'a Order,
+        run: &'a Run<'a>,
+        most_bytes: usize,
+    ) -> Self {
+        let thread_meters = (0..run.threads()).map(|_| Mutex::new(run.meter())).collect();
+        Self { graph, order, run, most_bytes, thread_meters }
+    }
+
+    /// The states that were expanded on several threads, which the caller's meter did not count.
+    pub fn shared_nodes(&self) -> u64 {
+        (0..self.thread_meters.len()).map(|thread| self.meter_of(thread).nodes()).sum()
+    }
+
+    fn meter_of(&self, thread: usize) -> MutexGuard<'_, Meter<'a>> {
+        self.thread_meters[thread].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The number of cycles through every vertex, each counted once.
     pub fn count(&self, meter: &mut Meter) -> Result<u128, Halt> {
         if self.order.width <= u64::SLOTS {
@@ -80,11 +99,12 @@ impl Sweep<'_> {
             };
             let new_writer = || Writer::new(&next_step, buckets_for(states), &held);
             let written = if threads > 1 {
-                on_threads(threads, |_| {
-                    let mut meter = self.run.meter();
-                    let written = work.expand(new_writer(), &mut StateTable::default(), &mut meter);
-                    self.other_nodes.fetch_add(meter.nodes(), Relaxed);
-                    written
+                on_threads(threads, |thread| {
+                    work.expand(
+                        new_writer(),
+                        &mut StateTable::default(),
+                        &mut self.meter_of(thread),
+                    )
                 })
             } else {
                 vec![work.expand(new_writer(), &mut table, meter)]
@@ -172,7 +192,7 @@ mod tests {
         let graph = &Adjacency::from_rows(2 * RING, 0, || false, fill).unwrap();
         let order = &Order { vertices: (0..2 * RING).collect(), width: RING + 2, cost: 0.0 };
         let run = &Run::new(Settings::default());
-        let sweep = Sweep { graph, order, run, most_bytes: usize::MAX, other_nodes: 0.into() };
+        let sweep = Sweep::new(graph, order, run, usize::MAX);
         assert_eq!(sweep.count(&mut run.meter()).ok(), Some(u128::from(RING) + 2));
     }
 }

@@ -10,8 +10,6 @@ mod layer;
 pub(super) mod order;
 pub(super) mod step;
 
-use std::sync::atomic::AtomicU64;
-
 use tourlab_board::Problem;
 use tourlab_search::{Entry, Footprint, OptionInfo, Run, Settings, SolverInfo};
 
@@ -155,10 +153,9 @@ impl Frontier {
             let widest = order::WIDEST;
             return Err(limit(format!("frontier found no sweep of width {widest} or less")));
         };
-        let (run, most_bytes) = (effort.run, self.bytes());
-        let sweep = Sweep { graph, order: &order, run, most_bytes, other_nodes: AtomicU64::new(0) };
+        let sweep = Sweep::new(graph, &order, effort.run, self.bytes());
         let cycles = sweep.count(&mut effort.meter);
-        *other_nodes = sweep.other_nodes.into_inner();
+        *other_nodes = sweep.shared_nodes();
         let too_many = || limit("there are 2^128 tours or more, which is too many to count".into());
         match cycles {
             Ok(cycles) => {
