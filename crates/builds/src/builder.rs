@@ -149,13 +149,13 @@ impl<'a> Builder<'a> {
         let turn = self.cache.take_turn(progress)?;
         if !tree::is_built_in(&folder) {
             progress.stage(&format!("building {}", revision.label), 0);
-            self.live_source(revision).watch_over(|| {
+            let unwatched = self.live_source(revision).watch_over(|| {
                 let built = tree::build(revision, &folder, within, command)?;
                 built.map_err(|errors| failed(&revision.label, &errors, revision))
             })?;
-            tree::mark_built(&folder)?;
+            tree::mark_built(&folder, unwatched)?;
         }
-        let tree = Tree::in_cache(&folder, self.cache.hold(&key)?);
+        let tree = Tree::in_cache(&folder, self.cache.hold(&key)?)?;
         self.cache.forget_unused()?;
         drop(turn);
         Ok(tree)

@@ -4,8 +4,8 @@
 //! from the same edited source, and any edit would pass as "identical".
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use tourlab_process::{Error, Result};
 
@@ -27,15 +27,24 @@ impl<'a> LiveSource<'a> {
     }
 
     /// Runs `build`, which must start from nothing, and fails if it opens one of those files.
-    pub fn watch_over(&self, build: impl Fn() -> Result<()>) -> Result<()> {
-        // The kernel does not say who opened a file. An editor may, but hardly during both builds.
-        let first = self.opened_during(&build)?;
-        if first.is_empty() {
-            return Ok(());
+    /// If the build could not be watched, it stands, and this gives the cause.
+    pub fn watch_over(&self, build: impl Fn() -> Result<()>) -> Result<Option<io::Error>> {
+        if self.differing.is_empty() {
+            return build().map(|()| None);
         }
-        match self.opened_during(&build)?.intersection(&first).next() {
+        let first = match self.opened_during(&build)? {
+            Ok(files) if files.is_empty() => return Ok(None),
+            Ok(files) => files,
+            Err(cause) => return Ok(Some(cause)),
+        };
+        // The kernel does not say who opened a file. An editor may, but hardly during both builds.
+        let second = match self.opened_during(&build)? {
+            Ok(files) => files,
+            Err(cause) => return Ok(Some(cause)),
+        };
+        match second.intersection(&first).next() {
             Some(file) => Err(self.refusal(file)),
-            None => Ok(()),
+            None => Ok(None),
         }
     }
 
@@ -55,12 +64,18 @@ impl<'a> LiveSource<'a> {
         Ok(())
     }
 
-    fn opened_during(&self, build: impl Fn() -> Result<()>) -> Result<BTreeSet<PathBuf>> {
+    /// The outer error is the build's, and the inner one the watch's.
+    fn opened_during(
+        &self,
+        build: impl Fn() -> Result<()>,
+    ) -> Result<io::Result<BTreeSet<PathBuf>>> {
         let folders = BTreeSet::from_iter(self.differing.iter().filter_map(|file| file.parent()));
         let watch = FolderWatch::start(self.checkout, folders.into_iter().map(Path::to_owned));
         build()?;
-        let mut opened = watch.and_then(FolderWatch::finish).unwrap_or_default();
-        opened.retain(|file| self.differing.contains(file.as_path()));
+        let mut opened = watch.and_then(FolderWatch::finish);
+        if let Ok(files) = &mut opened {
+            files.retain(|file| self.differing.contains(file.as_path()));
+        }
         Ok(opened)
     }
 

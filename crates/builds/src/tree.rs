@@ -17,6 +17,7 @@ use crate::snapshot::digest;
 
 const FILES: &str = "tree";
 /// This file is written last, so a build that was killed is not taken for a finished one.
+/// It is empty, or holds [`Tree::unwatched`].
 const FINISHED: &str = "finished";
 const LAST_LINES_SHOWN: usize = 20;
 /// How the names of the variables begin that differ between two shells and shape no build.
@@ -28,18 +29,22 @@ const PASSING_VARIABLES: [&str; 9] =
 pub struct Tree {
     /// The top of the copy.
     pub root: PathBuf,
+    /// Why nobody saw whether its build read files of the checkout, if nobody did.
+    pub unwatched: Option<String>,
     /// While this is open, no other run removes it from the cache.
     _hold: Option<Arc<File>>,
 }
 
 impl Tree {
-    pub(crate) fn in_cache(folder: &Path, hold: File) -> Self {
-        Self { root: folder.join(FILES), _hold: Some(Arc::new(hold)) }
+    pub(crate) fn in_cache(folder: &Path, hold: File) -> io::Result<Self> {
+        let unwatched =
+            Some(fs::read_to_string(folder.join(FINISHED))?).filter(|it| !it.is_empty());
+        Ok(Self { root: folder.join(FILES), unwatched, _hold: Some(Arc::new(hold)) })
     }
 
     /// One that was kept with [`Tree::copy_to`].
     pub fn at(root: PathBuf) -> Self {
-        Self { root, _hold: None }
+        Self { root, unwatched: None, _hold: None }
     }
 
     /// Copies all of it into an empty folder.
@@ -79,8 +84,8 @@ pub(crate) fn is_built_in(folder: &Path) -> bool {
     folder.join(FINISHED).exists()
 }
 
-pub(crate) fn mark_built(folder: &Path) -> io::Result<()> {
-    fs::write(folder.join(FINISHED), "")
+pub(crate) fn mark_built(folder: &Path, unwatched: Option<io::Error>) -> io::Result<()> {
+    fs::write(folder.join(FINISHED), unwatched.map(|cause| cause.to_string()).unwrap_or_default())
 }
 
 /// Builds `revision` in a folder of the cache. The inner error is the end of what the build printed.

@@ -204,6 +204,27 @@ fn a_build_that_reads_an_edited_file_from_the_checkout_is_refused() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn a_build_or_a_program_that_could_not_be_watched_is_named() {
+    let repo = Repository::new("");
+    // Each lap causes two events, unlike so that the kernel does not merge them.
+    let flood = format!(
+        "laps=$(cat /proc/sys/fs/inotify/max_queued_events)
+         while [ $((laps -= 1)) -gt 0 ]; do : <{0}/it; : <{0}/tourlab.toml; done",
+        repo.path("repo").display()
+    );
+    repo.put("repo/tourlab.toml", &format!("build = './it'\n{ONE_SCRIPT}"));
+    repo.put_script("repo/it", &flood);
+    repo.commit("first");
+    repo.put_script("repo/it", ":");
+    // The second run finds the build in the cache.
+    for _ in 0..2 {
+        repo.gate().exits(0).says("not known whether the build").says("not known whether it reads");
+        assert!(repo.read("run/summary.md").contains("overflowed"));
+    }
+}
+
+#[test]
 #[ignore = "needs git and make"]
 fn a_committed_product_is_made_again_after_an_edit_to_its_source() {
     let repo = Repository::new(&format!("build = 'make'\n{}", crate::ONE_SCRIPT));

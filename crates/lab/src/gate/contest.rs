@@ -219,7 +219,11 @@ impl<'a> Contest<'a> {
                 continue;
             }
             let seeds = suite.runs_of(cell.case) as usize;
-            live_files::refuse_use_of(&cell)?;
+            for remark in live_files::refuse_use_of(&cell)? {
+                if !untested.contains(&remark) {
+                    untested.push(remark);
+                }
+            }
             let sameness = same_program::check_and_watch(&mut cell, seeds)?;
             progress.step(&cell.name());
             match sameness {

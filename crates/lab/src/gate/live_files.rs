@@ -3,6 +3,7 @@
 //! An editable Python install does that, and so does an absolute path in a script, in `PYTHONPATH`
 //! or in `LD_LIBRARY_PATH`. Both sides then run the same edited code, and any edit would pass.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tourlab_builds::{FolderWatch, Tree};
@@ -14,37 +15,74 @@ use crate::{Error, Result, Session};
 /// Python reads a module's compiled form from this folder beside it, and may never open the module.
 const PYTHON_CACHE: &str = "__pycache__";
 
-/// Fails if the old side opens a file of the checkout in which the two sides differ.
-pub(super) fn refuse_use_of(cell: &Cell) -> Result<()> {
-    // An editor may open the file at just that moment, but hardly twice.
-    let Some(file) = differing_file_opened(cell)? else { return Ok(()) };
-    if differing_file_opened(cell)?.is_none() {
-        return Ok(());
-    }
-    Err(Error::BadInput(format!(
-        "{} reads {} from your checkout and not from its own revision, so both sides would run the same \
-         code; reach it by a path from the project's folder, as in run = \"PYTHONPATH=src python3 ...\"",
-        cell.pairing.label(),
-        file.display()
-    )))
+/// What a watch on the checkout saw during one run of the old side.
+enum Seen {
+    Nothing,
+    /// It opened this file, in which the two sides differ.
+    File(PathBuf),
+    /// The system refused the watch, or lost some of its events.
+    Unknown(io::Error),
 }
 
-fn differing_file_opened(cell: &Cell) -> Result<Option<PathBuf>> {
+/// Fails if the old side opens a file of the checkout in which the two sides differ. Gives a remark
+/// for that program, and for either side's build, if it could not be watched.
+pub(super) fn refuse_use_of(cell: &Cell) -> Result<Vec<String>> {
+    let label = cell.pairing.label();
+    let mut remarks = Vec::new();
+    for solver in [&cell.pairing.solvers.old, &cell.pairing.solvers.new] {
+        let tree = solver.build.tree.as_ref().filter(|_| solver.is_in_tree());
+        let cause = tree.and_then(|tree| tree.unwatched.as_deref());
+        remarks.extend(cause.map(|cause| unwatched("the build", cause)));
+    }
+    let mut seen = watch_old_side(cell)?;
+    // An editor may open the file at just that moment, but hardly twice.
+    if matches!(seen, Seen::File(_)) {
+        seen = watch_old_side(cell)?;
+    }
+    match seen {
+        Seen::Nothing => {}
+        Seen::Unknown(cause) => remarks.push(unwatched(label, &cause.to_string())),
+        Seen::File(file) => {
+            return Err(Error::BadInput(format!(
+                "{label} reads {} from your checkout and not from its own revision, so both sides would run \
+                 the same code; reach it by a path from the project's folder, as in run = \
+                 \"PYTHONPATH=src python3 ...\"",
+                file.display()
+            )));
+        }
+    }
+    Ok(remarks)
+}
+
+fn unwatched(reader: &str, cause: &str) -> String {
+    format!(
+        "It is not known whether {reader} reads edited files from your checkout, which would hide a \
+         change, since inotify failed: {cause}."
+    )
+}
+
+fn watch_old_side(cell: &Cell) -> Result<Seen> {
     let solvers = &cell.pairing.solvers;
     let trees = solvers.map(|solver| solver.build.tree.as_ref().filter(|_| solver.is_in_tree()));
     let (Some(trees), Some(checkout)) = (trees.transpose(), &solvers.new.build.checkout) else {
-        return Ok(None);
+        return Ok(Seen::Nothing);
     };
     let folders = trees.new.folders()?.into_iter().flat_map(|it| [it.join(PYTHON_CACHE), it]);
-    let Ok(watch) = FolderWatch::start(checkout, folders) else { return Ok(None) };
+    let watch = FolderWatch::start(checkout, folders);
     // The check is left out, since it does come from the checkout.
     Session::new(&solvers.old, &[]).checking_later().run(cell.case, cell.case.request(0))?;
+    let opened = match watch.and_then(FolderWatch::finish) {
+        Ok(files) => files,
+        Err(cause) => return Ok(Seen::Unknown(cause)),
+    };
 
     let input = file_of(cell.case).and_then(|input| input.strip_prefix(checkout).ok());
-    let opened = watch.finish().unwrap_or_default().into_iter().map(source_of);
-    Ok(opened
-        .filter(|file| !is_of_input(file, input))
-        .find(|file| differs(trees.old, trees.new, file)))
+    for file in opened.into_iter().map(source_of) {
+        if !is_of_input(&file, input) && differs(trees.old, trees.new, &file) {
+            return Ok(Seen::File(file));
+        }
+    }
+    Ok(Seen::Nothing)
 }
 
 fn source_of(file: PathBuf) -> PathBuf {
