@@ -42,6 +42,19 @@ fn a_graph_is_read_rightly_and_says_how() {
 }
 
 #[test]
+fn binary_dimacs_is_read_from_a_flag_and_from_a_suite() {
+    let scratch = Scratch::new();
+    scratch.write("triangle.b", b"11\np edge 3 3\n\0\x80\xc0");
+    scratch.write("suite.toml", "[[case]]\ngraph = 'triangle.b'\nexpect = 'tour'\n");
+    for command in [
+        "solve --graph triangle.b",
+        "bench --suite suite.toml --solver general --runs 1 --no-profile --strict --out run",
+    ] {
+        scratch.run(command).exits(0).says("DIMACS, with 3 vertices and 3 edges");
+    }
+}
+
+#[test]
 fn a_graph_that_could_be_misread_is_refused() {
     let scratch = Scratch::new();
     let lists = "DIMENSION : 4\nEDGE_DATA_FORMAT : ADJ_LIST\nEDGE_DATA_SECTION\n1 2 4\n2 1 3\n3 2 4\n4 1 3\n-1\nEOF\n";

@@ -11,7 +11,7 @@ use tourlab_board::{BoardError, Graph};
 use tourlab_lab::input::{Keys, MAX_CASES, Words, within};
 use tourlab_lab::{Case, Error, Expect, Files, Problem, Result, Table};
 
-use super::input::{Wording, parse_board_set, parse_density};
+use super::input::{Wording, parse_board_set, parse_density, read_graph};
 use super::{Task, solvable_boards, usual_id};
 
 /// The reader of tour cases.
@@ -100,12 +100,14 @@ impl Cases {
     fn graph(&self, name: &Path, files: Files) -> Result<Arc<Graph>> {
         let (path, mut graphs) = (files.path(name), self.graphs.borrow_mut());
         if !graphs.contains_key(&path) {
-            let read = Graph::read(&files.read(name)?);
-            let (graph, how) =
-                read.map_err(|cause| Error::bad_input(cause).within(path.display()))?;
-            if matches!(files, Files::Under(_)) {
-                self.readings.borrow_mut().push(format!("{}: {how}", path.display()));
-            }
+            let graph = match files {
+                Files::BuiltIn => files.read(name)?.parse().map_err(Error::bad_input)?,
+                Files::Under(_) => {
+                    let (graph, how) = read_graph(&path)?;
+                    self.readings.borrow_mut().push(format!("{}: {how}", path.display()));
+                    graph
+                }
+            };
             graphs.insert(path.clone(), Arc::new(graph));
         }
         Ok(graphs[&path].clone())
