@@ -59,6 +59,7 @@ int main(int count, char **words) {
     if (*words[1] == 'f' && fork()) wait(0);
     if (*words[1] == 's') return system(":");
     if (*words[1] == 'e') execl("/bin/true", "true", (char *)0);
+    if (*words[1] == 'c') execlp("env", "env", "true", (char *)0);
 }"#;
 
 #[test]
@@ -67,14 +68,14 @@ fn work_is_counted_once_whatever_processes_follow_it() {
     let scratch = Scratch::new();
     scratch.compile_c(WORK_THEN, "-o work");
     let solvers =
-        ["none", "fork", "system", "exec"].map(|it| format!("--solver 'run:./work {it}'"));
+        ["none", "fork", "system", "exec", "chain"].map(|it| format!("--solver 'run:./work {it}'"));
     scratch
         .run(&format!("bench {} --runs 1 --cache-model zen3 --out out", solvers.join(" ")))
         .exits(0);
     let mut rows = scratch.rows("out/counters.csv");
     rows.retain(|row| row["event"] == "instructions" && row["source"] == "simulated");
     let counts: Vec<f64> = rows.iter().map(|row| row["value"].parse().unwrap()).collect();
-    assert_eq!(counts.len(), 4);
+    assert_eq!(counts.len(), 5);
     assert!(counts.iter().all(|count| (count / counts[0] - 1.0).abs() < 0.1), "{counts:?}");
 }
 

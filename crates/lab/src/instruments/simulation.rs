@@ -79,7 +79,9 @@ impl Cell<'_> {
         };
         let mut session =
             Session::new(self.solver, &[]).under(simulator.command(model, scope, folder.path()));
-        let trial = session.measure(self.case, self.steady_request(), measure)?;
+        let trial = callgrind::keeping_parts(folder.path(), || {
+            session.measure(self.case, self.steady_request(), measure)
+        })?;
         session.finish();
         interrupt::check()?;
 

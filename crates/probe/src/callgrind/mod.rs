@@ -5,6 +5,7 @@
 
 mod model;
 mod output;
+mod parts;
 mod requests;
 
 use std::ffi::OsString;
@@ -14,6 +15,7 @@ use std::process::Command;
 
 pub use model::{CacheModel, ModelError};
 pub use output::{LineCosts, Simulation};
+pub use parts::keeping_parts;
 pub use requests::{discard_collected, start_collecting, stop_collecting};
 
 use crate::{Gap, emulation};
@@ -132,7 +134,7 @@ pub fn own_failure(folder: &Path) -> Option<Gap> {
     })
 }
 
-/// The text of each file in `folder` that is named `PID.KIND`, or `PID.KIND.N` for an earlier part.
+/// The text of each file in `folder` that is named `PID.KIND`, with numbers after it for an earlier part.
 fn files_in(folder: &Path, kind: &str) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let is_wanted =
