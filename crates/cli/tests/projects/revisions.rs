@@ -207,7 +207,7 @@ fn a_build_that_reads_an_edited_file_from_the_checkout_is_refused() {
 #[ignore = "needs git"]
 fn a_build_or_a_program_that_could_not_be_watched_is_named() {
     let repo = Repository::new("");
-    // Each lap causes two events, unlike so that the kernel does not merge them.
+    // Each lap opens two files, since the kernel merges an event with an equal one before it.
     let flood = format!(
         "laps=$(cat /proc/sys/fs/inotify/max_queued_events)
          while [ $((laps -= 1)) -gt 0 ]; do : <{0}/it; : <{0}/tourlab.toml; done",

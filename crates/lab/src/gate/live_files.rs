@@ -10,6 +10,7 @@ use tourlab_builds::{FolderWatch, Tree};
 
 use super::cell::Cell;
 use crate::input_task::file_of;
+use crate::sides::Sides;
 use crate::{Error, Result, Session};
 
 /// Python reads a module's compiled form from this folder beside it, and may never open the module.
@@ -28,16 +29,16 @@ enum Seen {
 /// for that program, and for either side's build, if it could not be watched.
 pub(super) fn refuse_use_of(cell: &Cell) -> Result<Vec<String>> {
     let label = cell.pairing.label();
+    let trees = cell.pairing.solvers.map(|it| it.build.tree.as_ref().filter(|_| it.is_in_tree()));
     let mut remarks = Vec::new();
-    for solver in [&cell.pairing.solvers.old, &cell.pairing.solvers.new] {
-        let tree = solver.build.tree.as_ref().filter(|_| solver.is_in_tree());
-        let cause = tree.and_then(|tree| tree.unwatched.as_deref());
-        remarks.extend(cause.map(|cause| unwatched("the build", cause)));
+    for tree in [trees.old, trees.new].into_iter().flatten() {
+        remarks.extend(tree.unwatched.as_deref().map(|cause| unwatched("the build", cause)));
     }
-    let mut seen = watch_old_side(cell)?;
+    let Some(trees) = trees.transpose() else { return Ok(remarks) };
+    let mut seen = watch_old_side(cell, &trees)?;
     // An editor may open the file at just that moment, but hardly twice.
     if matches!(seen, Seen::File(_)) {
-        seen = watch_old_side(cell)?;
+        seen = watch_old_side(cell, &trees)?;
     }
     match seen {
         Seen::Nothing => {}
@@ -61,12 +62,9 @@ fn unwatched(reader: &str, cause: &str) -> String {
     )
 }
 
-fn watch_old_side(cell: &Cell) -> Result<Seen> {
+fn watch_old_side(cell: &Cell, trees: &Sides<&Tree>) -> Result<Seen> {
     let solvers = &cell.pairing.solvers;
-    let trees = solvers.map(|solver| solver.build.tree.as_ref().filter(|_| solver.is_in_tree()));
-    let (Some(trees), Some(checkout)) = (trees.transpose(), &solvers.new.build.checkout) else {
-        return Ok(Seen::Nothing);
-    };
+    let Some(checkout) = &solvers.new.build.checkout else { return Ok(Seen::Nothing) };
     let folders = trees.new.folders()?.into_iter().flat_map(|it| [it.join(PYTHON_CACHE), it]);
     let watch = FolderWatch::start(checkout, folders);
     // The check is left out, since it does come from the checkout.
