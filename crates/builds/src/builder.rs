@@ -1,21 +1,27 @@
 //! Building a revision, or finding it already built.
 
-use std::cell::OnceCell;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use tourlab_process::{Error, Progress, Result};
+use tourlab_process::trace::Trace;
+use tourlab_process::{Job, Progress, Result};
 use tourlab_records::BuildInfo;
 
-use crate::cache::Cache;
+use crate::cache::{Cache, CachedBuild};
 use crate::cargo::{self, CargoBuild, WorkerCrate};
+use crate::cargo_config::CargoConfig;
 use crate::checkout::{Checkout, Commit, Revision};
 use crate::cross::CrossToolchain;
-use crate::environment::Environment;
-use crate::live_source::LiveSource;
+use crate::dates::Dates;
+use crate::digest::digest;
+use crate::protection::UsersFiles;
+use crate::record::BuildRecord;
 use crate::settings::BuildSettings;
-use crate::snapshot::digest;
+use crate::toolchain;
 use crate::tree::{self, Tree};
+use crate::variables::{self, Variables};
+use crate::workshop::Workshop;
 
 /// With every function and loop at the start of a cache line, layouts differ less, and fewer pairs
 /// are needed. Shuffling moves only whole functions, so the loops must be aligned too: otherwise an
@@ -25,10 +31,8 @@ const ALIGNMENT: [&str; 2] = ["-Cllvm-args=-align-loops=64", "-Cllvm-args=-align
 /// Builds the revisions of one checkout, in a folder of the user's cache.
 pub struct Builder<'a> {
     checkout: &'a Checkout,
-    working_tree: Revision,
+    users: UsersFiles,
     cache: Cache,
-    /// Looked into only for a worker, since a project without one need not have Rust.
-    environment: OnceCell<Environment>,
     alignment: Vec<&'static str>,
     cross: Option<CrossToolchain>,
 }
@@ -41,18 +45,31 @@ pub struct BuiltWorker {
     pub id: String,
     /// Its profile and its flags.
     pub flags: Vec<String>,
-    /// Where its source lay as it was built.
-    pub built_in: PathBuf,
-    /// While this is open, no other run removes it from the cache.
-    pub hold: File,
+    /// Keeps it in the cache, and holds the record of its build.
+    pub cached: Arc<CachedBuild>,
+}
+
+/// How a tree is built.
+pub struct TreeRecipe<'a> {
+    /// The folder in which it is, from the top of the checkout.
+    pub within: &'a Path,
+    /// What `sh` runs there, if anything.
+    pub command: Option<&'a str>,
+    /// Whether its commands find their program through `CARGO_TARGET_DIR`, which must then be set.
+    pub names_target_folder: bool,
 }
 
 impl<'a> Builder<'a> {
     /// Reads the working tree once, so that edits made during the run do not enter it.
     pub fn new(checkout: &'a Checkout) -> Result<Self> {
-        let (working_tree, cache) = (checkout.working_tree()?, Cache::open()?);
-        let (environment, alignment) = (OnceCell::new(), ALIGNMENT.to_vec());
-        Ok(Self { checkout, working_tree, cache, environment, alignment, cross: None })
+        let cache = Cache::open()?;
+        let users = UsersFiles {
+            root: checkout.root().to_owned(),
+            working_tree: Arc::new(checkout.working_tree(cache.root())?),
+            repository: checkout.repository()?,
+            cache: cache.root().to_owned(),
+        };
+        Ok(Self { checkout, users, cache, alignment: ALIGNMENT.to_vec(), cross: None })
     }
 
     /// Aligns code only as far as `other` did, which is to be compared with what this builds.
@@ -66,14 +83,9 @@ impl<'a> Builder<'a> {
         (self.alignment, self.cross) = (Vec::new(), Some(toolchain));
     }
 
-    /// The files as they were when this was made.
-    pub fn working_tree(&self) -> &Revision {
-        &self.working_tree
-    }
-
-    /// The top of the checkout.
-    pub fn root(&self) -> &Path {
-        self.checkout.root()
+    /// The checkout, with its files as they were when this was made.
+    pub fn users_files(&self) -> &UsersFiles {
+        &self.users
     }
 
     /// The files of a commit.
@@ -94,8 +106,7 @@ impl<'a> Builder<'a> {
 
     /// The checkout, if its files are those of `revision` and so can show that one's hot lines.
     pub fn source_of(&self, revision: &Revision) -> Option<&Path> {
-        let is_at_hand = revision.files.fingerprint() == self.working_tree.files.fingerprint();
-        is_at_hand.then(|| self.checkout.root())
+        revision.has_files_of(&self.users.working_tree).then(|| self.checkout.root())
     }
 
     /// The worker of `revision`, built with its own release profile and then `settings`.
@@ -106,83 +117,95 @@ impl<'a> Builder<'a> {
         settings: &BuildSettings,
         progress: &dyn Progress,
     ) -> Result<BuiltWorker> {
-        let environment = self.environment()?;
+        if !revision.has(&krate.folder.join("Cargo.toml")) {
+            let lack = format!("it has no {}", krate.folder.join("Cargo.toml").display());
+            return Err(revision.failure(&format!("the worker of {}", revision.label), &lack));
+        }
+        CargoConfig::check_cache(&self.users)?;
+        let config = CargoConfig::of(revision, &krate.folder, &self.users);
         let mut settings = settings.clone();
         settings.rustc_flags.extend(self.alignment.iter().map(|&flag| flag.to_owned()));
         let flags = settings.flags(krate.profile_manifest(revision));
-        let (source, which) = (revision.files.fingerprint(), format!("{krate:?}"));
-        let cross = self.cross.as_ref();
-        let toolchain = cross.map(|it| it.versions.clone()).unwrap_or_default();
-        let key = [&source, &which, &flags.join(" "), &environment.fingerprint, &toolchain];
-        let key = digest(key.map(String::as_bytes));
+        let (cross, processor) = (self.cross.as_ref(), toolchain::processor()?);
+        let toolchain = cross.map(|it| &it.versions);
+        let recipe =
+            format!("{krate:?} {flags:?} {toolchain:?} {:?} {processor}", config.carried_over);
+        let key = [revision.files.fingerprint(), recipe, variables::fingerprint()];
+        let key = digest(key.iter().map(String::as_bytes));
 
-        let folder = self.cache.folder_of(&key);
-        let turn = self.cache.take_turn(progress)?;
-        if !folder.exists() {
+        let build = |folder: &Path| {
             progress.stage(&format!("building the worker of {}", revision.label), 0);
-            let (settings, cache) = (&settings, &self.cache);
-            let build = CargoBuild { revision, krate, settings, environment, cache, cross };
-            let built = build.run(&key, &self.live_source(revision))?;
-            let what = format!("the worker of {}", revision.label);
-            fs::rename(built.map_err(|errors| failed(&what, &errors, revision))?, &folder)?;
-        }
-        let hold = self.cache.hold(&key)?;
-        self.cache.forget_unused()?;
-        drop(turn);
-        let (program, built_in) = (folder.join(cargo::PROGRAM), self.cache.source_folder());
-        Ok(BuiltWorker { program, id: key, flags, built_in, hold })
+            let (settings, config, users) = (&settings, &config, &self.users);
+            let build = CargoBuild { revision, krate, settings, config, users, cross };
+            build.run(&key, Workshop::open(&self.cache, &processor)?, folder)
+        };
+        let git = revision.files.git_fingerprint();
+        let cached = self.cache.find_or_build(&key, &git, |_| true, build)?;
+        Ok(BuiltWorker { program: cached.folder.join(cargo::PROGRAM), id: key, flags, cached })
     }
 
-    /// A copy of `revision`, after `command` has been run by `sh` in its subfolder `within`.
+    /// A copy of `revision`, built as `recipe` says.
     pub fn tree(
         &self,
         revision: &Revision,
-        within: &Path,
-        command: Option<&str>,
+        recipe: &TreeRecipe,
         progress: &dyn Progress,
     ) -> Result<Tree> {
-        let recipe = format!("{within:?} {command:?} {:?}", revision.files.edits_in_order());
-        let key = [revision.files.fingerprint(), recipe, tree::surroundings()];
+        let (files, dates) = (&revision.files, Dates::of(&revision.files));
+        let TreeRecipe { within, command, names_target_folder } = recipe;
+        let key = [
+            files.fingerprint(),
+            files.git_fingerprint(),
+            dates.fingerprint(),
+            format!("{within:?} {command:?} {names_target_folder}"),
+            variables::fingerprint(),
+        ];
         let key = digest(key.iter().map(String::as_bytes));
 
-        let folder = self.cache.folder_of(&key);
-        let turn = self.cache.take_turn(progress)?;
-        if !tree::is_built_in(&folder) {
+        let build = |home: &Path| {
             progress.stage(&format!("building {}", revision.label), 0);
-            let unwatched = self.live_source(revision).watch_over(|| {
-                let built = tree::build(revision, &folder, within, command)?;
-                built.map_err(|errors| failed(&revision.label, &errors, revision))
-            })?;
-            tree::mark_built(&folder, unwatched)?;
+            let root = home.join(tree::FILES);
+            files.lay_out(&root)?;
+            dates.apply(&root)?;
+            files.add_repositories(&root)?;
+            fs::create_dir_all(root.join(within))?;
+            let record = self.run_command(revision, recipe, home)?;
+            tree::save_inventory(home)?;
+            Ok(BuildRecord { built_in: root, ..record })
+        };
+        let is_intact = |home: &Path| tree::restore(home).unwrap_or(false);
+        let cached = self.cache.find_or_build(&key, "", is_intact, build)?;
+        let variables = self.variables(revision, recipe, &cached.folder);
+        Ok(Tree::in_cache(cached, variables))
+    }
+
+    fn run_command(
+        &self,
+        revision: &Revision,
+        recipe: &TreeRecipe,
+        home: &Path,
+    ) -> Result<BuildRecord> {
+        let Some(command) = recipe.command else { return Ok(BuildRecord::default()) };
+        let folder = home.join(tree::FILES).join(recipe.within);
+        let shell = tree::shell(command, &folder, &self.variables(revision, recipe, home));
+        let mut trace = Trace::default();
+        let output = self.users.run_build(Job::new(shell), &mut trace, revision)?;
+        if !output.status.success() {
+            return Err(revision.failure(&revision.label, &tree::ending_of(command, output)));
         }
-        let tree = Tree::in_cache(&folder, self.cache.hold(&key)?)?;
-        self.cache.forget_unused()?;
-        drop(turn);
-        Ok(tree)
+        Ok(BuildRecord::new(&trace.take_ungrouped(), home, trace.gap))
     }
 
-    fn live_source<'b>(&'b self, revision: &'b Revision) -> LiveSource<'b> {
-        LiveSource::new(self.checkout.root(), &self.working_tree, revision)
-    }
-
-    fn environment(&self) -> Result<&Environment> {
-        if let Some(known) = self.environment.get() {
-            return Ok(known);
+    /// The variables of the side that is built in `home`.
+    fn variables(&self, revision: &Revision, recipe: &TreeRecipe, home: &Path) -> Variables {
+        let needs_target_folder = recipe.names_target_folder
+            || CargoConfig::of(revision, recipe.within, &self.users).shares_target_folder();
+        let target_folder = home.join(tree::FILES).join(recipe.within).join("target");
+        let mut variables =
+            Variables::apart_in(home, needs_target_folder.then_some(&target_folder));
+        if toolchain::is_file_outranked(revision, recipe.within) {
+            toolchain::let_file_decide(&mut variables);
         }
-        let found = Environment::of(self.checkout.root(), &self.working_tree, self.cache.root())?;
-        Ok(self.environment.get_or_init(|| found))
+        variables
     }
-}
-
-/// A build that works by hand and fails here most likely lacks a file, so this says which it lacks.
-fn failed(what: &str, errors: &str, revision: &Revision) -> Error {
-    let mut message = format!(
-        "{what} does not build:\n{errors}\nIt is built in a copy, which has no .git, no file that \
-         git ignores and nothing from outside the repository."
-    );
-    for submodule in &revision.files.missing_submodules {
-        let submodule = submodule.display();
-        message += &format!(" It lacks {submodule}; run git submodule update --init --recursive.");
-    }
-    Error::Failure(message)
 }

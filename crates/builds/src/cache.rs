@@ -1,29 +1,48 @@
 //! The folder in which revisions are built and kept, and what keeps it from growing.
 //!
-//! All checkouts share it, so a new clone or worktree finds its dependencies built.
+//! All checkouts share it, so a new clone or worktree finds its dependencies built. No run waits for
+//! another: one that finds a folder in use takes the next.
 
+use std::cell::RefCell;
 use std::fs::{self, File, TryLockError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
-use std::{env, io};
 
-use tourlab_process::{Error, Progress, Result, interrupt};
+use tourlab_process::{Error, Result};
+
+use crate::contents::remove;
+use crate::digest::digest;
+use crate::harmless::{folder_in, users_cache};
+use crate::record::BuildRecord;
 
 const BUILDS_KEPT: usize = 8;
-/// Cargo never removes what it built for other settings, compilers or dependencies. One set of
-/// them takes about a quarter of this.
-const LARGEST_TARGET_BYTES: u64 = 2 << 30;
+/// This file is written last, so a build that was killed is not taken for a finished one.
+pub(crate) const RECORD: &str = "record.json";
+/// Runs at the same time each need a folder for Cargo. The further ones are removed after this long.
+const SPARE_WORKSHOP_KEPT: Duration = Duration::from_secs(24 * 3600);
 
 pub(crate) struct Cache {
     root: PathBuf,
+    /// The builds that this run holds, by their keys.
+    held: RefCell<Vec<(String, Weak<CachedBuild>)>>,
+}
+
+/// A worker or a tree in the cache. No other run uses or removes it while this lasts.
+#[derive(Debug)]
+pub struct CachedBuild {
+    pub(crate) folder: PathBuf,
+    /// What its build touched outside.
+    pub record: BuildRecord,
+    _lock: File,
 }
 
 impl Cache {
     /// The folder is `TOURLAB_CACHE`, or else lies in the user's cache.
     pub fn open() -> Result<Self> {
-        let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let user_cache = var("XDG_CACHE_HOME").or_else(|| Some(var("HOME")?.join(".cache")));
-        let root = var("TOURLAB_CACHE").or(user_cache.map(|cache| cache.join("tourlab")));
+        let root = folder_in("TOURLAB_CACHE").or(users_cache().map(|cache| cache.join("tourlab")));
         let root =
             root.ok_or_else(|| Error::bad_input("set TOURLAB_CACHE to a folder to build in"))?;
         let made = fs::create_dir_all(root.join("workers")).and_then(|()| root.canonicalize());
@@ -31,130 +50,152 @@ impl Cache {
             let root = root.display();
             Error::failure(format!("{root}: {cause}; set TOURLAB_CACHE to another folder"))
         })?;
-        Ok(Self { root })
+        Ok(Self { root, held: RefCell::default() })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// Holds the source that is being built, and Cargo's target folder.
-    pub fn build_folder(&self) -> PathBuf {
-        self.root.join("build")
-    }
-
-    /// Every worker is built from here, so that two are alike down to their paths.
-    ///
-    /// Cargo looks for a crate's workspace in the folders above it, and the cache may lie in someone
-    /// else's. The search stops at a folder named `target/package`, where Cargo unpacks crates itself.
-    pub fn source_folder(&self) -> PathBuf {
-        self.build_folder().join("source/target/package/project")
-    }
-
-    /// The folder of one worker or tree.
-    pub fn folder_of(&self, key: &str) -> PathBuf {
-        self.root.join("workers").join(key)
-    }
-
-    /// Waits until no other run is building. The turn lasts as long as the file is open.
-    pub fn take_turn(&self, progress: &dyn Progress) -> Result<File> {
-        let lock = File::create(self.root.join("lock"))?;
-        let is_taken = || matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
-        if is_taken() {
-            progress.stage("waiting for another run's build", 0);
+    /// The build that `key` names, where git's answers have the fingerprint `git`. A kept one serves
+    /// if its record is current and its folder `is_intact`. Otherwise `build` fills an empty folder.
+    pub fn find_or_build(
+        &self,
+        key: &str,
+        git: &str,
+        is_intact: impl FnOnce(&Path) -> bool,
+        build: impl FnOnce(&Path) -> Result<BuildRecord>,
+    ) -> Result<Arc<CachedBuild>> {
+        for (own_key, held) in self.held.borrow().iter() {
+            if let Some(held) = held.upgrade().filter(|it| own_key == key && it.record.suits(git)) {
+                return Ok(held);
+            }
         }
-        while is_taken() {
-            interrupt::check()?;
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        Ok(lock)
+        // All these names are of one length, since that of a program's path can change its speed.
+        let name = |number: usize| digest([key.as_bytes(), &number.to_le_bytes()]);
+        let (folder, lock) = claim_first(|number| self.root.join("workers").join(name(number)))?;
+        let kept = fs::read(folder.join(RECORD)).ok();
+        let kept = kept.and_then(|json| serde_json::from_slice::<BuildRecord>(&json).ok());
+        let record = match kept.filter(|record| record.is_current(git) && is_intact(&folder)) {
+            Some(record) => record,
+            None => {
+                empty(&folder)?;
+                let record = build(&folder).inspect_err(|_| drop(remove(&folder)))?;
+                // JSON cannot hold a path that is not UTF-8. Such a build is made again next time.
+                fs::write(folder.join(RECORD), serde_json::to_vec(&record).unwrap_or_default())?;
+                record
+            }
+        };
+        self.forget_unused()?;
+        let built = Arc::new(CachedBuild { folder, record, _lock: lock });
+        self.held.borrow_mut().push((key.to_owned(), Arc::downgrade(&built)));
+        Ok(built)
     }
 
-    /// Marks a build as used now, and keeps it from removal for as long as the file is open.
-    pub fn hold(&self, key: &str) -> io::Result<File> {
-        let folder = File::open(self.folder_of(key))?;
-        folder.set_modified(SystemTime::now())?;
-        folder.lock_shared()?;
-        Ok(folder)
-    }
-
-    /// Cargo's target folder. It is emptied if it has grown too large, or was filled on another
-    /// `processor`: Cargo would keep code that `target-cpu=native` made for that one.
-    pub fn target_folder(&self, processor: &str) -> io::Result<PathBuf> {
-        let target = self.build_folder().join("target");
-        let note = target.join("processor");
-        let is_ours = fs::read_to_string(&note).is_ok_and(|noted| noted == processor);
-        if target.exists() && (!is_ours || bytes_under(&target)? > LARGEST_TARGET_BYTES) {
-            fs::remove_dir_all(&target)?;
-        }
-        fs::create_dir_all(&target)?;
-        fs::write(note, processor)?;
-        Ok(target)
+    /// A folder for Cargo to build in, which is this run's for as long as the file is open.
+    pub fn workshop(&self) -> io::Result<(PathBuf, File)> {
+        claim_first(|number| match number {
+            0 => self.root.join("build"),
+            _ => self.root.join(format!("spare/{number}")),
+        })
     }
 
     /// Keeps the builds that were used last, and any that a run still holds.
-    pub fn forget_unused(&self) -> io::Result<()> {
-        let mut builds = Vec::new();
-        for entry in fs::read_dir(self.root.join("workers"))? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() {
-                builds.push((entry.metadata()?.modified()?, entry.path()));
-            }
-        }
-        builds.sort();
-        for (_, folder) in builds.iter().rev().skip(BUILDS_KEPT) {
-            if File::open(folder)?.try_lock().is_ok() {
-                fs::remove_dir_all(folder)?;
+    fn forget_unused(&self) -> io::Result<()> {
+        let builds = by_last_use(&self.root.join("workers")).into_iter().skip(BUILDS_KEPT);
+        let is_idle =
+            |used: &SystemTime| used.elapsed().is_ok_and(|idle| idle > SPARE_WORKSHOP_KEPT);
+        let workshops =
+            by_last_use(&self.root.join("spare")).into_iter().filter(|it| is_idle(&it.0));
+        for (_, folder) in builds.chain(workshops) {
+            if let Some(_lock) = lock(&folder)? {
+                empty(&folder)?;
+                fs::remove_dir(folder)?;
             }
         }
         Ok(())
     }
 }
 
-fn bytes_under(folder: &Path) -> io::Result<u64> {
-    let mut bytes = 0;
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let metadata = entry.metadata()?;
-        bytes += if metadata.is_dir() { bytes_under(&entry.path())? } else { metadata.len() };
+/// The first of some numbered folders that no run holds, marked as used now.
+fn claim_first(folder_of: impl Fn(usize) -> PathBuf) -> io::Result<(PathBuf, File)> {
+    let mut number = 0;
+    loop {
+        let folder = folder_of(number);
+        fs::create_dir_all(&folder)?;
+        if let Some(lock) = lock(&folder)? {
+            lock.set_modified(SystemTime::now())?;
+            return Ok((folder, lock));
+        }
+        number += 1;
     }
-    Ok(bytes)
+}
+
+/// Nothing if another run holds `folder`, or has just removed it.
+fn lock(folder: &Path) -> io::Result<Option<File>> {
+    let lock = match File::open(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        opened => opened?,
+    };
+    // A file system without locks is no reason to refuse the run.
+    let is_held = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+    let is_in_place = folder.metadata().map(|it| it.ino()).ok() == Some(lock.metadata()?.ino());
+    Ok((!is_held && is_in_place).then_some(lock))
+}
+
+/// The record goes first, so that a folder that is half emptied is not taken for a build.
+fn empty(folder: &Path) -> io::Result<()> {
+    remove(&folder.join(RECORD))?;
+    fs::read_dir(folder)?.try_for_each(|entry| remove(&entry?.path()))
+}
+
+/// The folders in `parent`, the latest first.
+fn by_last_use(parent: &Path) -> Vec<(SystemTime, PathBuf)> {
+    let mut folders = Vec::new();
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let used =
+            entry.metadata().ok().filter(fs::Metadata::is_dir).and_then(|it| it.modified().ok());
+        folders.extend(used.map(|used| (used, entry.path())));
+    }
+    folders.sort();
+    folders.reverse();
+    folders
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn the_target_folder_is_emptied_when_it_is_too_large_or_for_another_processor() {
-        let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { root: folder.path().into() };
-        let built = cache.target_folder("zen").unwrap().join("built");
-        let survives = |bytes, processor| {
-            File::create(&built).unwrap().set_len(bytes).unwrap();
-            cache.target_folder(processor).unwrap();
-            built.exists()
-        };
-        assert!(survives(1000, "zen"));
-        assert!(!survives(LARGEST_TARGET_BYTES + 1, "zen"));
-        assert!(!survives(1000, "skylake"));
+    fn cache_in(folder: &Path) -> Cache {
+        Cache { root: folder.into(), held: RefCell::default() }
+    }
+
+    fn build(cache: &Cache, key: &str) -> Arc<CachedBuild> {
+        cache.find_or_build(key, "", |_| true, |_| Ok(BuildRecord::default())).unwrap()
     }
 
     #[test]
-    fn old_workers_are_removed_unless_a_run_holds_them() {
+    fn old_builds_are_removed_unless_a_run_holds_them() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache { root: folder.path().into() };
-        let mut held = Vec::new();
-        for age in 0..BUILDS_KEPT + 2 {
-            fs::create_dir_all(cache.folder_of(&age.to_string())).unwrap();
-            held.push(cache.hold(&age.to_string()).unwrap());
-            let used = SystemTime::now() - Duration::from_secs(60 * age as u64);
-            held[age].set_modified(used).unwrap();
+        let cache = cache_in(folder.path());
+        let (held, let_go) = (build(&cache, "held"), build(&cache, "let go").folder.clone());
+        for old in [&held.folder, &let_go] {
+            File::open(old).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
         }
-        held[BUILDS_KEPT].unlock().unwrap();
-        held[0].unlock().unwrap();
-        cache.forget_unused().unwrap();
-        let is_kept = |age: usize| cache.folder_of(&age.to_string()).exists();
-        assert!(is_kept(0) && !is_kept(BUILDS_KEPT) && is_kept(BUILDS_KEPT + 1));
+        for number in 0..BUILDS_KEPT {
+            build(&cache, &number.to_string());
+        }
+        assert!(held.folder.exists() && !let_go.exists());
+    }
+
+    #[test]
+    fn a_run_shares_a_build_with_itself_and_never_with_another() {
+        let folder = tempfile::tempdir().unwrap();
+        let (one, other) = (cache_in(folder.path()), cache_in(folder.path()));
+        let held = build(&one, "key");
+        assert_eq!(build(&one, "key").folder, held.folder);
+        assert_ne!(build(&other, "key").folder, held.folder);
+        let (workshop, _lock) = one.workshop().unwrap();
+        assert_ne!(other.workshop().unwrap().0, workshop);
     }
 }

@@ -2,17 +2,21 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::{env, fs, io};
+use std::{fs, io};
 
-use tourlab_process::{Result, output_of};
+use tourlab_process::trace::Trace;
+use tourlab_process::{Job, Result};
 
-use crate::cache::Cache;
+use crate::cargo_config::CargoConfig;
 use crate::checkout::Revision;
 use crate::cross::CrossToolchain;
-use crate::environment::Environment;
 use crate::linkable::Linkable;
-use crate::live_source::LiveSource;
+use crate::protection::UsersFiles;
+use crate::record::BuildRecord;
 use crate::settings::{BuildSettings, profile_flags};
+use crate::toolchain;
+use crate::variables::Variables;
+use crate::workshop::{VARIABLES_OF_A_UNIT, Workshop};
 
 /// The name of every worker's program in the cache.
 pub(crate) const PROGRAM: &str = "tourlab-worker";
@@ -43,57 +47,85 @@ pub(crate) struct CargoBuild<'a> {
     pub revision: &'a Revision,
     pub krate: &'a WorkerCrate,
     pub settings: &'a BuildSettings,
-    pub environment: &'a Environment,
-    pub cache: &'a Cache,
+    pub config: &'a CargoConfig,
+    pub users: &'a UsersFiles,
     pub cross: Option<&'a CrossToolchain>,
 }
 
 impl CargoBuild<'_> {
-    /// Returns a folder that holds the program and its object file, or else the compiler's errors.
+    /// Builds in `workshop`, and puts the program and its object file into `folder`.
     ///
-    /// The linker stamps the program with `key` as its build ID. Since that flag is new to Cargo,
-    /// it always links afresh, and so the link command that rustc prints is that of this build.
-    pub fn run(&self, key: &str, live: &LiveSource) -> Result<Result<PathBuf, String>> {
-        let Self { revision, krate, settings, environment, cache, cross } = self;
-        let (source, staging) = (cache.source_folder(), cache.build_folder().join("staging"));
-        let target = cache.target_folder(&environment.processor)?;
-        revision.files.lay_out(&source)?;
-        environment.write_config(&cache.build_folder())?;
-        if staging.exists() {
-            fs::remove_dir_all(&staging)?;
-        }
-        fs::create_dir(&staging)?;
+    /// The linker stamps the program with `key` as its build ID. No earlier program is left for
+    /// Cargo to reuse, so the link command that rustc prints is that of this build.
+    pub fn run(&self, key: &str, mut workshop: Workshop, folder: &Path) -> Result<BuildRecord> {
+        let (source, target) = (workshop.source.clone(), workshop.target.clone());
+        self.revision.files.lay_out(&source)?;
+        self.revision.files.add_repositories(&source)?;
+        self.config.write_config(&workshop.folder)?;
+        workshop.clean_stale(|| self.cargo(&source, &target))?;
 
-        let mut cargo = cross.map_or_else(users_cargo, CrossToolchain::cargo);
-        cargo.current_dir(&source);
-        cargo.env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
-        keep_symbols(&mut cargo, krate.profile_manifest(revision));
-        let mut flags = settings.rustc_flags.clone();
-        flags.push(format!("--remap-path-prefix={}=.", source.display()));
-        environment.wrap_rustc(&mut cargo, &flags, revision, &target)?;
+        let mut cargo = self.cargo(&source, &target)?;
         cargo.args(["rustc", "--release", "--quiet", "--message-format=json-render-diagnostics"]);
-        cargo.arg("--manifest-path").arg(source.join(&krate.folder).join("Cargo.toml"));
-        cargo.arg(krate.bin.as_ref().map_or("--bins".to_owned(), |bin| format!("--bin={bin}")));
-        cargo.args(settings.cargo_arguments());
-        let printed = staging.join("link-command");
+        cargo
+            .arg(self.krate.bin.as_ref().map_or("--bins".to_owned(), |bin| format!("--bin={bin}")));
+        cargo.args(self.settings.cargo_arguments());
+        let printed = target.join("link-command");
         cargo.args(["--", "-Csave-temps", &format!("-Clink-arg=-Wl,--build-id=0x{key}")]);
         cargo.arg(format!("--print=link-args={}", printed.display()));
 
-        let built = match executable_of(&output_of(&mut cargo)?) {
-            Ok(built) => built,
-            Err(errors) => return Ok(Err(errors)),
-        };
-        live.check_sources_of(&built)?;
-        let program = staging.join(PROGRAM);
-        fs::copy(&built, &program)?;
-        Linkable::prepare(&program, &fs::read_to_string(&printed).unwrap_or_default(), &target)?;
-        remove_leftovers(&built)?;
-        Ok(Ok(staging))
-    }
-}
+        let mut trace = Trace::grouped_by(&VARIABLES_OF_A_UNIT);
+        let output = self.users.run_build(Job::new(cargo), &mut trace, self.revision)?;
+        let mut record =
+            BuildRecord::new(&trace.take_ungrouped(), &workshop.folder, trace.gap.clone());
+        for footprint in trace.footprints.values() {
+            record.add_products(footprint, &workshop.folder);
+        }
+        workshop.enter(trace)?;
+        let what = format!("the worker of {}", self.revision.label);
+        let built =
+            executable_of(&output).map_err(|errors| self.revision.failure(&what, &errors))?;
 
-pub(crate) fn users_cargo() -> Command {
-    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        for footprint in workshop.footprints_of(&packages_of(&output)) {
+            record.add(footprint, &workshop.folder);
+            let is_of_git =
+                |path: &PathBuf| path.starts_with(&source) && path.iter().any(|it| it == ".git");
+            if record.git.is_none() && footprint.files.keys().any(is_of_git) {
+                record.git = Some(self.revision.files.git_fingerprint());
+            }
+        }
+        let program = folder.join(PROGRAM);
+        fs::copy(&built, &program)?;
+        let link_command = fs::read_to_string(&printed).unwrap_or_default();
+        Linkable::prepare(&program, &link_command, &workshop.folder)?;
+        remove_leftovers(&built)?;
+        Ok(BuildRecord { built_in: source, ..record })
+    }
+
+    /// Cargo as the crate's author would run it: in the crate's own folder, from where it looks for
+    /// its configuration, and rustup for a toolchain file.
+    fn cargo(&self, source: &Path, target: &Path) -> Result<Command> {
+        let mut variables = Variables::without_passing();
+        let mut cargo = match self.cross {
+            Some(cross) => cross.cargo(),
+            None if toolchain::is_file_outranked(self.revision, &self.krate.folder) => {
+                toolchain::let_file_decide(&mut variables);
+                Command::new("cargo")
+            }
+            None => toolchain::cargo(),
+        };
+        for name in VARIABLES_OF_A_UNIT {
+            variables.set(name, None);
+        }
+        variables.set("CARGO_TARGET_DIR", Some(target));
+        variables.set("CARGO_BUILD_BUILD_DIR", Some(target));
+        variables.apply(&mut cargo);
+        cargo.current_dir(source.join(&self.krate.folder));
+        keep_symbols(&mut cargo, self.krate.profile_manifest(self.revision));
+        let mut flags = self.settings.rustc_flags.clone();
+        flags.push(format!("--remap-path-prefix={}=.", source.display()));
+        self.config.wrap_rustc(&mut cargo, &flags, source, target)?;
+        Ok(cargo)
+    }
 }
 
 /// A profile needs symbols and line tables, which a release build lacks unless it asks for them.
@@ -107,6 +139,18 @@ fn keep_symbols(cargo: &mut Command, manifest: &str) {
     if value_of("strip=").is_some() {
         cargo.env("CARGO_PROFILE_RELEASE_STRIP", "none");
     }
+}
+
+/// The folder of each package that went into the program, whether or not it was built just now.
+fn packages_of(cargo: &Output) -> Vec<PathBuf> {
+    #[derive(serde::Deserialize)]
+    struct Artifact {
+        manifest_path: PathBuf,
+    }
+
+    let messages = cargo.stdout.split(|&byte| byte == b'\n');
+    let artifacts = messages.filter_map(|line| serde_json::from_slice::<Artifact>(line).ok());
+    artifacts.filter_map(|it| it.manifest_path.parent().map(Path::to_owned)).collect()
 }
 
 /// The program that Cargo built, or else the first of the compiler's errors.

@@ -1,20 +1,25 @@
 //! Finding revisions in a git checkout, and changing nothing in it.
 
 use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::{env, fmt, io};
 
 use tourlab_process::{Error, Result, interrupt};
 
 use crate::git::{self, Git};
-use crate::listing;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Identity, Origin, Snapshot};
+use crate::{hook, listing};
 
 const DEFAULT_BRANCHES: [&str; 5] =
     ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
+/// A clone of one branch fetches no others unless it is asked to.
+const ALL_BRANCHES: &str = "'+refs/heads/*:refs/remotes/origin/*'";
+
 /// A git checkout.
 pub struct Checkout {
     git: Git,
+    /// Whether git has called tourlab as a hook, about a commit that it is making.
+    is_committing: bool,
 }
 
 /// A commit that the checkout has.
@@ -44,17 +49,59 @@ impl Revision {
 
     /// Whether it has a file at `path`, or any under it.
     pub fn has(&self, path: &Path) -> bool {
-        self.files.has(path)
+        self.files.under(path).next().is_some()
     }
 
     /// Whether git tracks a file of it at `path`.
     pub fn tracks(&self, path: &Path) -> bool {
-        self.files.tracks(path)
+        self.files.entries.get(path).is_some_and(|entry| entry.origin != Origin::Untracked)
+    }
+
+    /// The paths of its files.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.entries.keys().map(PathBuf::as_path)
+    }
+
+    /// Whether it and `other` both have the same file at `path`, or both have none.
+    pub fn agrees_with(&self, other: &Self, path: &Path) -> bool {
+        self.identity_of(path) == other.identity_of(path)
+    }
+
+    /// Whether all its files are the same as those of `other`.
+    pub fn has_files_of(&self, other: &Self) -> bool {
+        self.files.fingerprint() == other.files.fingerprint()
     }
 
     /// Adds the files that `other` has under `folder`.
     pub fn borrow(&mut self, folder: &Path, other: &Self) {
-        self.files.borrow(folder, &other.files);
+        self.files
+            .entries
+            .extend(other.files.under(folder).map(|(path, it)| (path.clone(), it.clone())));
+    }
+
+    /// The error for `what` does not build from it. A build that works by hand and fails here most
+    /// likely lacks a file, so this says which it lacks.
+    pub(crate) fn failure(&self, what: &str, errors: &str) -> Error {
+        let mut message = format!(
+            "{what} does not build:\n{errors}\nIt is built in a copy, which has no file that git \
+             ignores and nothing from outside the repository."
+        );
+        for submodule in &self.files.missing_submodules {
+            let submodule = submodule.display();
+            message +=
+                &format!(" It lacks {submodule}; run git submodule update --init --recursive.");
+        }
+        Error::Failure(message)
+    }
+
+    fn identity_of(&self, path: &Path) -> Option<&Identity> {
+        self.files.entries.get(path).map(|entry| &entry.identity)
+    }
+}
+
+impl fmt::Debug for Revision {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.label)
     }
 }
 
@@ -77,7 +124,7 @@ impl<T> Found<T> {
     }
 
     /// It does not exist, for this reason.
-    pub fn absent(why: impl std::fmt::Display) -> Result<Self> {
+    pub fn absent(why: impl fmt::Display) -> Result<Self> {
         Ok(Self::Absent(Error::bad_input(why)))
     }
 }
@@ -85,7 +132,9 @@ impl<T> Found<T> {
 impl Checkout {
     /// The checkout that the current folder lies in.
     pub fn discover() -> Result<Found<Self>> {
-        let output = match Git::at(Path::new(".")).run(&["rev-parse", "--show-toplevel"]) {
+        let here = Git::at(&env::current_dir()?);
+        let mut git = named_by_variables(&here).unwrap_or(here);
+        let output = match git.run(&["rev-parse", "--show-toplevel"]) {
             Ok(output) => output,
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
                 return Ok(Found::Absent(git::cannot_run(cause)));
@@ -99,7 +148,17 @@ impl Checkout {
             }
             return Found::absent("this folder is not in a git checkout");
         }
-        Ok(Found::Present(Self { git: Git::at(&git::path_of(output.stdout.trim_ascii_end())) }))
+        git.folder = git::path_of(output.stdout.trim_ascii_end());
+
+        // A hook may have left for another checkout, to which its index does not belong.
+        let index =
+            hook::inherited().index.as_ref().and_then(|it| git.folder.join(it).canonicalize().ok());
+        Ok(Found::Present(match index {
+            Some(index) if index.starts_with(git.repository()?) => {
+                Self { git: git.with("GIT_INDEX_FILE", &index), is_committing: true }
+            }
+            _ => Self { git, is_committing: false },
+        }))
     }
 
     /// The current folder and those above it, as far up as git would look for a repository.
@@ -128,35 +187,45 @@ impl Checkout {
     pub fn commit(&self, name: &str) -> Result<Found<Commit>> {
         match self.git.commit(name)? {
             Some(id) => Ok(Found::Present(Commit { id, label: name.to_owned() })),
-            None => {
-                Found::absent(format!("git knows no revision {name:?}{}", self.hint_if_shallow()))
-            }
+            None => Found::absent(format!("git knows no revision {name:?}{}", self.cure_for(name))),
         }
     }
 
-    /// Where the present branch left the default branch.
+    /// Where the present branch left the default branch. A clone that has only failed to fetch that
+    /// point is an error, so that it cannot pass for a repository with nothing to compare.
     pub fn merge_base(&self) -> Result<Found<Commit>> {
-        let hint = self.hint_if_shallow();
         if self.git.commit("HEAD")?.is_none() {
             return Found::absent("this branch has no commit yet");
         }
+        let mut lack = "there is no branch main or master".to_owned();
         for branch in DEFAULT_BRANCHES {
             if self.git.commit(branch)?.is_some() {
-                let label = format!("merge base with {branch}");
-                return match self.git.look_up(&["merge-base", "HEAD", branch])? {
-                    Some(id) => Ok(Found::Present(Commit { id, label })),
-                    None => Found::absent(format!("HEAD shares no history with {branch}{hint}")),
-                };
+                if let Some(id) = self.git.look_up(&["merge-base", "HEAD", branch])? {
+                    return Ok(Found::Present(Commit {
+                        id,
+                        label: format!("merge base with {branch}"),
+                    }));
+                }
+                lack = format!("HEAD shares no history with {branch}");
+                break;
             }
         }
-        Found::absent(format!("there is no branch main or master{hint}"))
+        if self.is_shallow() {
+            return Err(Error::BadInput(format!("{lack}{}", self.cure_for("HEAD"))));
+        }
+        if self.git.look_up(&["config", "remote.origin.url"])?.is_some() {
+            let cure =
+                format!("run git fetch origin {ALL_BRANCHES}, or name the base with --against");
+            return Err(Error::BadInput(format!("{lack} in this clone; {cure}")));
+        }
+        Found::absent(lack)
     }
 
     /// The commits of `from..to` along first parents, oldest first, after the parent of the oldest.
     pub fn first_parents(&self, from: &str, to: &str) -> Result<Vec<Commit>> {
         let (start, end) = (self.commit(from)?.required()?.id, self.commit(to)?.required()?.id);
         if self.git.look_up(&["merge-base", "--is-ancestor", &start, &end])?.is_none() {
-            let hint = self.hint_if_shallow();
+            let hint = self.cure_for("HEAD");
             return Err(Error::bad_input(format!("{from} is no ancestor of {to}{hint}")));
         }
         let mut commits = self.log(&["--first-parent", "--reverse", &format!("{start}..{end}")])?;
@@ -169,20 +238,19 @@ impl Checkout {
     }
 
     /// The files as they are now: tracked or not, staged or not, but not the ignored ones.
-    pub(crate) fn working_tree(&self) -> Result<Revision> {
-        let mut files = listing::of_working_tree(&self.git)?;
-        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
-        let changes = self.git.output(&status)?;
-        // An entry is two letters, a space and the path.
-        for path in git::entries(&changes).filter_map(|entry| entry.get(3..)) {
-            files.mark_edited(&git::path_of(path));
-        }
+    pub(crate) fn working_tree(&self, scratch: &Path) -> Result<Revision> {
+        let (files, dirty) = listing::of_working_tree(&self.git, self.is_committing, scratch)?;
         Ok(Revision {
             label: "working tree".to_owned(),
             commit: self.git.commit("HEAD")?,
-            dirty: !changes.is_empty() || files.has_untracked(),
+            dirty,
             files,
         })
+    }
+
+    /// The folder that holds its objects and branches.
+    pub(crate) fn repository(&self) -> Result<PathBuf> {
+        self.git.common_folder()
     }
 
     /// The files of a commit. Large ones are kept in a temporary folder under `scratch`.
@@ -207,17 +275,46 @@ impl Checkout {
         Ok(commits)
     }
 
-    fn hint_if_shallow(&self) -> &'static str {
-        match self.git.output(&["rev-parse", "--is-shallow-repository"]).as_deref() {
-            Ok(b"true\n") => " in this shallow clone; git fetch --unshallow brings the history",
-            _ => "",
-        }
+    fn is_shallow(&self) -> bool {
+        matches!(
+            self.git.output(&["rev-parse", "--is-shallow-repository"]).as_deref(),
+            Ok(b"true\n")
+        )
     }
+
+    /// If this clone is shallow, the command that fetches the revision `name` and its history.
+    fn cure_for(&self, name: &str) -> String {
+        if !self.is_shallow() {
+            return String::new();
+        }
+        let start = name.split(['~', '^']).next().unwrap_or(name);
+        let is_plain = start.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+        let is_hash = start.chars().all(|c| c.is_ascii_hexdigit());
+        let is_known = matches!(self.git.commit(start), Ok(Some(_)));
+        let wanted = match is_plain && !is_hash && !is_known && !start.starts_with("origin/") {
+            true => format!("{start}:{start}"),
+            false => ALL_BRANCHES.to_owned(),
+        };
+        format!(" in this shallow clone; run git fetch --unshallow origin {wanted}")
+    }
+}
+
+/// The repository that `GIT_DIR` and `GIT_WORK_TREE` name, if it is not the one that git finds from
+/// `here`. A hook gets `GIT_DIR` alone, which would make any subfolder the top of the checkout.
+fn named_by_variables(here: &Git) -> Option<Git> {
+    let inherited = hook::inherited();
+    let repository = inherited.repository.as_ref()?.canonicalize().ok()?;
+    let work_tree = match (here.repository(), &inherited.work_tree) {
+        (Ok(found), Some(work_tree)) if found != repository => work_tree,
+        (Ok(_), _) => return None,
+        (Err(_), work_tree) => work_tree.as_ref().unwrap_or(&here.folder),
+    };
+    Some(here.clone().with("GIT_DIR", &repository).with("GIT_WORK_TREE", work_tree))
 }
 
 /// Whether git had a repository to find from here. It fails alike where there is none and where
 /// it refuses the one that there is, and its words for that depend on the language.
 fn lies_under_repository() -> io::Result<bool> {
     let searched = Checkout::folders_searched()?;
-    Ok(env::var_os("GIT_DIR").is_some() || searched.iter().any(|it| it.join(".git").exists()))
+    Ok(hook::inherited().repository.is_some() || searched.iter().any(|it| it.join(".git").exists()))
 }

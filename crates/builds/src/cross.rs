@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tourlab_probe::{Gap, emulation};
 
-use crate::environment::rustc;
+use crate::toolchain::{self, rustc};
 
 const TRIPLE: &str = "aarch64-unknown-linux-gnu";
 const LINKER: &str = "aarch64-linux-gnu-gcc";
@@ -39,7 +39,7 @@ impl CrossToolchain {
 
     /// Its Cargo, set to build for ARM64.
     pub(crate) fn cargo(&self) -> Command {
-        let mut cargo = crate::cargo::users_cargo();
+        let mut cargo = toolchain::cargo();
         if let Some(programs) = &self.programs {
             cargo = Command::new(programs.join("cargo"));
             cargo.env("RUSTC", programs.join("rustc"));

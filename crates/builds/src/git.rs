@@ -1,20 +1,21 @@
 //! Asking git about one repository.
 
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use rustix::fs::{MemfdFlags, memfd_create};
 use tourlab_process::{Error, Result, interrupt};
 
-/// A hook of git's sets these for its own repository, and they would mislead git in a submodule.
-const PLACES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+/// A temporary index must neither leave a part of itself in the repository nor set off its hooks.
+const SETTINGS: [&str; 2] = ["core.splitIndex=false", "core.hooksPath=/dev/null"];
 
+#[derive(Clone)]
 pub(crate) struct Git {
     pub folder: PathBuf,
-    /// Variables to set, or without a value to remove.
-    variables: Vec<(&'static str, Option<PathBuf>)>,
+    variables: Vec<(&'static str, PathBuf)>,
 }
 
 impl Git {
@@ -23,20 +24,25 @@ impl Git {
         Self { folder: folder.to_owned(), variables: Vec::new() }
     }
 
-    /// git for the repository that is nested in `folder`.
-    pub fn nested_at(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), variables: PLACES.map(|name| (name, None)).into() }
-    }
-
-    /// git for the objects in `repository`, with a working tree and an index that are not the user's.
-    pub fn aside(repository: &Path, work_tree: &Path, index: &Path) -> Self {
-        let places = [repository, work_tree, index].map(|place| Some(place.to_owned()));
-        Self { folder: work_tree.to_owned(), variables: PLACES.into_iter().zip(places).collect() }
+    /// The same with one of git's variables set, such as `GIT_INDEX_FILE`.
+    pub fn with(mut self, variable: &'static str, path: &Path) -> Self {
+        self.variables.push((variable, path.to_owned()));
+        self
     }
 
     /// All that a command prints, if it succeeds.
     pub fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output = self.run(arguments).map_err(cannot_run)?;
+        self.output_for(arguments, &[])
+    }
+
+    /// Likewise for a command that reads `input`.
+    pub fn output_for(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut stdin = std::fs::File::from(
+            memfd_create("tourlab-input", MemfdFlags::CLOEXEC).map_err(io::Error::from)?,
+        );
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+        let output = self.command(arguments).stdin(stdin).output().map_err(cannot_run)?;
         interrupt::check()?;
         if output.status.success() {
             Ok(output.stdout)
@@ -62,23 +68,30 @@ impl Git {
         self.look_up(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
     }
 
-    /// The folder that holds the repository's objects, which is most often `.git`.
+    /// The repository's own folder, which is most often `.git`.
     pub fn repository(&self) -> Result<PathBuf> {
         Ok(path_of(self.output(&["rev-parse", "--absolute-git-dir"])?.trim_ascii_end()))
     }
 
+    /// The folder that holds the objects and branches. Linked worktrees share one.
+    pub fn common_folder(&self) -> Result<PathBuf> {
+        let folder = path_of(self.output(&["rev-parse", "--git-common-dir"])?.trim_ascii_end());
+        Ok(self.folder.join(folder).canonicalize()?)
+    }
+
     pub fn run(&self, arguments: &[&str]) -> io::Result<Output> {
+        self.command(arguments).stdin(Stdio::null()).output()
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut git = Command::new("git");
-        // Without the first, even git status may rewrite the index. Without the second, a temporary
-        // index may leave a part of itself in the repository.
-        git.env("GIT_OPTIONAL_LOCKS", "0").args(["-c", "core.splitIndex=false"]);
-        for (name, value) in &self.variables {
-            match value {
-                Some(value) => git.env(name, value),
-                None => git.env_remove(name),
-            };
+        // Without this, even git status may rewrite the index.
+        git.env("GIT_OPTIONAL_LOCKS", "0").envs(self.variables.iter().cloned());
+        for setting in SETTINGS {
+            git.args(["-c", setting]);
         }
-        git.current_dir(&self.folder).args(arguments).stdin(Stdio::null()).output()
+        git.current_dir(&self.folder).args(arguments);
+        git
     }
 }
 

@@ -8,31 +8,47 @@
 mod builder;
 mod cache;
 mod cargo;
+mod cargo_config;
 mod checkout;
 mod code;
+pub mod contents;
 mod cross;
-mod environment;
+mod dates;
+mod digest;
+mod elf;
 mod git;
+pub mod harmless;
+mod hook;
+mod index;
 mod linkable;
 mod listing;
-mod live_source;
-mod opened;
+mod own_repository;
+mod protection;
+mod record;
 mod settings;
 mod snapshot;
+mod toolchain;
 mod tree;
+mod variables;
+mod workshop;
 
 use tourlab_records::BuildInfo;
 
-pub use builder::{Builder, BuiltWorker};
+pub use builder::{Builder, BuiltWorker, TreeRecipe};
+pub use cache::CachedBuild;
 pub use cargo::WorkerCrate;
 pub use checkout::{Checkout, Commit, Found, Revision};
 pub use code::CodeChange;
 pub use cross::CrossToolchain;
+pub use digest::{digest, digest_of_file, hex};
+pub use elf::differ_only_in_debug_information;
+pub use hook::leave_git_hook;
 pub use linkable::{COMPANIONS, Linkable};
-pub use opened::{FolderWatch, Opened, Watch};
+pub use protection::UsersFiles;
+pub use record::{BuildRecord, Product, are_same_names};
 pub use settings::{BuildSettings, profile_flags};
-pub use snapshot::{digest, hex};
 pub use tree::Tree;
+pub use variables::Variables;
 
 /// Each way in which two sides were built differently, as a phrase.
 pub fn differences(old: &BuildInfo, new: &BuildInfo) -> Vec<String> {

@@ -15,9 +15,10 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use tourlab_process::{Error, Result, excerpt, output_of};
+use tourlab_process::{Error, Job, Result, excerpt};
 
-use crate::environment::rustc;
+use crate::elf::Dynamic;
+use crate::toolchain::rustc;
 
 /// The endings of the files that lie beside a program.
 pub const COMPANIONS: [&str; 2] = [OBJECT, COMMAND];
@@ -28,10 +29,41 @@ const DISCARD_UNLOADED: &str =
     "SECTIONS { /DISCARD/ : { *(.debug_* .rela.debug_* .llvmbc .llvmcmd) } }";
 const NO_LLD: &str = "LLD is neither in the Rust toolchain nor on the PATH";
 
+/// How the linker's arguments begin that neither bring in code nor change where a symbol leads.
+const PLAIN_ARGUMENTS: [&str; 22] = [
+    "--ld-path=",
+    "--target=",
+    "-B",
+    "-L",
+    "-Wl,--as-needed",
+    "-Wl,--build-id",
+    "-Wl,--compress-debug-sections",
+    "-Wl,--eh-frame-hdr",
+    "-Wl,--fix-cortex-a53-843419",
+    "-Wl,--gc-sections",
+    "-Wl,--no-rosegment",
+    "-Wl,--strip-",
+    "-Wl,-Bdynamic",
+    "-Wl,-Bstatic",
+    "-Wl,-O",
+    "-Wl,-z,",
+    "-fuse-ld=",
+    "-m64",
+    "-no-pie",
+    "-nodefaultlibs",
+    "-pie",
+    "-static",
+];
+/// The parts of the C library and of the compiler's runtime, which every Rust program is linked with.
+const SYSTEM_LIBRARIES: [&str; 9] =
+    ["c", "dl", "gcc", "gcc_eh", "gcc_s", "m", "pthread", "rt", "util"];
+
 /// The object file of a worker, and how to link it.
 #[derive(Clone, Debug)]
 pub struct Linkable {
     pub(crate) object: PathBuf,
+    /// What the program takes from shared libraries.
+    pub(crate) dynamic: Dynamic,
     command: LinkCommand,
 }
 
@@ -61,7 +93,15 @@ impl Linkable {
             .map_err(|_| "its object file was not kept".to_owned())?;
         let outcome: Result<LinkCommand, String> = serde_json::from_slice(&json)
             .map_err(|cause| format!("its link command is damaged: {cause}"))?;
-        Ok(Self { object: program.with_added_extension(OBJECT), command: outcome? })
+        let command = outcome?;
+        let dynamic = Dynamic::of(program).ok_or("its symbols cannot be read")?;
+        if let Some(function) = &dynamic.export {
+            return Err(format!("libraries can call its {function}, which its object may lack"));
+        }
+        if let Some(word) = command.arguments.iter().find(|word| !adds_no_code(word, &dynamic)) {
+            return Err(format!("it is linked with {word}, whose effect its object does not show"));
+        }
+        Ok(Self { object: program.with_added_extension(OBJECT), dynamic, command })
     }
 
     /// Whether the two were linked in the same way, but for their build IDs and for the folders
@@ -110,6 +150,17 @@ impl LinkCommand {
     }
 }
 
+/// Whether the object and this `word` of the link command always give the same program. A static
+/// library is read again at each link, and may have changed. A shared one is found as the program starts.
+fn adds_no_code(word: &str, dynamic: &Dynamic) -> bool {
+    let Some(library) = word.strip_prefix("-l") else {
+        return PLAIN_ARGUMENTS.iter().any(|plain| word.starts_with(plain));
+    };
+    let shared = format!("lib{library}.so");
+    SYSTEM_LIBRARIES.contains(&library)
+        || dynamic.libraries.iter().any(|it| it.starts_with(&shared))
+}
+
 /// Only LLD can both keep every function apart in one object and shuffle them. A toolchain
 /// may ship it even where it is not the default linker.
 static LLD: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
@@ -132,7 +183,7 @@ fn make_object(program: &Path, printed: &str, folder: &Path) -> Result<LinkComma
     // --unique keeps sections of one name apart, such as two copies of one generic function.
     combine.args(["--relocatable", "--unique", "--gc-sections", "--entry=main", "--script"]);
     combine.arg(&script).arg("-o").arg(program.with_added_extension(OBJECT)).args(inputs);
-    let combined = output_of(&mut combine)?;
+    let combined = Job::new(combine).output()?;
     fs::remove_file(script)?;
     if !combined.status.success() {
         let cause = excerpt(&combined.stderr);
@@ -155,13 +206,16 @@ fn split_command(printed: &str, folder: &Path) -> Result<(LinkCommand, Vec<Strin
         let ending = Path::new(&word).extension().and_then(OsStr::to_str);
         if word == "-o" {
             words.next();
-        } else if word == "-L" {
-            let libraries = words.next().ok_or_else(unreadable)?;
-            if !Path::new(&libraries).starts_with(folder) {
+        } else if let Some(joined) = word.strip_prefix("-L") {
+            let libraries = match joined {
+                "" => words.next().ok_or_else(unreadable)?,
+                _ => joined.to_owned(),
+            };
+            if Path::new(&libraries).is_absolute() && !Path::new(&libraries).starts_with(folder) {
                 arguments.push(format!("-L{libraries}"));
-            } else if has_files(&libraries)? {
+            } else if Path::new(&libraries).is_relative() || has_files(&libraries)? {
                 // A later build could replace these, and the object would not show it.
-                return Err(Error::failure("it links native libraries that its build made"));
+                return Err(Error::failure("it links native libraries of its own"));
             }
         } else if !word.starts_with('-') && matches!(ending, Some("o" | "rlib" | "a")) {
             inputs.push(word);
@@ -184,7 +238,7 @@ mod tests {
         let printed = format!(r#"LC_ALL="C" PATH="/a:/b" "cc" "/t/a b.o" "/t/c.rlib" {flags}"#);
         let (command, inputs) = split_command(&printed, Path::new("/t")).unwrap();
         assert_eq!(inputs, ["/t/a b.o", "/t/c.rlib"]);
-        Linkable { object: PathBuf::new(), command }
+        Linkable { object: PathBuf::new(), dynamic: Dynamic::default(), command }
     }
 
     #[test]
@@ -192,6 +246,17 @@ mod tests {
         let kept = linkable(r#""-L" "/t/gone" "-L" "/usr/lib" "-o" "/t/worker" "-pie""#).command;
         assert_eq!(kept.driver, "cc");
         assert_eq!(kept.arguments, ["-L/usr/lib", "-pie"]);
+    }
+
+    #[test]
+    fn only_arguments_that_are_known_to_add_no_code_are_trusted() {
+        let dynamic = Dynamic { libraries: vec!["libz.so.1".into()], ..Dynamic::default() };
+        for word in ["-lc", "-lz", "-Wl,--gc-sections", "-Wl,-z,relro,-z,now"] {
+            assert!(adds_no_code(word, &dynamic), "{word}");
+        }
+        for word in ["-lwork", "-Wl,--wrap=malloc", "-Wl,--defsym=a=b", "-Tscript", "libwork.so"] {
+            assert!(!adds_no_code(word, &dynamic), "{word}");
+        }
     }
 
     #[test]

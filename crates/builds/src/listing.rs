@@ -1,112 +1,260 @@
 //! Which files make up a revision, submodules included.
 
+use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
-use tourlab_process::{Error, Result};
+use tempfile::TempDir;
+use tourlab_process::{Error, Result, interrupt};
 use tourlab_records::OutDir;
 
 use crate::git::{Git, entries, path_of};
+use crate::index::{self, IndexEntry};
+use crate::own_repository::OwnRepository;
 use crate::snapshot::{Origin, Snapshot};
 
-/// The mode with which git lists a submodule.
-const SUBMODULE: &[u8] = b"160000 ";
+/// Files that no later commit has changed are all taken to be of one age.
+const COMMITS_READ_FOR_AGES: &str = "--max-count=2000";
+/// The age of a submodule that has been moved to another commit since the last one of its parent.
+const AFTER_THE_LAST_COMMIT: i32 = 1;
 
-pub(crate) fn of_working_tree(git: &Git) -> Result<Snapshot> {
-    let mut snapshot = Snapshot::default();
-    add_working_tree(git, Path::new(""), &mut snapshot)?;
-    Ok(snapshot)
+/// The files as they are now, and whether any differs from the last commit.
+///
+/// While a commit is being made, a file that is staged in part is taken as it is staged, since that
+/// is what the hook is asked about.
+pub(crate) fn of_working_tree(
+    git: &Git,
+    is_committing: bool,
+    scratch: &Path,
+) -> Result<(Snapshot, bool)> {
+    let mut listing = Listing::new(git, scratch)?;
+    listing.add_working_tree(git, &Place::default(), is_committing)?;
+    let is_dirty = listing.is_dirty;
+    Ok((listing.finish(), is_dirty))
 }
 
-fn add_working_tree(git: &Git, within: &Path, snapshot: &mut Snapshot) -> Result<()> {
-    for (which, origin) in [("--cached", Origin::Tracked), ("--others", Origin::Untracked)] {
-        let listing = git.output(&["ls-files", "-z", "--exclude-standard", which])?;
-        for path in entries(&listing).map(path_of) {
-            let file = git.folder.join(&path);
-            let is_folder = file.symlink_metadata().is_ok_and(|found| found.is_dir());
-            if is_folder && file.join(".git").exists() {
-                add_working_tree(&Git::nested_at(&file), &within.join(&path), snapshot)?;
-            } else if is_folder && fs::read_dir(&file)?.next().is_none() {
-                snapshot.missing_submodules.push(within.join(&path));
-            } else if origin == Origin::Tracked
-                || !OutDir::is_written_by_tourlab(&file, &git.folder)
-            {
-                snapshot.add(within.join(&path), &file, origin)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// `git archive` would leave out submodules and whatever is marked `export-ignore`. So the commit is
-/// checked out aside, which also applies the filters and line ends that the working tree gets.
 pub(crate) fn of_commit(git: &Git, commit: &str, scratch: &Path) -> Result<Snapshot> {
-    let aside = tempfile::Builder::new().prefix("export-").tempdir_in(scratch)?;
-    let mut export =
-        Export { root: &git.folder, aside: aside.path(), snapshot: Snapshot::default() };
-    export.add(&git.repository()?, commit, Path::new(""))?;
-    let mut snapshot = export.snapshot;
-    snapshot.keep(aside);
-    Ok(snapshot)
+    let mut listing = Listing::new(git, scratch)?;
+    listing.add_commit(&git.repository()?, commit, &Place::default())?;
+    Ok(listing.finish())
 }
 
-struct Export<'a> {
+struct Listing<'a> {
     /// The user's working tree, in which submodules are looked for.
     root: &'a Path,
-    aside: &'a Path,
+    /// Where the files are checked out that the working tree does not have.
+    aside: TempDir,
     snapshot: Snapshot,
+    is_dirty: bool,
 }
 
-impl Export<'_> {
-    fn add(&mut self, repository: &Path, commit: &str, within: &Path) -> Result<()> {
-        let (folder, index) = (self.aside.join("files").join(within), self.aside.join("index"));
-        fs::create_dir_all(&folder)?;
-        let git = Git::aside(repository, &folder, &index);
-        if git.commit(commit)?.is_none() {
-            return Err(Error::failure(format!(
-                "the submodule {} lacks the commit {commit}; run git fetch in it",
-                within.display()
-            )));
-        }
-        git.output(&["read-tree", commit])?;
-        git.output(&["checkout-index", "--all"])?;
-        let listing = git.output(&["ls-files", "-z", "--stage"])?;
-        fs::remove_file(&index)?;
+/// Where a repository lies in the revision: at its top, or as a submodule.
+#[derive(Default)]
+struct Place {
+    within: PathBuf,
+    /// The age of the submodule in each of the repositories around it.
+    age: Vec<i32>,
+}
 
-        // An entry is "MODE HASH STAGE", a tab, and the path.
-        for entry in entries(&listing) {
-            let mut halves = entry.splitn(2, |&byte| byte == b'\t');
-            let (facts, path) =
-                (halves.next().unwrap_or_default(), halves.next().unwrap_or_default());
-            let path = path_of(path);
-            match facts.strip_prefix(SUBMODULE) {
-                Some(rest) => {
-                    let rest = String::from_utf8_lossy(rest);
-                    let pinned = rest.split(' ').next().unwrap_or_default();
-                    self.add_submodule(
-                        &repository.join("modules").join(&path),
-                        pinned,
-                        &within.join(&path),
-                    )?;
-                }
-                None => {
-                    self.snapshot.add(within.join(&path), &folder.join(&path), Origin::Tracked)?
-                }
+impl Place {
+    fn inner(&self, path: &Path, age: i32) -> Self {
+        Self { within: self.within.join(path), age: [&self.age[..], &[age]].concat() }
+    }
+}
+
+impl<'a> Listing<'a> {
+    fn new(git: &'a Git, scratch: &Path) -> Result<Self> {
+        let aside = tempfile::Builder::new().prefix("export-").tempdir_in(scratch)?;
+        Ok(Self { root: &git.folder, aside, snapshot: Snapshot::default(), is_dirty: false })
+    }
+
+    fn finish(mut self) -> Snapshot {
+        self.snapshot.keep(self.aside);
+        self.snapshot
+    }
+
+    fn add_working_tree(&mut self, git: &Git, place: &Place, is_committing: bool) -> Result<()> {
+        let head = git.commit("HEAD")?;
+        let ages = Ages::at(git, head.as_deref())?;
+        let edits = edits_in(git)?;
+        self.is_dirty |= !edits.is_empty();
+        let mut index = index::of_working_tree(git)?;
+
+        let mut from_index = Vec::new();
+        for entry in &mut index {
+            interrupt::check()?;
+            let (file, edit) = (git.folder.join(&entry.path), edits.get(&entry.path));
+            let inner =
+                place.inner(&entry.path, edit.map_or(ages.of(entry), |_| AFTER_THE_LAST_COMMIT));
+            // A sparse checkout leaves files out, which its commits have all the same.
+            let is_left_out = entry.is_unwatched && file.symlink_metadata().is_err();
+            if entry.is_submodule() && file.join(".git").exists() {
+                let nested = Git::at(&file);
+                // A build's `git submodule update` would otherwise put the submodule back.
+                entry.object = nested.commit("HEAD")?.unwrap_or(entry.object.clone());
+                self.add_working_tree(&nested, &inner, false)?;
+            } else if entry.is_submodule() && is_left_out {
+                self.add_submodule(&git.repository()?, entry, &inner)?;
+            } else if entry.is_submodule() {
+                self.snapshot.missing_submodules.push(inner.within);
+            } else if is_left_out || is_committing && edit == Some(&Edit::StagedInPart) {
+                let origin = edit.map_or(Origin::Committed(inner.age), |_| Origin::Edited);
+                from_index.push((entry.path.clone(), origin));
+            } else {
+                let is_edited = edit.is_some() || entry.is_unwatched;
+                let origin = if is_edited { Origin::Edited } else { Origin::Committed(inner.age) };
+                self.snapshot.add(inner.within, &file, origin)?;
+            }
+        }
+        if !from_index.is_empty() {
+            self.add_from_index(&git.repository()?, &index, from_index, place)?;
+        }
+        self.add_untracked(git, place)?;
+        if let Some(head) = head {
+            self.snapshot.repositories.push(OwnRepository::of(git, &place.within, &head, &index)?);
+        }
+        Ok(())
+    }
+
+    fn add_untracked(&mut self, git: &Git, place: &Place) -> Result<()> {
+        let listing = git.output(&["ls-files", "-z", "--exclude-standard", "--others"])?;
+        for path in entries(&listing).map(path_of) {
+            interrupt::check()?;
+            let file = git.folder.join(&path);
+            if OutDir::is_written_by_tourlab(&file, &git.folder) {
+                continue;
+            }
+            self.is_dirty = true;
+            // git lists a folder only if it is a repository of its own.
+            if file.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+                let inner = place.inner(&path, AFTER_THE_LAST_COMMIT);
+                self.add_working_tree(&Git::at(&file), &inner, false)?;
+            } else {
+                self.snapshot.add(place.within.join(&path), &file, Origin::Untracked)?;
             }
         }
         Ok(())
     }
 
-    /// `kept` is where git keeps the objects of a submodule that has since been removed.
-    fn add_submodule(&mut self, kept: &Path, commit: &str, within: &Path) -> Result<()> {
-        let checked_out = self.root.join(within);
+    fn add_commit(&mut self, repository: &Path, commit: &str, place: &Place) -> Result<()> {
+        let git = self.git_aside(repository, place)?;
+        if git.commit(commit)?.is_none() {
+            return Err(Error::failure(format!(
+                "the submodule {} lacks the commit {commit}; run git fetch in it",
+                place.within.display()
+            )));
+        }
+        let (index, ages) = (index::of_commit(&git, commit)?, Ages::at(&git, Some(commit))?);
+        let mut files = Vec::new();
+        for entry in &index {
+            let inner = place.inner(&entry.path, ages.of(entry));
+            if entry.is_submodule() {
+                self.add_submodule(repository, entry, &inner)?;
+            } else {
+                files.push((entry.path.clone(), Origin::Committed(inner.age)));
+            }
+        }
+        self.add_from_index(repository, &index, files, place)?;
+        self.snapshot.repositories.push(OwnRepository::of(&git, &place.within, commit, &index)?);
+        Ok(())
+    }
+
+    fn add_submodule(&mut self, parent: &Path, entry: &IndexEntry, place: &Place) -> Result<()> {
+        let checked_out = self.root.join(&place.within);
+        // This is where git keeps the objects of a submodule that has since been removed.
+        let kept = parent.join("modules").join(&entry.path);
         if checked_out.join(".git").exists() {
-            self.add(&Git::nested_at(&checked_out).repository()?, commit, within)
+            self.add_commit(&Git::at(&checked_out).repository()?, &entry.object, place)
         } else if kept.is_dir() {
-            self.add(kept, commit, within)
+            self.add_commit(&kept, &entry.object, place)
         } else {
-            self.snapshot.missing_submodules.push(within.to_owned());
+            self.snapshot.missing_submodules.push(place.within.clone());
             Ok(())
         }
+    }
+
+    /// Adds `files` as `index` has them. `git archive` would leave out whatever is marked
+    /// `export-ignore`. So they are checked out aside, which also applies the filters and line ends
+    /// that the working tree gets.
+    fn add_from_index(
+        &mut self,
+        repository: &Path,
+        index: &[IndexEntry],
+        files: Vec<(PathBuf, Origin)>,
+        place: &Place,
+    ) -> Result<()> {
+        let git = self.git_aside(repository, place)?;
+        index::write(&git, &index::to_bytes(index))?;
+        let paths: Vec<_> = files.iter().map(|(path, _)| path.as_os_str().as_bytes()).collect();
+        git.output_for(&["checkout-index", "-z", "--stdin"], &paths.join(&0))?;
+        let _ = fs::remove_file(self.aside.path().join("index"));
+        for (path, origin) in files {
+            interrupt::check()?;
+            self.snapshot.add(place.within.join(&path), &git.folder.join(&path), origin)?;
+        }
+        Ok(())
+    }
+
+    /// git for the objects in `repository`, with a working tree and an index that are not the user's.
+    fn git_aside(&self, repository: &Path, place: &Place) -> Result<Git> {
+        let folder = self.aside.path().join("files").join(&place.within);
+        fs::create_dir_all(&folder)?;
+        let git = Git::at(&folder).with("GIT_DIR", repository).with("GIT_WORK_TREE", &folder);
+        Ok(git.with("GIT_INDEX_FILE", &self.aside.path().join("index")))
+    }
+}
+
+#[derive(PartialEq)]
+enum Edit {
+    /// The index differs from the last commit, and the file on disk differs from the index.
+    StagedInPart,
+    Other,
+}
+
+/// The tracked files that are not as they are in the last commit.
+fn edits_in(git: &Git) -> Result<HashMap<PathBuf, Edit>> {
+    let status = git.output(&[
+        "status",
+        "--porcelain",
+        "-z",
+        "--no-renames",
+        "--untracked-files=no",
+        "--ignore-submodules=dirty",
+    ])?;
+    let mut edits = HashMap::new();
+    for entry in entries(&status) {
+        let [in_index, on_disk, b' ', path @ ..] = entry else { continue };
+        let is_in_part = *in_index != b' ' && *on_disk != b' ';
+        edits.insert(path_of(path), if is_in_part { Edit::StagedInPart } else { Edit::Other });
+    }
+    Ok(edits)
+}
+
+/// When each file was last changed: 0 for the last commit, -1 for the one before, and so on.
+struct Ages(HashMap<PathBuf, i32>);
+
+impl Ages {
+    fn at(git: &Git, commit: Option<&str>) -> Result<Self> {
+        let mut ages = HashMap::new();
+        let Some(commit) = commit else { return Ok(Self(ages)) };
+        // Each commit is printed as a slash, which is no path. A merge lists only its own changes.
+        let how =
+            ["log", "-z", "--format=tformat:/", "--name-only", "-c", "--root", "--date-order"];
+        let plainly = ["--no-renames", "--no-show-signature", "--ignore-submodules=none"];
+        let log =
+            git.output(&[&how[..], &plainly, &[COMMITS_READ_FOR_AGES, commit, "--"]].concat())?;
+        let mut age = 1;
+        for entry in entries(&log) {
+            match entry.strip_prefix(b"\n").unwrap_or(entry) {
+                b"/" => age -= 1,
+                path => drop(ages.entry(path_of(path)).or_insert(age)),
+            }
+        }
+        Ok(Self(ages))
+    }
+
+    fn of(&self, entry: &IndexEntry) -> i32 {
+        self.0.get(&entry.path).copied().unwrap_or(i32::MIN)
     }
 }

@@ -1,43 +1,45 @@
 //! The source files of one revision, as they were at one moment.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io;
+use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
+use std::{fs, io};
 
-use sha2::{Digest, Sha256};
 use tempfile::TempDir;
+use tourlab_process::{Result, interrupt};
+
+use crate::digest::{digest, digest_of_file, digest_of_stream};
+use crate::own_repository::OwnRepository;
 
 /// A file up to this size is held in memory, so that the user may go on editing it.
 const LARGEST_HELD: u64 = 16 << 20;
-/// See [`Snapshot::lay_out_afresh`].
-const AGE_OF_A_PRODUCT: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 /// How programs and object files begin, and how archives of them do.
-const PRODUCT_MARKS: [&[u8]; 2] = [b"\x7fELF", b"!<arch>\n"];
+const COMPILED_MARKS: [&[u8]; 2] = [b"\x7fELF", b"!<arch>\n"];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Origin {
-    Tracked,
+    /// As it is in the last commit. The numbers order files by the commit that last changed them: the
+    /// first within the repository, and any further ones within its submodules.
+    Committed(Vec<i32>),
     /// Tracked, and not as it is in the last commit.
     Edited,
     Untracked,
 }
 
 #[derive(Clone)]
-struct Entry {
-    identity: Identity,
+pub(crate) struct Entry {
+    pub identity: Identity,
     contents: Contents,
-    origin: Origin,
-    modified: SystemTime,
+    pub origin: Origin,
+    pub modified: SystemTime,
 }
 
 /// All that makes one file the same as another.
 #[derive(Clone, PartialEq)]
-enum Identity {
+pub(crate) enum Identity {
     File { digest: String, is_executable: bool },
     Link(PathBuf),
 }
@@ -50,7 +52,9 @@ enum Contents {
 
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {
-    entries: BTreeMap<PathBuf, Entry>,
+    pub entries: BTreeMap<PathBuf, Entry>,
+    /// The repository of a copy, and one for each of its submodules.
+    pub repositories: Vec<OwnRepository>,
     /// The submodules whose files are nowhere in the checkout.
     pub missing_submodules: Vec<PathBuf>,
     /// The temporary folder that its large files lie in.
@@ -65,16 +69,14 @@ impl Entry {
         let identity = if found.is_symlink() {
             Identity::Link(fs::read_link(file)?)
         } else if found.is_file() {
-            let mut hasher = Sha256::new();
-            if found.len() <= LARGEST_HELD {
-                let bytes = fs::read(file)?;
-                hasher.update(&bytes);
-                contents = Contents::Held(bytes.into());
+            let digest = if found.len() <= LARGEST_HELD {
+                let bytes: Arc<[u8]> = fs::read(file)?.into();
+                contents = Contents::Held(Arc::clone(&bytes));
+                digest_of_stream(&*bytes)?
             } else {
-                io::copy(&mut File::open(file)?, &mut hasher)?;
-            }
-            let is_executable = found.permissions().mode() & 0o100 != 0;
-            Identity::File { digest: hex(&hasher.finalize()), is_executable }
+                digest_of_file(file)?
+            };
+            Identity::File { digest, is_executable: found.permissions().mode() & 0o100 != 0 }
         } else {
             return Ok(None);
         };
@@ -82,7 +84,7 @@ impl Entry {
     }
 
     fn is_at(&self, file: &Path) -> bool {
-        matches!(Self::read(file, self.origin), Ok(Some(found)) if found.identity == self.identity)
+        matches!(Self::read(file, Origin::Untracked), Ok(Some(found)) if found.identity == self.identity)
     }
 
     fn write(&self, file: &Path) -> io::Result<()> {
@@ -107,13 +109,13 @@ impl Entry {
         )
     }
 
-    /// Whether an earlier build may have made it.
-    fn may_be_product(&self) -> bool {
-        let is_compiled = match &self.contents {
-            Contents::Held(bytes) => PRODUCT_MARKS.iter().any(|mark| bytes.starts_with(mark)),
-            Contents::OnDisk(_) => true,
-        };
-        is_compiled || self.origin == Origin::Untracked
+    /// Whether it is the work of a compiler, or is too large to be anyone's source.
+    pub fn is_compiled(&self) -> bool {
+        match (&self.identity, &self.contents) {
+            (Identity::Link(_), _) => false,
+            (_, Contents::Held(bytes)) => COMPILED_MARKS.iter().any(|mark| bytes.starts_with(mark)),
+            (_, Contents::OnDisk(_)) => true,
+        }
     }
 }
 
@@ -126,48 +128,18 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Notes that the file at `path` has an uncommitted edit.
-    pub fn mark_edited(&mut self, path: &Path) {
-        if let Some(entry) = self.entries.get_mut(path) {
-            entry.origin = Origin::Edited;
-        }
-    }
-
-    /// The files with uncommitted edits, from the earliest edit to the latest.
-    pub fn edits_in_order(&self) -> Vec<&Path> {
-        let mut edited: Vec<_> =
-            self.entries.iter().filter(|it| it.1.origin == Origin::Edited).collect();
-        edited.sort_by_key(|(_, entry)| entry.modified);
-        edited.into_iter().map(|(path, _)| &**path).collect()
-    }
-
-    /// Holds on to the folder that its files were read from, if it still needs any of them there.
+    /// Holds on to a folder that files were read from, if it still needs any of them there.
     pub fn keep(&mut self, folder: TempDir) {
-        let is_needed = |entry: &Entry| {
-            matches!(
-                (&entry.identity, &entry.contents),
-                (Identity::File { .. }, Contents::OnDisk(_))
-            )
+        let is_needed = |entry: &Entry| match (&entry.identity, &entry.contents) {
+            (Identity::File { .. }, Contents::OnDisk(file)) => file.starts_with(&folder),
+            _ => false,
         };
         self.folder = self.entries.values().any(is_needed).then(|| Arc::new(folder));
     }
 
-    pub fn borrow(&mut self, folder: &Path, other: &Self) {
-        for (path, entry) in other.entries.iter().filter(|(path, _)| path.starts_with(folder)) {
-            self.entries.insert(path.clone(), entry.clone());
-        }
-    }
-
-    pub fn has(&self, path: &Path) -> bool {
-        self.entries.keys().any(|own| own.starts_with(path))
-    }
-
-    pub fn tracks(&self, path: &Path) -> bool {
-        self.entries.get(path).is_some_and(|entry| entry.origin != Origin::Untracked)
-    }
-
-    pub fn has_untracked(&self) -> bool {
-        self.entries.values().any(|entry| entry.origin == Origin::Untracked)
+    /// The file at `path`, or all the files under it.
+    pub fn under<'s>(&'s self, path: &'s Path) -> impl Iterator<Item = (&'s PathBuf, &'s Entry)> {
+        self.entries.range(path.to_owned()..).take_while(move |(own, _)| own.starts_with(path))
     }
 
     pub fn bytes(&self, path: &Path) -> Option<&[u8]> {
@@ -179,17 +151,6 @@ impl Snapshot {
 
     pub fn text(&self, path: impl AsRef<Path>) -> Option<&str> {
         str::from_utf8(self.bytes(path.as_ref())?).ok()
-    }
-
-    /// Its files that `other` lacks, or has with other contents.
-    pub fn paths_unlike(&self, other: &Self) -> BTreeSet<&Path> {
-        let mut unlike = BTreeSet::new();
-        for (path, entry) in &self.entries {
-            if other.entries.get(path).is_none_or(|theirs| theirs.identity != entry.identity) {
-                unlike.insert(path.as_path());
-            }
-        }
-        unlike
     }
 
     /// Equal only for equal files. A document counts too, since a program may include one.
@@ -206,12 +167,18 @@ impl Snapshot {
         digest(parts)
     }
 
+    /// Equal only for copies in which git gives the same answers.
+    pub fn git_fingerprint(&self) -> String {
+        digest(self.repositories.iter().flat_map(OwnRepository::facts))
+    }
+
     /// Makes `folder` hold these files and no others. A file that is already right keeps its
     /// time, so Cargo rebuilds only what differs.
-    pub fn lay_out(&self, folder: &Path) -> io::Result<()> {
+    pub fn lay_out(&self, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder)?;
         self.remove_strays(folder, Path::new(""))?;
         for (path, entry) in &self.entries {
+            interrupt::check()?;
             if folder.join(path).symlink_metadata().is_err() {
                 entry.write(&folder.join(path))?;
             }
@@ -219,31 +186,14 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Writes these files to a new folder, for a build that goes by their times, as `make` does.
-    ///
-    /// A program from an earlier build may be among them, if git does not ignore it. With the same
-    /// time as its sources it would pass for up to date, and be timed in place of the new code. So
-    /// whatever may be a product is made far older than the rest. A generated file may be committed too,
-    /// so each file with an uncommitted edit is made newer than the rest, as it is in the checkout.
-    pub fn lay_out_afresh(&self, folder: &Path) -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let edits = self.edits_in_order();
-        let unedited = SystemTime::now() - Duration::from_secs(edits.len() as u64);
-        for (path, entry) in &self.entries {
-            entry.write(&folder.join(path))?;
-            if let Identity::File { .. } = entry.identity {
-                let rank = edits.iter().position(|edited| edited == path).map_or(0, |at| at + 1);
-                let as_source = unedited + Duration::from_secs(rank as u64);
-                let aged = entry.modified.min(unedited).checked_sub(AGE_OF_A_PRODUCT);
-                let modified = aged.filter(|_| entry.may_be_product()).unwrap_or(as_source);
-                File::open(folder.join(path))?.set_modified(modified)?;
-            }
-        }
-        Ok(())
+    /// Adds the repositories to a copy that has been laid out in `folder`.
+    pub fn add_repositories(&self, folder: &Path) -> Result<()> {
+        self.repositories.iter().try_for_each(|repository| repository.write(folder))
     }
 
-    fn remove_strays(&self, folder: &Path, within: &Path) -> io::Result<()> {
+    fn remove_strays(&self, folder: &Path, within: &Path) -> Result<()> {
         for found in fs::read_dir(folder.join(within))? {
+            interrupt::check()?;
             let found = found?;
             let path = within.join(found.file_name());
             if found.file_type()?.is_dir() {
@@ -256,19 +206,4 @@ impl Snapshot {
         }
         Ok(())
     }
-}
-
-/// A short name for a list of byte strings.
-pub fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    hex(&hasher.finalize()[..12])
-}
-
-/// Two hexadecimal digits for each byte.
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -3,144 +3,109 @@
 //! Each revision is built from nothing in a folder of its own, and stays there. A build may write
 //! its own path into what it makes, so that could not be moved afterwards.
 
-use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::Arc;
-use std::{env, io};
+use std::{fs, io};
 
-use tourlab_process::{Result, output_of};
+use tourlab_process::Result;
 
-use crate::checkout::Revision;
-use crate::snapshot::digest;
+use crate::cache::{CachedBuild, RECORD};
+use crate::contents::{contents, remove};
+use crate::harmless::is_python_cache;
+use crate::record::BuildRecord;
+use crate::variables::Variables;
 
-const FILES: &str = "tree";
-/// This file is written last, so a build that was killed is not taken for a finished one.
-/// It is empty, or holds [`Tree::unwatched`].
-const FINISHED: &str = "finished";
+/// The folder of the revision's files, within the side's own.
+pub(crate) const FILES: &str = "tree";
+/// Lists what the side's folder held once it was built.
+const INVENTORY: &str = "inventory.json";
 const LAST_LINES_SHOWN: usize = 20;
-/// How the names of the variables begin that differ between two shells and shape no build.
-const PASSING_VARIABLES: [&str; 9] =
-    ["_", "COLUMNS", "LINES", "OLDPWD", "PWD", "SHLVL", "SSH_", "TERM", "TMUX"];
+
+/// The size, date and mode of each file. A folder's are left at zero.
+type Inventory = BTreeMap<PathBuf, (u64, i64, i64, u32)>;
 
 /// A built copy of a revision.
 #[derive(Clone, Debug)]
 pub struct Tree {
-    /// The top of the copy.
+    /// The folder that this side has to itself. A build into `../build` lands in it.
+    pub home: PathBuf,
+    /// The top of the copy, in that folder.
     pub root: PathBuf,
-    /// Why nobody saw whether its build read files of the checkout, if nobody did.
-    pub unwatched: Option<String>,
-    /// While this is open, no other run removes it from the cache.
-    _hold: Option<Arc<File>>,
+    /// What keeps its commands' tools from sharing a folder with the other side.
+    pub variables: Variables,
+    cached: Option<Arc<CachedBuild>>,
 }
 
 impl Tree {
-    pub(crate) fn in_cache(folder: &Path, hold: File) -> io::Result<Self> {
-        let unwatched =
-            Some(fs::read_to_string(folder.join(FINISHED))?).filter(|it| !it.is_empty());
-        Ok(Self { root: folder.join(FILES), unwatched, _hold: Some(Arc::new(hold)) })
+    pub(crate) fn in_cache(cached: Arc<CachedBuild>, variables: Variables) -> Self {
+        let home = cached.folder.clone();
+        Self { root: home.join(FILES), home, variables, cached: Some(cached) }
     }
 
-    /// One that was kept with [`Tree::copy_to`].
-    pub fn at(root: PathBuf) -> Self {
-        Self { root, unwatched: None, _hold: None }
+    /// A copy of one that was kept elsewhere.
+    pub fn at(home: PathBuf, root: PathBuf) -> Self {
+        Self { variables: Variables::apart_in(&home, None), home, root, cached: None }
     }
 
-    /// Copies all of it into an empty folder.
-    pub fn copy_to(&self, copy: &Path) -> io::Result<()> {
-        for (path, kind) in self.contents()? {
-            let (from, to) = (self.root.join(&path), copy.join(&path));
-            if kind.is_dir() {
-                fs::create_dir(to)?;
-            } else if kind.is_symlink() {
-                std::os::unix::fs::symlink(fs::read_link(from)?, to)?;
-            } else if kind.is_file() {
-                fs::copy(from, to)?;
-            }
+    /// What its build touched outside, unless it is a copy.
+    pub fn record(&self) -> Option<&BuildRecord> {
+        Some(&self.cached.as_ref()?.record)
+    }
+
+    /// `path` from the top of the copy, if it lies in the side's own folder.
+    pub fn relative(&self, path: &Path) -> Option<PathBuf> {
+        match path.strip_prefix(&self.root) {
+            Ok(within) => Some(within.to_owned()),
+            Err(_) => Some(Path::new("..").join(path.strip_prefix(&self.home).ok()?)),
         }
-        Ok(())
-    }
-
-    /// Each file, link and folder in it, in order, so that a folder comes before its contents.
-    pub(crate) fn contents(&self) -> io::Result<Vec<(PathBuf, fs::FileType)>> {
-        let (mut contents, mut folders) = (Vec::new(), vec![PathBuf::new()]);
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(self.root.join(&folder))? {
-                let entry = entry?;
-                let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
-                if kind.is_dir() {
-                    folders.push(path.clone());
-                }
-                contents.push((path, kind));
-            }
-        }
-        contents.sort_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(contents)
     }
 }
 
-pub(crate) fn is_built_in(folder: &Path) -> bool {
-    folder.join(FINISHED).exists()
+/// The user's `command`, to be run by `sh` in `folder`.
+pub(crate) fn shell(command: &str, folder: &Path, variables: &Variables) -> Command {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!("exec 2>&1\n{command}")).current_dir(folder);
+    variables.apply(&mut shell);
+    shell
 }
 
-pub(crate) fn mark_built(folder: &Path, unwatched: Option<io::Error>) -> io::Result<()> {
-    fs::write(folder.join(FINISHED), unwatched.map(|cause| cause.to_string()).unwrap_or_default())
+/// The end of what a failed `command` printed.
+pub(crate) fn ending_of(command: &str, output: Output) -> String {
+    let printed = [output.stdout, output.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed);
+    let lines: Vec<_> = printed.lines().collect();
+    let last = lines[lines.len().saturating_sub(LAST_LINES_SHOWN)..].join("\n");
+    format!("{last}\n`{command}` ended with {}", output.status).trim_start().to_owned()
 }
 
-/// Builds `revision` in a folder of the cache. The inner error is the end of what the build printed.
-pub(crate) fn build(
-    revision: &Revision,
-    folder: &Path,
-    within: &Path,
-    command: Option<&str>,
-) -> Result<Result<(), String>> {
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
+/// Notes what `home` holds now that it is built.
+pub(crate) fn save_inventory(home: &Path) -> Result<()> {
+    let json = serde_json::to_vec(&inventory_of(home)?).unwrap_or_default();
+    Ok(fs::write(home.join(INVENTORY), json)?)
+}
+
+/// Removes whatever earlier runs have left in `home`, and says whether it is then as it was built.
+pub(crate) fn restore(home: &Path) -> io::Result<bool> {
+    let built: Inventory = serde_json::from_slice(&fs::read(home.join(INVENTORY))?)?;
+    let mut present = inventory_of(home)?;
+    for (path, _) in present.extract_if(.., |path, _| !built.contains_key(path)) {
+        remove(&home.join(path))?;
     }
-    revision.files.lay_out_afresh(&folder.join(FILES))?;
-    let place = folder.join(FILES).join(within);
-    fs::create_dir_all(&place)?;
-    if let Some(command) = command {
-        let mut shell = Command::new("sh");
-        shell.arg("-c").arg(format!("exec 2>&1\n{command}")).current_dir(&place);
-        // With these, both sides would be built in one place, or read the wrong repository.
-        shell.env_remove("CARGO_TARGET_DIR").env("GIT_CEILING_DIRECTORIES", folder);
-        let output = output_of(&mut shell)?;
-        if !output.status.success() {
-            fs::remove_dir_all(folder)?;
-            let printed = [output.stdout, output.stderr].concat();
-            let printed = String::from_utf8_lossy(&printed);
-            let lines: Vec<_> = printed.lines().collect();
-            let last = lines[lines.len().saturating_sub(LAST_LINES_SHOWN)..].join("\n");
-            let ending = format!("{last}\n`{command}` ended with {}", output.status);
-            return Ok(Err(ending.trim_start().to_owned()));
+    Ok(present == built)
+}
+
+fn inventory_of(home: &Path) -> io::Result<Inventory> {
+    let mut inventory = Inventory::new();
+    for (path, kind) in contents(home)? {
+        if is_python_cache(&path) || path == Path::new(INVENTORY) || path == Path::new(RECORD) {
+            continue;
         }
+        let found = home.join(&path).symlink_metadata()?;
+        let facts = (found.len(), found.mtime(), found.mtime_nsec(), found.mode());
+        inventory.insert(path, if kind.is_dir() { Default::default() } else { facts });
     }
-    Ok(Ok(()))
-}
-
-/// A name for all that may shape a build from outside its files. A command may read any variable and
-/// run any tool. Installing or upgrading a tool changes the time of its folder on the `PATH`, or
-/// for Rust that of the toolchains.
-pub(crate) fn surroundings() -> String {
-    let mut facts = Vec::new();
-    for (name, value) in env::vars_os() {
-        if !PASSING_VARIABLES.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())) {
-            facts.push(format!("{name:?}={value:?}"));
-        }
-    }
-    facts.sort();
-    let rustup = env::var_os("RUSTUP_HOME").map(PathBuf::from);
-    let rustup = rustup.or_else(|| Some(env::home_dir()?.join(".rustup"))).unwrap_or_default();
-    let mut watched: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    watched.retain(|folder| folder.is_absolute());
-    watched.push(rustup.join("settings.toml"));
-    let toolchains = fs::read_dir(rustup.join("toolchains")).into_iter().flatten().flatten();
-    watched.extend(toolchains.map(|toolchain| toolchain.path().join("bin")));
-    for path in watched {
-        facts.push(format!("{:?}", path.metadata().and_then(|found| found.modified()).ok()));
-    }
-    facts.push(format!("{:?}", tourlab_probe::host::Host::detect().cpu_model));
-    digest(facts.iter().map(String::as_bytes))
+    Ok(inventory)
 }

@@ -237,6 +237,9 @@ pub struct CommandArgs {
     /// Reads the output of a run: command, and exits 0 if it is right [default: both sides must print the same]
     #[arg(long, value_name = "COMMAND")]
     pub check: Option<String>,
+    /// Runs before each run of a run: command, untimed
+    #[arg(long, value_name = "COMMAND")]
+    pub prepare: Option<String>,
 }
 
 #[derive(Args)]

@@ -42,7 +42,10 @@ struct Cli {
     verb: Verb,
 }
 
+#[allow(unsafe_code, reason = "changing the environment")]
 fn main() -> ExitCode {
+    // SAFETY: no other thread has been started yet.
+    unsafe { tourlab_builds::leave_git_hook() };
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return exit::after_usage_error(&error).into(),

@@ -1,6 +1,6 @@
 //! Where a verb's solvers come from: the project that the user is in, the command line, or this program.
 
-use tourlab_builds::{BuildSettings, Checkout};
+use tourlab_builds::{BuildSettings, Checkout, Found};
 use tourlab_lab::project::{FILE, Project, ProjectBuilder};
 use tourlab_lab::{Build, Error, Result, SolverChoice, Suite};
 use tourlab_problems::tour::ask_oracle;
@@ -30,7 +30,8 @@ pub struct Labelled {
 impl Workbench {
     pub fn open(specs: &[String], commands: &CommandArgs) -> Result<Self> {
         let mut project = Project::find()?;
-        project.add_commands(specs, &commands.inputs, commands.check.as_deref())?;
+        let (check, prepare) = (commands.check.as_deref(), commands.prepare.as_deref());
+        project.add_commands(specs, &commands.inputs, check, prepare)?;
         if specs.is_empty() && project.is_unfinished() {
             say(format_args!(
                 "warning: {FILE} names no program yet, so these are tourlab's own solvers"
@@ -50,6 +51,12 @@ impl Workbench {
             [] => self.project.has_own_programs(),
             specs => specs.iter().any(|spec| self.project.provides(spec)),
         }
+    }
+
+    /// Whether the user is in a project that is not tourlab, and that names no program yet.
+    pub fn is_in_other_project(&self) -> Result<bool> {
+        let is_in_checkout = matches!(Checkout::discover()?, Found::Present(_));
+        Ok(self.project.is_unfinished() || is_in_checkout && !self.project.names_a_program())
     }
 
     /// A builder for the project, whose checks are ready to run.

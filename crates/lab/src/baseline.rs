@@ -1,10 +1,11 @@
 //! Builds kept under a name, to compare with later.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tourlab_builds::{COMPANIONS, Tree, digest};
+use tourlab_builds::{COMPANIONS, Tree, contents, digest};
 use tourlab_records::{BuildInfo, FORMAT_VERSION, Version, file_stem, write_whole};
 use tourlab_search::suggestion;
 
@@ -27,8 +28,14 @@ struct Saved {
     /// The folder, in the same one, that holds the built copy of a project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tree: Option<String>,
+    /// The top of the revision's files, within that folder. Whatever was built beside them is kept too.
+    #[serde(default)]
+    root: PathBuf,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     programs: Vec<SavedProgram>,
+    /// The name of each program with each of its inputs, so that a removed one can be named.
+    #[serde(default)]
+    inputs: BTreeSet<(String, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,16 +79,17 @@ impl Baselines {
     /// The build that was saved under `name`, with the inputs and checks that `project` has now.
     pub fn load(&self, name: &str, project: &Project) -> Result<Build> {
         let saved = self.read(name)?;
-        let mut build = Build { info: saved.build, ..Build::default() };
+        let mut build = Build { info: saved.build, own_inputs: saved.inputs, ..Build::default() };
         if let Some(program) = saved.program {
             let arguments: Vec<_> = saved.arguments.iter().map(String::as_str).collect();
             build.set_worker(Worker::greet(&self.folder.join(program), &arguments)?);
         }
         if let Some(tree) = saved.tree {
-            let root = self.folder.join(tree);
-            let root = root
+            let home = self.folder.join(tree);
+            let home = home
                 .canonicalize()
-                .map_err(|cause| Error::failure(cause).within(root.display()))?;
+                .map_err(|cause| Error::failure(cause).within(home.display()))?;
+            let root = home.join(saved.root);
             for SavedProgram { name, kind, line, folder } in saved.programs {
                 build.programs.push(Program {
                     name,
@@ -91,7 +99,7 @@ impl Baselines {
                     workload: None,
                 });
             }
-            build.tree = Some(Tree::at(root));
+            build.tree = Some(Tree::at(home, root));
         }
         project.equip(&mut build);
         Ok(build)
@@ -100,7 +108,11 @@ impl Baselines {
     /// The JSON changes last, so the name always stands for one whole build or the other.
     fn write(&self, name: &str, build: &Build) -> io::Result<Saved> {
         fs::create_dir_all(&self.folder)?;
-        let mut saved = Saved { build: build.info.clone(), ..Saved::default() };
+        let mut saved = Saved {
+            build: build.info.clone(),
+            inputs: build.own_inputs.clone(),
+            ..Saved::default()
+        };
         if let Some(worker) = &build.worker {
             let program = format!("{}.{}", file_stem(name), digest([&*fs::read(&worker.program)?]));
             copy_worker(&worker.program, &self.folder.join(&program))?;
@@ -111,7 +123,8 @@ impl Baselines {
             let prefix = format!("{}.", file_stem(name));
             let folder =
                 copy.insert(tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder)?);
-            tree.copy_to(folder.path())?;
+            contents::copy(&tree.home, folder.path())?;
+            saved.root = tree.root.strip_prefix(&tree.home).unwrap_or(&tree.root).to_owned();
             saved.tree = folder.path().file_name().map(|it| it.to_string_lossy().into_owned());
             for Program { name, kind, line, folder, .. } in build.programs.iter().cloned() {
                 let folder = folder.strip_prefix(&tree.root).unwrap_or(&folder).to_owned();

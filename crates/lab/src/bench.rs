@@ -88,9 +88,10 @@ fn settle(case: &Case, cells: &mut [Cell], info: &mut RunInfo) -> Option<String>
         ));
     }
     for cell in cells {
-        if cell.trials.first().is_some_and(|it| it.status == Status::Solved && it.text.is_empty()) {
+        let is_silent = |it: &Trial| it.text.is_empty() && it.written.is_empty();
+        if cell.trials.first().is_some_and(|it| it.status == Status::Solved && is_silent(it)) {
             let note = format!(
-                "{} prints nothing. Only standard output is compared or checked, and no file.",
+                "{} prints nothing. To have a file compared or checked, let it write that to {{output}}.",
                 cell.solver
             );
             notes.extend((!notes.contains(&note)).then_some(note));
@@ -152,7 +153,7 @@ impl<'a> Cell<'a> {
         self.time_left = self.time_left.map(|left| left.saturating_sub(began.elapsed()));
         // Only the first run's answer may go into the records, and the others would fill the memory.
         if !self.trials.is_empty() {
-            trial.text = Vec::new();
+            (trial.text, trial.written) = Default::default();
         }
         self.trials.push(trial);
         Ok(())

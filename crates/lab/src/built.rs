@@ -1,15 +1,18 @@
 //! One side of a comparison: the programs that were built from one revision.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tourlab_builds::Tree;
+use tourlab_builds::{BuildRecord, Product, Revision, Tree, UsersFiles};
 use tourlab_records::BuildInfo;
 
 use crate::Worker;
 use crate::checker::Checker;
+use crate::rehearsal::Rehearsals;
+use crate::shared_files::SharedFiles;
 
 /// A worker, programs that run outside one, or both.
 #[derive(Clone, Debug, Default)]
@@ -22,8 +25,14 @@ pub struct Build {
     pub(crate) programs: Vec<Program>,
     /// The built copy of the revision, in which the programs run.
     pub(crate) tree: Option<Tree>,
-    /// The checkout that the copy was made from.
-    pub(crate) checkout: Option<PathBuf>,
+    /// Its source, and the checkout that that came from, unless it is a baseline or was not built.
+    pub(crate) revision: Option<Arc<Revision>>,
+    pub(crate) users: Option<UsersFiles>,
+    /// What it may share with another side.
+    pub(crate) shared: SharedFiles,
+    /// The name of each program with each input that its own revision has for it.
+    pub(crate) own_inputs: BTreeSet<(String, String)>,
+    pub(crate) rehearsals: Arc<Rehearsals>,
     /// The programs of its own `tourlab.toml` that the working tree's no longer names.
     pub(crate) removed_programs: Vec<String>,
     /// Where the worker's source is now, for showing hot lines.
@@ -60,6 +69,8 @@ pub(crate) struct Workload {
     /// The ids of its cases.
     pub cases: HashSet<String>,
     pub checker: Option<Checker>,
+    /// What `sh` runs before each run, untimed.
+    pub prepare: Option<String>,
 }
 
 impl Build {
@@ -94,10 +105,53 @@ impl Build {
         self.programs.iter().find(|program| program.name == name)
     }
 
+    /// What the builds of its tree and of its worker touched outside.
+    pub(crate) fn records(&self) -> impl Iterator<Item = &BuildRecord> {
+        let of_worker =
+            self.worker.as_ref().and_then(|worker| Some(&worker.cached.as_ref()?.record));
+        self.tree.as_ref().and_then(Tree::record).into_iter().chain(of_worker)
+    }
+
+    /// The file that its build left at `path`, outside its own folder.
+    pub(crate) fn product(&self, path: &Path) -> Option<&Product> {
+        self.records().find_map(|record| record.products.get(path))
+    }
+
+    /// Whether `path` is its worker, or lies in the folder that it has to itself.
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        let is_worker = |worker: &Worker| worker.program.canonicalize().is_ok_and(|it| it == path);
+        self.tree.as_ref().is_some_and(|tree| path.starts_with(&tree.home))
+            || self.worker.as_ref().is_some_and(is_worker)
+    }
+
+    /// Whether its revision has the same file at `within` as the user's working tree.
+    pub(crate) fn has_same_file(&self, users: &UsersFiles, within: &Path) -> bool {
+        match (&self.revision, &self.tree) {
+            (Some(revision), _) => revision.agrees_with(&users.working_tree, within),
+            (None, Some(tree)) => {
+                have_same_bytes(&tree.root.join(within), &users.root.join(within))
+            }
+            (None, None) => false,
+        }
+    }
+
+    /// Whether it is a baseline, and `path` is the same as one of its files where that was first built.
+    pub(crate) fn has_twin_in_cache(&self, path: &Path) -> bool {
+        let Some(tree) = self.tree.as_ref().filter(|_| self.revision.is_none()) else {
+            return false;
+        };
+        let mut endings = path.ancestors().filter_map(|top| path.strip_prefix(top).ok());
+        endings.any(|ending| have_same_bytes(&tree.root.join(ending), path))
+    }
+
     /// The solvers that run unless others are named.
     pub fn solver_names(&self) -> Vec<&str> {
         let cards = self.worker.iter().flat_map(|worker| &worker.hello.solvers);
         let programs = self.programs.iter().map(|program| &*program.name);
         cards.map(|card| &*card.name).chain(programs).collect()
     }
+}
+
+fn have_same_bytes(one: &Path, other: &Path) -> bool {
+    matches!((fs::read(one), fs::read(other)), (Ok(one), Ok(other)) if one == other)
 }

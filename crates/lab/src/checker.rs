@@ -7,10 +7,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use tourlab_builds::digest;
-use tourlab_process::{last_words, output_within};
+use tourlab_process::{Job, last_words};
 
-use crate::command_line::CommandLine;
-use crate::{Answer, Error, Result};
+use crate::command_line::{CommandLine, Files};
+use crate::{Answer, Error, Result, Trial};
 
 const TIME_TO_CHECK: Duration = Duration::from_secs(60);
 /// The statuses with which `sh` says that it could not run a program at all.
@@ -41,25 +41,28 @@ impl Checker {
         contents.flatten().map(|bytes| digest([&*bytes])).collect()
     }
 
-    /// What is wrong with `output`, if anything. A check that cannot give a verdict is an error, and
-    /// no fault of the solver.
-    pub fn flaw(&self, input: Option<&Path>, output: &[u8]) -> Result<Option<String>> {
-        let key = Answer::digest_of((input, output));
+    /// What is wrong with what `trial` printed and wrote, if anything. A check that cannot give a
+    /// verdict is an error, and no fault of the solver.
+    pub fn flaw(&self, input: Option<&Path>, trial: &Trial) -> Result<Option<String>> {
+        let key = Answer::digest_of((input, &trial.text, &trial.written));
         let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = verdicts.get(&key) {
             return Ok(known.clone());
         }
-        let flaw = self
-            .run(input, output)
-            .map_err(|it| it.within(format!("the check `{}`", self.line)))?;
+        let flaw =
+            self.run(input, trial).map_err(|it| it.within(format!("the check `{}`", self.line)))?;
         verdicts.insert(key, flaw.clone());
         Ok(flaw)
     }
 
-    fn run(&self, input: Option<&Path>, output: &[u8]) -> Result<Option<String>> {
-        let mut command = CommandLine::new(&self.line, input).command();
+    fn run(&self, input: Option<&Path>, trial: &Trial) -> Result<Option<String>> {
+        let output = tempfile::NamedTempFile::new()?;
+        fs::write(&output, &trial.written)?;
+        let files = Files { input, output: Some(output.path()) };
+        let mut command = CommandLine::new(&self.line, files).command();
         command.current_dir(self.built_in.get().unwrap_or(&self.folder));
-        let checked = output_within(&mut command, output, TIME_TO_CHECK)?;
+        let checked =
+            Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) }.output()?;
         let words = last_words(&checked.stderr).or_else(|| last_words(&checked.stdout));
         let words = words.unwrap_or_else(|| checked.status.to_string());
         match checked.status.code() {

@@ -1,42 +1,65 @@
-//! A user's command, with the path of an input in place of `{input}`.
+//! A user's command, with paths in place of `{input}` and `{output}`.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) const PLACEHOLDER: &str = "{input}";
-/// A path that the shell would take apart reaches the command through this variable.
-const VARIABLE: &str = "TOURLAB_INPUT";
+pub(crate) const INPUT: &str = "{input}";
+pub(crate) const OUTPUT: &str = "{output}";
+
+/// The files of one run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Files<'a> {
+    pub input: Option<&'a Path>,
+    pub output: Option<&'a Path>,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CommandLine {
     pub words: Vec<String>,
-    input: Option<String>,
+    /// A path that the shell would take apart reaches the command through a variable.
+    variables: Vec<(String, String)>,
 }
 
 impl CommandLine {
     /// A path to a program with plain words after it is started directly, so that no shell is in its
     /// time or its counts. Anything else is run by `sh`.
-    pub fn new(line: &str, input: Option<&Path>) -> Self {
-        let input = input.map(|path| path.to_string_lossy().into_owned());
-        let path = input.as_deref().unwrap_or_default();
+    pub fn new(line: &str, files: Files) -> Self {
+        let text_of =
+            |path: Option<&Path>| path.unwrap_or(Path::new("")).to_string_lossy().into_owned();
+        let (input, output) = (text_of(files.input), text_of(files.output));
+        // The output's path is tourlab's own, and goes first, since an input's may hold any text.
+        let fillings = [(OUTPUT, "TOURLAB_OUTPUT", output), (INPUT, "TOURLAB_INPUT", input)];
         if is_direct(line) {
-            let words = line.split_whitespace().map(|word| word.replace(PLACEHOLDER, path));
-            return Self { words: words.collect(), input: None };
+            let mut words: Vec<_> = line.split_whitespace().map(String::from).collect();
+            for (placeholder, _, path) in &fillings {
+                words.iter_mut().for_each(|word| *word = word.replace(placeholder, path));
+            }
+            return Self { words, variables: Vec::new() };
         }
-        let line = if path.chars().all(is_plain) {
-            line.replace(PLACEHOLDER, path)
-        } else {
-            let unquoted =
-                line.replace(r#""{input}""#, PLACEHOLDER).replace("'{input}'", PLACEHOLDER);
-            unquoted.replace(PLACEHOLDER, &format!(r#""${VARIABLE}""#))
-        };
-        Self { words: vec!["sh".into(), "-c".into(), line], input }
+        let (mut line, mut variables) = (line.to_owned(), Vec::new());
+        for (placeholder, variable, path) in fillings {
+            if path.chars().all(is_plain) {
+                line = line.replace(placeholder, &path);
+                continue;
+            }
+            for quote in ['"', '\''] {
+                line = line.replace(&format!("{quote}{placeholder}{quote}"), placeholder);
+            }
+            line = line.replace(placeholder, &format!(r#""${variable}""#));
+            variables.push((variable.to_owned(), path));
+        }
+        Self { variables, ..Self::by_shell(&line) }
+    }
+
+    /// `line` as it stands, run by `sh`.
+    pub fn by_shell(line: &str) -> Self {
+        Self { words: ["sh", "-c", line].map(String::from).into(), variables: Vec::new() }
     }
 
     pub fn command(&self) -> std::process::Command {
         let mut command = std::process::Command::new(&self.words[0]);
-        command.args(&self.words[1..]).envs(self.input.iter().map(|path| (VARIABLE, path)));
+        command.args(&self.words[1..]).envs(self.variables.iter().cloned());
         command
     }
 }
@@ -44,8 +67,8 @@ impl CommandLine {
 /// Whether `line` is started without a shell.
 pub(crate) fn is_direct(line: &str) -> bool {
     let program = line.split_whitespace().next().unwrap_or_default();
-    let is_bare = line.replace(PLACEHOLDER, "").chars().all(|c| c == ' ' || is_plain(c));
-    is_bare && program.contains('/') && !program.contains('=')
+    let bare = line.replace(INPUT, "").replace(OUTPUT, "");
+    bare.chars().all(|c| c == ' ' || is_plain(c)) && program.contains('/') && !program.contains('=')
 }
 
 fn is_plain(c: char) -> bool {
@@ -58,7 +81,7 @@ mod tests {
 
     #[test]
     fn a_path_stays_one_word_whatever_it_holds_and_however_it_is_quoted() {
-        for path in ["/plain/a.txt", "/my files/it's; $(false) \"a\" *.txt"] {
+        for path in ["/plain/a.txt", "/my files/it's; $(false) \"a\" {output} *.txt"] {
             for line in [
                 "/usr/bin/printf %s {input}",
                 "printf %s {input}",
@@ -66,7 +89,8 @@ mod tests {
                 "printf %s '{input}' | cat",
                 "sh -c 'printf %s {input}'",
             ] {
-                let printed = CommandLine::new(line, Some(Path::new(path))).command().output();
+                let files = Files { input: Some(Path::new(path)), output: None };
+                let printed = CommandLine::new(line, files).command().output();
                 assert_eq!(printed.unwrap().stdout, path.as_bytes(), "{line}");
             }
         }

@@ -1,5 +1,6 @@
 //! A solver spec, bound to the program that runs it.
 
+use tourlab_builds::Variables;
 use tourlab_probe::emulation;
 use tourlab_protocol::{AUTO, SolverCard};
 
@@ -91,6 +92,21 @@ impl<'a> Contender<'a> {
     /// Whether it is a program that was built from its side's revision.
     pub(crate) fn is_in_tree(&self) -> bool {
         self.build.tree.is_some() && self.build.program(&self.choice.spec).is_some()
+    }
+
+    /// Whether it is a user's own program: one that their project names, or a command.
+    pub(crate) fn is_users_own(&self) -> bool {
+        self.is_in_tree() || self.workload().is_some() && !self.is_foreign()
+    }
+
+    /// The variables that keep it within its side's copy, if it has one.
+    pub(crate) fn variables(&self) -> Variables {
+        let tree = self.build.tree.as_ref().filter(|_| self.is_in_tree());
+        tree.map(|tree| tree.variables.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn prepare(&self) -> Option<&str> {
+        self.workload()?.prepare.as_deref()
     }
 
     /// For a command, how much of a run's time any command would take.

@@ -52,24 +52,31 @@ fn cross_check_counts(trials: &mut [(&str, &mut Trial)]) {
 
 /// Without a check, all that shows the new side's output to be right is that the old side's is the same.
 pub(crate) fn hold_to_same_output(old: &Trial, new: &mut Trial) {
-    if (old.status, new.status) != (Status::Solved, Status::Solved) || old.text == new.text {
+    if (old.status, new.status) != (Status::Solved, Status::Solved) {
         return;
     }
-    let [mut was, mut is] = [old, &*new].map(|it| it.text.split_inclusive(|&byte| byte == b'\n'));
-    let mut number = 1;
-    let (was, is) = loop {
-        match (was.next(), is.next()) {
-            (was, is) if was == is => number += 1,
-            differing => break differing,
-        }
-    };
+    let printed = first_difference(&old.text, &new.text).map(|line| ("its output", line));
+    let written = first_difference(&old.written, &new.written).map(|line| ("its {output}", line));
+    if let Some((what, line)) = written.or(printed) {
+        let flaw = format!(
+            "{what} differs from the old side's: {line}; if both may be right, give it a check"
+        );
+        *new = Trial::without_answer(Status::Wrong, flaw);
+    }
+}
+
+fn first_difference(old: &[u8], new: &[u8]) -> Option<String> {
+    let [mut was, mut is] = [old, new].map(|text| text.split_inclusive(|&byte| byte == b'\n'));
     let shown =
         |line: Option<&[u8]>| line.map_or("absent".to_owned(), |it| format!("{:?}", excerpt(it)));
-    let flaw = format!(
-        "its output differs from the old side's: line {number} is {}, and was {}; if both may be \
-         right, give it a check",
-        shown(is),
-        shown(was)
-    );
-    *new = Trial::without_answer(Status::Wrong, flaw);
+    let mut number = 1;
+    loop {
+        match (was.next(), is.next()) {
+            (None, None) => return None,
+            (was, is) if was == is => number += 1,
+            (was, is) => {
+                return Some(format!("line {number} is {}, and was {}", shown(is), shown(was)));
+            }
+        }
+    }
 }

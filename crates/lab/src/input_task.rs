@@ -3,13 +3,11 @@
 use std::any::Any;
 use std::path::{Path, PathBuf};
 
+use tourlab_process::LONGEST_OUTPUT;
 use tourlab_protocol::input::{self, Input};
 use tourlab_protocol::{Claim, Fields};
 
 use crate::{Answer, Case, Flaw, Task};
-
-/// The most that a program may print for one solve.
-pub(crate) const LONGEST_OUTPUT: usize = 256 << 20;
 
 #[derive(Debug)]
 pub(crate) struct InputTask {

@@ -14,12 +14,13 @@ use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
-use tourlab_probe::counters::{self, Reading, Source};
+use tourlab_builds::{Variables, contents};
+use tourlab_probe::counters::{self, Counters, Reading, Source};
 use tourlab_probe::{child, cycles};
-use tourlab_process::{Fault, Process, last_words};
+use tourlab_process::{Fault, LONGEST_OUTPUT, Process, last_words};
 
-use crate::command_line::{CommandLine, is_direct};
-use crate::input_task::LONGEST_OUTPUT;
+use crate::command_line::{CommandLine, Files, is_direct};
+use crate::rehearsal::Leftovers;
 use crate::{Cores, stats, worker};
 
 /// The hidden verb by which the `tourlab` command becomes a launcher.
@@ -37,6 +38,29 @@ pub(crate) struct Launch {
     pub command: CommandLine,
     pub stdin: String,
     pub instrument: Instrument,
+    pub variables: Variables,
+    /// Runs before it, untimed.
+    pub prepare: Option<CommandLine>,
+    /// The folder of its `{output}`, which is emptied before it.
+    pub output_folder: Option<PathBuf>,
+    /// What is undone after it.
+    pub leftovers: Leftovers,
+}
+
+impl Launch {
+    /// One that is timed, and needs nothing before or after it.
+    pub fn of(command: CommandLine) -> Self {
+        let (stdin, variables, prepare, output_folder, leftovers) = Default::default();
+        Self {
+            command,
+            stdin,
+            instrument: Instrument::Clock,
+            variables,
+            prepare,
+            output_folder,
+            leftovers,
+        }
+    }
 }
 
 /// What watches a run. Either of the last two may run the command several times.
@@ -62,7 +86,9 @@ pub(crate) struct Launched {
 /// Starts a launcher whose commands run in `folder`, on `cores`.
 pub(crate) fn start(folder: &Path, cores: &[usize]) -> io::Result<Process> {
     let argv: Vec<OsString> = worker::argv(&std::env::current_exe()?, &[VERB.to_owned()]);
-    Process::spawn_with_descendants(&argv, folder, cores)
+    let mut command = std::process::Command::new(&argv[0]);
+    command.args(&argv[1..]).current_dir(folder);
+    Process::spawn_with_descendants(command, cores)
 }
 
 /// Has a running `launcher` make one run.
@@ -88,11 +114,7 @@ pub(crate) fn start_cost_ns(line: &str) -> u64 {
 
 fn time_starts(line: &str) -> Option<u64> {
     let mut launcher = start(Path::new("/"), Cores::quietest_first().take(1)).ok()?;
-    let launch = Launch {
-        command: CommandLine::new(line, None),
-        stdin: String::new(),
-        instrument: Instrument::Clock,
-    };
+    let launch = Launch::of(CommandLine::new(line, Files::default()));
     let mut times = Vec::new();
     for _ in 0..STARTS_TIMED {
         times.push(ask(&mut launcher, &launch, None).ok()?.wall_ns as f64);
@@ -109,7 +131,7 @@ pub fn serve() -> io::Result<()> {
     for line in io::stdin().lock().lines() {
         let launch: Launch = serde_json::from_str(&line?)?;
         let launched = match launch.instrument {
-            Instrument::Clock => streams.run(&launch),
+            Instrument::Clock => streams.run(&launch, None),
             Instrument::Counters => streams.count(&launch),
             Instrument::CycleEstimate { at_least_ns, start_cost_ns } => {
                 streams.estimate_cycles(&launch, at_least_ns, start_cost_ns)
@@ -145,19 +167,45 @@ impl Streams {
         Ok(Self { stdin: file()?, stdout: file()?, stderr: file()? })
     }
 
-    fn run(&self, launch: &Launch) -> io::Result<Launched> {
+    /// Makes one run from a clean start. Only the command itself is timed, or seen by `counters`.
+    fn run(&self, launch: &Launch, counters: Option<&Counters>) -> io::Result<Launched> {
+        let before = launch.leftovers.before_run();
+        if let Some(folder) = &launch.output_folder {
+            contents::remove(folder)?;
+            std::fs::create_dir(folder)?;
+        }
+        let prepared =
+            launch.prepare.as_ref().map(|it| self.run_command(it, launch)).transpose()?;
+        let launched = match prepared.and_then(|prepared| prepared.failure) {
+            Some(failure) => Launched {
+                failure: Some(format!("its `prepare` {failure}")),
+                ..Launched::default()
+            },
+            None => {
+                counters.inspect(|it| it.enable());
+                let launched = self.run_command(&launch.command, launch);
+                counters.inspect(|it| it.disable());
+                launched?
+            }
+        };
+        before.restore()?;
+        Ok(launched)
+    }
+
+    fn run_command(&self, line: &CommandLine, launch: &Launch) -> io::Result<Launched> {
         for mut file in [&self.stdin, &self.stdout, &self.stderr] {
             file.set_len(0).and_then(|()| file.rewind())?;
         }
         (&self.stdin).write_all(launch.stdin.as_bytes()).and_then(|()| (&self.stdin).rewind())?;
-        let mut command = launch.command.command();
+        let mut command = line.command();
+        launch.variables.apply(&mut command);
         command.stdin(self.stdin.try_clone()?);
         command.stdout(self.stdout.try_clone()?).stderr(self.stderr.try_clone()?);
 
         let finished = match child::run(&mut command) {
             Ok(finished) => finished,
             Err(cause) => {
-                let failure = format!("could not start {}: {cause}", launch.command.words[0]);
+                let failure = format!("could not start {}: {cause}", line.words[0]);
                 return Ok(Launched { failure: Some(failure), ..Launched::default() });
             }
         };
@@ -179,9 +227,7 @@ impl Streams {
     fn count(&self, launch: &Launch) -> io::Result<Launched> {
         let mut last = Ok(Launched::default());
         let mut readings = counters::count_exactly(&mut |counters| {
-            counters.enable();
-            last = self.run(launch);
-            counters.disable();
+            last = self.run(launch, Some(counters));
             1
         });
         let mut launched = last?;
@@ -199,7 +245,7 @@ impl Streams {
     ) -> io::Result<Launched> {
         let mut last = Ok(Launched::default());
         let estimate = cycles::estimate(at_least_ns, &mut || {
-            last = self.run(launch);
+            last = self.run(launch, None);
             let mut accounts = last.iter().flat_map(|launched| &launched.counters);
             let cpu_ns =
                 accounts.find(|it| it.event == "task-clock").and_then(|it| it.value).unwrap_or(0);

@@ -16,6 +16,13 @@ impl Side {
         if number.is_multiple_of(2) { [Self::Old, Self::New] } else { [Self::New, Self::Old] }
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Old => "old",
+            Self::New => "new",
+        }
+    }
+
     pub fn other(self) -> Self {
         match self {
             Self::Old => Self::New,

@@ -28,6 +28,8 @@ pub struct Trial {
     pub answer: Answer,
     /// The answer as it came: the reply's line, or for a project's own input the output alone.
     pub text: Vec<u8>,
+    /// What a command wrote to `{output}`.
+    pub(crate) written: Vec<u8>,
     pub(crate) peak_rss_bytes: Option<u64>,
     /// How long an `exec:` solver took to reply, by the lab's clock.
     pub(crate) elapsed: Option<Elapsed>,

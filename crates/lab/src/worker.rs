@@ -13,7 +13,7 @@ use tourlab_protocol::{Hello, PROTOCOL};
 
 use crate::fresh_copy::FreshCopy;
 use crate::{Error, Result};
-use tourlab_builds::{Linkable, hex};
+use tourlab_builds::{CachedBuild, Linkable, hex};
 use tourlab_process::{Fault, Process};
 
 /// Words to put before a worker's command, such as an emulator's.
@@ -34,8 +34,8 @@ pub struct Worker {
     pub(crate) linkable: Result<Linkable, String>,
     /// For a worker that was built for ARM64 on another processor, the words that run it.
     pub(crate) emulated_by: Option<Vec<OsString>>,
-    /// While this is open, no other run removes the worker from the cache.
-    pub(crate) hold_in_cache: Option<Arc<File>>,
+    /// Its place in the cache and the record of its build, if tourlab built it.
+    pub(crate) cached: Option<Arc<CachedBuild>>,
 }
 
 impl Worker {
@@ -67,7 +67,7 @@ impl Worker {
             build_id: build_id(program),
             linkable: Linkable::beside(program),
             emulated_by,
-            hold_in_cache: None,
+            cached: None,
         })
     }
 

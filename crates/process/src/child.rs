@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -58,15 +57,9 @@ impl Process {
         Self::start(command, cores, None)
     }
 
-    /// Starts someone else's program in `folder`. The processes and daemons that it starts end with it.
-    pub fn spawn_with_descendants(
-        argv: &[OsString],
-        folder: &Path,
-        cores: &[usize],
-    ) -> io::Result<Self> {
+    /// Starts someone else's program. The processes and daemons that it starts end with it.
+    pub fn spawn_with_descendants(mut command: Command, cores: &[usize]) -> io::Result<Self> {
         let warden = Warden::start()?;
-        let mut command = Command::new(&argv[0]);
-        command.args(&argv[1..]).current_dir(folder);
         warden.admit_with_daemons(&mut command);
         Self::start(command, cores, Some(warden))
     }

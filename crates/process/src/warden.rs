@@ -5,17 +5,14 @@
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::buffer::spare_capacity;
-use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, setpgid};
-
-use crate::{Error, Result, interrupt};
 
 /// Descendants inherit this variable, so they can be found even after they leave the group.
 const MARK: &str = "TOURLAB_CHILD";
@@ -152,42 +149,6 @@ impl Drop for Warden {
         }
         let _ = self.shell.wait();
     }
-}
-
-/// Like [`Command::output`], for a long job such as a build: it ends at once on an interruption,
-/// and does not outlive the lab.
-pub fn output_of(command: &mut Command) -> Result<Output> {
-    output_within(command, &[], Duration::MAX)
-}
-
-/// [`output_of`] a job that reads `input`. It fails if it takes longer than `patience`.
-pub fn output_within(command: &mut Command, input: &[u8], patience: Duration) -> Result<Output> {
-    let program = command.get_program().to_owned();
-    let cannot_run =
-        |cause| Error::failure(format!("{} cannot be run: {cause}", program.display()));
-    // Unlike a pipe, a file need not be drained while the job runs.
-    let log = || io::Result::Ok(File::from(memfd_create("tourlab-log", MemfdFlags::CLOEXEC)?));
-    let (stdout, stderr, warden) = (log()?, log()?, Warden::start().map_err(cannot_run)?);
-    let mut stdin = log()?;
-    stdin.write_all(input).and_then(|()| stdin.rewind())?;
-    warden.admit(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?));
-    let mut child = command.spawn().map_err(cannot_run)?;
-    let (began, mut is_late) = (Instant::now(), false);
-    while child.try_wait()?.is_none() && interrupt::check().is_ok() && !is_late {
-        is_late = began.elapsed() > patience;
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    drop(warden);
-    let status = child.wait()?;
-    interrupt::check()?;
-    if is_late {
-        return Err(Error::failure(format!("it did not end within {patience:?}")));
-    }
-    let read = |mut log: File| {
-        let mut bytes = Vec::new();
-        log.rewind().and_then(|()| log.read_to_end(&mut bytes)).map(|_| bytes)
-    };
-    Ok(Output { status, stdout: read(stdout)?, stderr: read(stderr)? })
 }
 
 #[cfg(test)]

@@ -58,7 +58,7 @@ pub struct ComparisonRow {
     pub verdict: Verdict,
     /// What the ratio compares.
     pub basis: Basis,
-    /// How many pairs of fresh processes were timed.
+    /// How many pairs of fresh processes were timed. For an `identical` row, how many bore that out.
     pub pairs: usize,
     /// The ratio of nodes, over the seeds that both sides solve.
     pub nodes_ratio: Option<f64>,
@@ -113,8 +113,10 @@ pub struct Comparison {
     pub old: Side,
     /// The change.
     pub new: Side,
-    /// Whether the two are the same program, so that nothing was timed.
+    /// Whether the two are the same program, so that no ratio was worked out.
     pub identical: bool,
+    /// Whether the two were built from the very same files, and in the same way.
+    pub no_change: bool,
     /// The architecture whose simulated instructions were compared, in place of times.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
@@ -142,7 +144,7 @@ pub struct Comparison {
     pub regressions: Vec<String>,
     /// Each change for the better in time, heap or success, likewise.
     pub improvements: Vec<String>,
-    /// The solvers whose code changed, or may have, and that no case ran.
+    /// The solvers whose code changed, or may have, and that no case ran, and the removed inputs.
     pub not_run: Vec<String>,
     /// All that the verdict does not cover, and each weaker method that was used, as sentences.
     pub untested: Vec<String>,

@@ -55,6 +55,9 @@ pub struct Span {
     pub changes: Vec<String>,
     /// Whether it was split no further. Such spans follow each other without gap or overlap.
     pub is_step: bool,
+    /// Whether it reaches over steps in which a solver failed and so had no time, from the last commit
+    /// before the failure to the one that mended it.
+    pub is_bridge: bool,
     /// The verdicts.
     pub comparison: Comparison,
     /// The comparison's rows.
@@ -80,7 +83,7 @@ pub struct HistoryRow {
     pub old_success_rate: Option<f64>,
     pub new_success_rate: Option<f64>,
     pub regressed: bool,
-    /// The older commit. In `history.csv` that is the first parent, unless that does not build.
+    /// The older commit. In `history.csv` that is the first parent, unless that does not build or fails.
     pub base: String,
     /// How many commits the row covers.
     pub commits: usize,
@@ -97,6 +100,14 @@ impl History {
         steps
     }
 
+    /// The steps and the bridges, in the order of their last commits.
+    pub fn steps_and_bridges(&self) -> Vec<&Span> {
+        let mut spans: Vec<_> =
+            self.spans.iter().filter(|span| span.is_step || span.is_bridge).collect();
+        spans.sort_by_key(|span| (span.to, span.is_bridge));
+        spans
+    }
+
     /// Whether no commit within `span` is left to try, so that it tells of its last commit alone
     /// or of that together with some that do not build.
     pub fn is_narrowest(&self, span: &Span) -> bool {
@@ -111,10 +122,13 @@ impl History {
         (before, steps.last().map_or(0, |step| self.commits.len() - 1 - step.to))
     }
 
-    /// The files that store it. `history.csv` has the steps of one commit, and `spans.csv` the others.
+    /// The files that store it. `history.csv` has the steps of one commit and the bridges, and
+    /// `spans.csv` the longer steps.
     pub fn to_files(&self) -> Result<Vec<OutFile>, RecordError> {
-        let (single, longer): (Vec<_>, Vec<_>) =
-            self.steps().into_iter().partition(|step| self.is_narrowest(step));
+        let (single, longer): (Vec<_>, Vec<_>) = self
+            .steps_and_bridges()
+            .into_iter()
+            .partition(|it| it.is_bridge || self.is_narrowest(it));
         Ok(vec![
             OutFile::json(HISTORY_FILE, self)?,
             OutFile::csv("history.csv", &self.rows_of(&single))?,

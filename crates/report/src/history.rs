@@ -56,13 +56,19 @@ fn titled(limits: Vec<Block>) -> Vec<Block> {
 }
 
 fn changed_steps(history: &History) -> Vec<&Span> {
-    history.steps().into_iter().filter(|step| !step.changes.is_empty()).collect()
+    history.steps_and_bridges().into_iter().filter(|step| !step.changes.is_empty()).collect()
 }
 
 /// The commit that a step ends on, and any before it that share the blame since they do not build.
 fn name(history: &History, step: &Span) -> String {
     let last = commit_and_subject(&history.commits[step.to]);
     match step.to - step.from - 1 {
+        _ if step.is_bridge => {
+            format!(
+                "{last}, against {}, before the failure",
+                commit_and_subject(&history.commits[step.from])
+            )
+        }
         0 => last,
         others => format!("{last} (or the {} before it)", plural(others, "commit")),
     }
@@ -118,9 +124,10 @@ fn findings(history: &History) -> Vec<Block> {
 }
 
 fn steps(history: &History) -> Vec<Block> {
-    let table = Table::new(history.steps().into_iter().map(|step| {
+    let table = Table::new(history.steps_and_bridges().into_iter().map(|step| {
+        let across = if step.is_bridge { ", across the failure" } else { "" };
         vec![
-            words("Up to", Cell::new(commit_and_subject(&history.commits[step.to]))),
+            words("Up to", Cell::new(commit_and_subject(&history.commits[step.to]) + across)),
             figure("Commits", Cell::new((step.to - step.from).to_string())),
             words("Verdict", verdict(step)),
         ]
@@ -187,10 +194,14 @@ fn limits(history: &History) -> Vec<Block> {
         let why = shortened(first.failure.as_deref().unwrap_or_default(), 500);
         limits.push(format!("Skipped, since they do not build: {names}. The first says: {why}"));
     }
-    if let Some(step) = steps.iter().find(|step| !step.comparison.faults.is_empty()) {
+    let bridges: Vec<_> = history.spans.iter().filter(|span| span.is_bridge).collect();
+    let is_bridged =
+        |step: &Span| bridges.iter().any(|it| it.from <= step.from && step.to <= it.to);
+    if let Some(step) =
+        steps.iter().find(|step| !step.comparison.faults.is_empty() && !is_bridged(step))
+    {
         limits.push(format!(
-            "A solver that fails has no time, so a change of speed is not seen from {} until it is \
-             mended. Gate the commits on either side of that stretch against each other.",
+            "A solver that fails has no time, and no commit mends {}, so a change of speed is not seen there.",
             commit_and_subject(&history.commits[step.to])
         ));
     }

@@ -44,7 +44,7 @@ impl CodeChange {
         if !old.is_linked_like(new) {
             return Self::Shared;
         }
-        match (Program::read(&old.object), Program::read(&new.object)) {
+        match (Program::read(old), Program::read(new)) {
             (Ok(old), Ok(new)) => compare_programs(&old, &new, &registry::lists_of(hello)),
             (Err(why), _) | (_, Err(why)) => Self::Unknown(why),
         }

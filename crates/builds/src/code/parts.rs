@@ -1,17 +1,30 @@
 //! An object file as a graph of functions and constants.
 
 use std::ops::Range;
-use std::path::Path;
 
 use object::elf::{SHF_EXECINSTR, SHF_MERGE, SHF_STRINGS, SHF_WRITE, SectionFlags};
 use object::read::elf::{ElfFile64, ElfSection64, SectionHeader};
 use object::{Object, ObjectSection, ObjectSymbol, Relocation, RelocationFlags, RelocationTarget};
 use object::{SymbolKind, SymbolSection};
 
+use crate::linkable::Linkable;
+
 type Failure = Box<dyn std::error::Error>;
 
 /// The loader runs what sections of these names point to, before and after `main`.
 const RUN_BY_LOADER: [&str; 5] = [".preinit_array", ".init", ".fini", ".ctors", ".dtors"];
+/// The linker, or the few static parts of the C library, define these alike for every program.
+const DEFINED_FOR_ALL: [&str; 9] = [
+    "",
+    "_GLOBAL_OFFSET_TABLE_",
+    "__dso_handle",
+    "atexit",
+    "fstat64",
+    "fstatat64",
+    "lstat64",
+    "pthread_atfork",
+    "stat64",
+];
 /// A panic's `Location` is a pointer to a file name, its length, and then a line and a column.
 const LOCATION_BYTES: usize = 24;
 const LINE_AND_COLUMN: Range<usize> = 16..24;
@@ -61,14 +74,26 @@ pub(super) enum Target {
     /// A string or number from a pool that all of a crate's functions share. Only this entry
     /// counts, and not its place among the others.
     Pooled(Vec<u8>),
-    /// A symbol of the C library.
+    /// A symbol that is defined elsewhere.
     External(Vec<u8>),
 }
 
 impl Program {
-    pub fn read(object: &Path) -> Result<Self, String> {
-        let parse = || Self::parse(&std::fs::read(object)?);
-        parse().map_err(|cause| format!("an object file cannot be read: {cause}"))
+    /// Fails if the object refers to code or data that is neither in it nor in a shared library, such
+    /// as a section that the linker gathers. A change there could not be seen.
+    pub fn read(linkable: &Linkable) -> Result<Self, String> {
+        let parse = || Self::parse(&std::fs::read(&linkable.object)?);
+        let program = parse().map_err(|cause| format!("an object file cannot be read: {cause}"))?;
+        for reference in program.parts.iter().flat_map(|part| &part.references) {
+            if let Target::External(name) = &reference.target
+                && !linkable.dynamic.imports.contains(name)
+                && !DEFINED_FOR_ALL.iter().any(|known| known.as_bytes() == name)
+            {
+                let name = String::from_utf8_lossy(name);
+                return Err(format!("{name} is defined by the linker or by another file"));
+            }
+        }
+        Ok(program)
     }
 
     fn parse(bytes: &[u8]) -> Result<Self, Failure> {

@@ -116,7 +116,7 @@ impl History {
     }
 
     fn exit(&self, history: &records::History) -> Result<Exit> {
-        let steps = history.steps();
+        let steps = history.steps_and_bridges();
         let has_compared =
             |step: &&Span| step.rows.iter().any(|row| row.low.or(row.high).is_some());
         let is_open =

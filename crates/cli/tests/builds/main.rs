@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod evidence;
 mod harness;
 mod programs;
 mod surroundings;

@@ -34,6 +34,7 @@ fn an_output_that_changes_while_it_is_timed_is_wrong() {
         "later.sh",
         "echo >>runs; if [ $(wc -l <runs) -gt 12 ]; then echo 2; else echo 1; fi",
     );
+    scratch.write("runs", "");
     compare(&scratch, "'run:echo 1' 'run:sh later.sh'").exits(1).says("differs from run to run");
 }
 

@@ -78,6 +78,26 @@ fn the_commit_that_changed_an_output_is_named() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_slow_fix_is_compared_with_the_last_commit_that_was_right() {
+    for check in ["", "check = 'grep -q right'\n"] {
+        let repo = Repository::new(&format!("{}{check}", crate::ONE_SCRIPT));
+        let mut commits = Vec::new();
+        for script in ["echo right", "echo wrong", "echo wrong; :", "sleep 0.05; echo right"] {
+            repo.put_script("repo/it", script);
+            commits.push(repo.commit(&format!("change-{}", commits.len())));
+        }
+        let ran = repo.in_repo(&format!("history HEAD~3..HEAD {QUICK} --out ../run"));
+        ran.exits(3).says("before the failure: - it on no-input is slower");
+        let row = repo.rows("run/history.csv").pop().unwrap();
+        assert_eq!(
+            [&row["base"], &row["commit"], &row["verdict"]],
+            [&commits[0], &commits[3], "slower"]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_history_is_not_resumed_under_another_check() {
     let repo = Repository::new(&format!("{}check = 'sh check.sh'\n", crate::ONE_SCRIPT));
     repo.put("repo/check.sh", "true");

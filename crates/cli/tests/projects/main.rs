@@ -7,7 +7,11 @@ mod arm64;
 mod commands;
 mod example;
 mod history;
+mod hooks;
+mod reuse;
 mod revisions;
+mod separation;
+mod state;
 
 use std::process::Command;
 
@@ -15,6 +19,7 @@ use common::{Ran, Row, Scratch};
 
 /// The gate's first look is enough for the gross changes of these tests.
 const QUICK: &str = "--no-profile --runs 1 --max-time 0s";
+const SLOW: &str = "sleep 0.05";
 const ONE_SCRIPT: &str = "[[command]]\nname = 'it'\nrun = './it'\n";
 
 /// A repository in `repo`. The cache and the runs lie beside it.
@@ -42,6 +47,11 @@ impl Repository {
         repository.put_script("repo/it", lines);
         repository.commit("first");
         repository
+    }
+
+    fn put(&self, name: &str, contents: &str) -> &Self {
+        self.0.put(name, contents);
+        self
     }
 
     fn git(&self, line: &str) -> String {

@@ -3,9 +3,7 @@
 use std::fs;
 
 use crate::common::git;
-use crate::{ONE_SCRIPT, QUICK, Repository};
-
-const SLOW: &str = "sleep 0.05";
+use crate::{ONE_SCRIPT, QUICK, Repository, SLOW};
 
 #[test]
 #[ignore = "needs git"]
@@ -200,27 +198,6 @@ fn a_build_that_reads_an_edited_file_from_the_checkout_is_refused() {
         for _ in 0..2 {
             repo.gate().exits(2).says("the build of HEAD reads source from your checkout");
         }
-    }
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_build_or_a_program_that_could_not_be_watched_is_named() {
-    let repo = Repository::new("");
-    // Each lap opens two files, since the kernel merges an event with an equal one before it.
-    let flood = format!(
-        "laps=$(cat /proc/sys/fs/inotify/max_queued_events)
-         while [ $((laps -= 1)) -gt 0 ]; do : <{0}/it; : <{0}/tourlab.toml; done",
-        repo.path("repo").display()
-    );
-    repo.put("repo/tourlab.toml", &format!("build = './it'\n{ONE_SCRIPT}"));
-    repo.put_script("repo/it", &flood);
-    repo.commit("first");
-    repo.put_script("repo/it", ":");
-    // The second run finds the build in the cache.
-    for _ in 0..2 {
-        repo.gate().exits(0).says("not known whether the build").says("not known whether it reads");
-        assert!(repo.read("run/summary.md").contains("overflowed"));
     }
 }
 

@@ -33,6 +33,12 @@ impl<'a> Pairing<'a> {
         self.solvers.new.label()
     }
 
+    /// Whether both sides are programs of their revisions, and are started by the same command line.
+    pub fn runs_same_line(&self) -> bool {
+        let lines = self.solvers.map(|solver| solver.program.as_ref().map(|program| &program.line));
+        self.solvers.both(Contender::is_in_tree) && lines.old == lines.new
+    }
+
     /// Whether `case` is meant for both sides, and at least one of them takes it.
     pub fn meets_on(&self, case: &Case) -> bool {
         self.solvers.both(|solver| solver.runs(case))
@@ -50,6 +56,8 @@ pub(super) struct Cell<'a> {
     pub layout_allowance: f64,
     /// Whether the solver is the same machine code on both sides. Nothing below is then filled in.
     pub is_identical: bool,
+    /// How many measured pairs bore that out.
+    backing_pairs: usize,
     pub checked: Checked,
     /// Absent when there is nothing fair to time.
     pub plan: Option<Plan>,
@@ -76,6 +84,7 @@ impl<'a> Cell<'a> {
             thresholds,
             layout_allowance: 0.0,
             is_identical: false,
+            backing_pairs: 0,
             checked: Checked::default(),
             plan: None,
             has_failed_timing: false,
@@ -86,7 +95,8 @@ impl<'a> Cell<'a> {
 
     /// The same cell, once it has proved to be the same program on both sides.
     pub fn into_identical(self) -> Self {
-        Self { is_identical: true, checked: Checked::default(), ..self }
+        let backing_pairs = self.checked.runs.len();
+        Self { is_identical: true, backing_pairs, checked: Checked::default(), ..self }
     }
 
     /// What its ratio is held to.
@@ -134,6 +144,15 @@ impl<'a> Cell<'a> {
         Ok(())
     }
 
+    /// Likewise, but goes on even if the solver ignores its seed, since its time or its memory may still
+    /// differ from run to run.
+    pub fn repeat_runs(&mut self, runs: usize) -> Result<()> {
+        let is_fixed = std::mem::take(&mut self.checked.is_fixed);
+        let checked = self.check(runs);
+        self.checked.is_fixed = is_fixed;
+        checked
+    }
+
     /// How the new side has dropped the case altogether, if it has.
     pub fn dropped(&self) -> Option<&'static str> {
         let Sides { old, new } = &self.pairing.solvers;
@@ -150,6 +169,7 @@ impl<'a> Cell<'a> {
         if self.is_identical {
             [row.ratio, row.low, row.high, row.heap_ratio] = [Some(1.0); 4];
             (row.verdict, row.basis) = (Verdict::Unchanged, Basis::Identical);
+            row.pairs = self.backing_pairs;
             row.note = "the same machine code on both sides".to_owned();
             return row;
         }

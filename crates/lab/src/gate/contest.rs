@@ -1,5 +1,7 @@
 //! Who is compared with whom, and the order of the gate's steps.
 
+use std::sync::Arc;
+
 use tourlab_protocol::AUTO;
 use tourlab_records::{
     self as records, Comparison, Presence, Profile, Records, ResultRow, SolverVerdict, Status,
@@ -7,16 +9,19 @@ use tourlab_records::{
 
 use super::cell::{Cell, Pairing};
 use super::layouts::Layouts;
-use super::same_program::{self, Sameness};
 use super::sampling::Sampler;
+use super::separation::{Run, Separation};
 use super::sequential::Design;
 use super::sessions::{Processes, Sessions};
 use super::settings::band_of;
 use super::success::SuccessTest;
-use super::{Settings, explain, heap, instructions, live_files, remarks, rollup, seeds};
+use super::{Settings, explain, heap, instructions, remarks, rollup, same_program, seeds};
 use crate::cores::Cores;
+use crate::input_task::file_of;
+use crate::rehearsal::Rehearsal;
 use crate::roster::counterpart;
-use crate::sides::Sides;
+use crate::session::rehearsal_of;
+use crate::sides::{Side, Sides};
 use crate::stats::CONFIDENCE;
 use crate::{Build, Case, Contender, Error, Progress, Result, Suite, Worker};
 use tourlab_builds::{CodeChange, differences};
@@ -32,6 +37,15 @@ pub struct Contest<'a> {
     takes_shortcut: bool,
     /// What is known before anything runs.
     pub(super) opening: Comparison,
+}
+
+/// Whether a user's program is the same on both sides.
+enum Sameness {
+    Same,
+    /// It differs, or may.
+    Other,
+    /// It opens no file of either revision, so whatever runs was not built from them.
+    Elsewhere,
 }
 
 /// What a run of the gate gives.
@@ -61,6 +75,7 @@ impl<'a> Contest<'a> {
         let mut opening = opening(old, new);
         let builds = Sides { old: old.1, new: new.1 };
         opening.build_differences = differences(&builds.old.info, &builds.new.info);
+        remarks::add_for_revisions(builds, suite, &mut opening);
 
         let mut pairings = Vec::new();
         for solver in roster {
@@ -122,6 +137,24 @@ impl<'a> Contest<'a> {
         spared.map(|pairing| pairing.label().to_owned()).collect()
     }
 
+    /// Fails unless each side runs its own program. The gate does this first, and a caller may do it
+    /// before it spends any time on measuring.
+    pub fn refuse_shared_files(&self, suite: &Suite) -> Result<()> {
+        let separation = Separation::of(self.builds);
+        separation.check_builds()?;
+        for case in &suite.cases {
+            for Pairing { solvers, .. } in self.pairings.iter().filter(|it| it.meets_on(case)) {
+                let runs = solvers.map(|solver| Run {
+                    name: solver.label(),
+                    line: solver.program.as_ref().map_or("", |program| &program.line),
+                    input: file_of(case),
+                });
+                separation.check_runs(runs, rehearsals_of(solvers, case)?.map(|it| &**it))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Runs the gate, and adds its comparison and its profiles to `records`.
     pub fn run_into(
         &self,
@@ -151,6 +184,7 @@ impl<'a> Contest<'a> {
         settings: &Settings,
         progress: &dyn Progress,
     ) -> Result<Findings> {
+        self.refuse_shared_files(suite)?;
         let cores = Cores::quietest_first();
         let mut cells = self.cells(suite, settings, &cores);
         let mut comparison = self.opening.clone();
@@ -209,35 +243,62 @@ impl<'a> Contest<'a> {
         untested: &mut Vec<String>,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let changed = cells.iter().filter(|cell| !cell.is_identical).count();
-        if changed > 0 {
-            progress.stage("checking both sides", changed);
+        let needs_check = |cell: &Cell| {
+            !cell.is_identical || cell.pairing.solvers.either(Contender::is_users_own)
+        };
+        let to_check = cells.iter().filter(|cell| needs_check(cell)).count();
+        if to_check > 0 {
+            progress.stage("checking both sides", to_check);
         }
         for mut cell in std::mem::take(cells) {
-            if cell.is_identical {
+            if !needs_check(&cell) {
                 cells.push(cell);
                 continue;
             }
-            let seeds = suite.runs_of(cell.case) as usize;
-            for remark in live_files::refuse_use_of(&cell)? {
-                if !untested.contains(&remark) {
-                    untested.push(remark);
-                }
-            }
-            let sameness = same_program::check_and_watch(&mut cell, seeds)?;
+            let sameness = self.sameness(&cell, untested)?;
+            cell.is_identical = false;
+            cell.check(suite.runs_of(cell.case) as usize)?;
             progress.step(&cell.name());
             match sameness {
-                Sameness::Same if self.takes_shortcut => cells.push(cell.into_identical()),
-                Sameness::Elsewhere if self.takes_shortcut => untested.push(format!(
+                Sameness::Elsewhere if !cell.checked.has_fault() => untested.push(format!(
                     "{} was not compared: it opens no file of its revision, so both sides ran the \
                      same program. Start it by a path within the project, such as ./NAME.",
                     cell.name()
                 )),
                 _ if cell.checked.is_unsupported() => {}
+                Sameness::Same if same_program::is_borne_out(&mut cell)? => {
+                    cells.push(cell.into_identical())
+                }
                 _ => cells.push(cell),
             }
         }
         Ok(())
+    }
+
+    /// What the rehearsals of a user's own program show.
+    fn sameness(&self, cell: &Cell, untested: &mut Vec<String>) -> Result<Sameness> {
+        let solvers = &cell.pairing.solvers;
+        let rehearsals = rehearsals_of(solvers, cell.case)?;
+        let (rehearsals, builds) = (rehearsals.map(|it| &**it), solvers.map(|solver| solver.build));
+        let gap = rehearsals.old.gap.as_ref().or(rehearsals.new.gap.as_ref());
+        let remark = gap.map(|gap| remarks::not_seen_whole(cell.pairing.label(), gap));
+        untested.extend(remark.filter(|remark| !untested.contains(remark)));
+
+        let is_same = if cell.pairing.runs_same_line() {
+            if !Side::BOTH
+                .iter()
+                .any(|&side| same_program::uses_own_files(builds[side], rehearsals[side]))
+            {
+                return Ok(Sameness::Elsewhere);
+            }
+            self.takes_shortcut && same_program::found_the_same(builds, rehearsals)
+        } else {
+            cell.is_identical
+                && Side::BOTH
+                    .iter()
+                    .all(|&side| same_program::is_all_code(builds[side], rehearsals[side]))
+        };
+        Ok(if is_same { Sameness::Same } else { Sameness::Other })
     }
 
     /// Whether the two sides are the same program, and not only the same in all that ran.
@@ -249,7 +310,9 @@ impl<'a> Contest<'a> {
 
     fn is_identical(&self, pairing: &Pairing, case: &Case) -> bool {
         if pairing.solvers.either(Contender::is_outside) {
-            return self.takes_shortcut && same_program::is_same_tree(pairing);
+            let homes =
+                pairing.solvers.map(|solver| solver.build.tree.as_ref().map(|tree| &tree.home));
+            return self.takes_shortcut && pairing.runs_same_line() && homes.old == homes.new;
         }
         let Some(code) = self.code.as_ref().filter(|_| self.takes_shortcut) else { return false };
         match pairing.solvers.new.choice.name() {
@@ -278,6 +341,10 @@ impl<'a> Contest<'a> {
         }
         cells
     }
+}
+
+fn rehearsals_of(solvers: &Sides<Contender>, case: &Case) -> Result<Sides<Arc<Rehearsal>>> {
+    Ok(Sides { old: rehearsal_of(&solvers.old, case)?, new: rehearsal_of(&solvers.new, case)? })
 }
 
 /// Why `solver` is no product of the `build` that is being compared, if it is not.

@@ -62,10 +62,7 @@ pub(super) fn confirm_change(cell: &mut Cell) -> Result<()> {
     if is_chancy && rise(checked, threshold).or(fall(checked, threshold)).is_some() {
         let seeds = SEEDS_TO_CONFIRM.min(seeds::affordable(checked, seeds::MOST_NS_FOR_A_CELL));
         // A command is given no seed, but a garbage collector's peak differs from run to run.
-        let is_fixed = checked.is_fixed;
-        cell.checked.is_fixed &= !cell.checked.weighs_resident_set;
-        cell.check(seeds)?;
-        cell.checked.is_fixed |= is_fixed && cell.checked.weighs_resident_set;
+        if checked.weighs_resident_set { cell.repeat_runs(seeds)? } else { cell.check(seeds)? }
     }
     Ok(())
 }

@@ -4,8 +4,8 @@
 //! machine code is the same on both sides. Each of the others goes through these steps:
 //!
 //! 1. `check` runs both sides in full, and `seeds` runs more seeds where the search changed.
-//!    `same_program` watches meanwhile whether a project's program is the same on both sides,
-//!    and `live_files` refuses one that reaches past its copy into the checkout.
+//!    For a user's own program, `separation` first refuses sides that share a file, and
+//!    `same_program` says whether the two are the same.
 //! 2. `heap` compares their peak heaps, and `success` the runs that only one side solves.
 //! 3. `plan` decides what a timed sample is, and `pair` times one in two fresh processes.
 //! 4. `sampling` asks for pairs, each round in new `layouts`, until `sequential` has a verdict.
@@ -22,9 +22,9 @@ mod check;
 mod contest;
 mod explain;
 mod heap;
+mod installed_copies;
 mod instructions;
 mod layouts;
-mod live_files;
 mod mean;
 mod pair;
 mod plan;
@@ -33,6 +33,7 @@ mod rollup;
 mod same_program;
 mod sampling;
 mod seeds;
+mod separation;
 mod sequential;
 mod sessions;
 mod settings;

@@ -7,8 +7,10 @@ use wildmatch::WildMatch;
 use super::cell::Cell;
 use super::layouts::Layouts;
 use super::{Contest, Settings, heap};
-use crate::Suite;
+use crate::input_task::file_of;
+use crate::sides::Sides;
 use crate::thresholds::ThresholdRule;
+use crate::{Build, Suite};
 use tourlab_builds::CodeChange;
 
 const MOST_NAMED: usize = 8;
@@ -44,6 +46,51 @@ pub(super) fn add(
     comparison.untested.splice(0..0, untested);
     add_coverage(contest, suite, settings, cells, comparison);
     comparison.advice = advice(cells, comparison);
+}
+
+/// What the two revisions show before anything runs: whether they differ at all, and in which inputs.
+pub(super) fn add_for_revisions(builds: Sides<&Build>, suite: &Suite, comparison: &mut Comparison) {
+    let removed = builds.old.own_inputs.difference(&builds.new.own_inputs);
+    let removed = distinct(removed.map(|(_, input)| input.clone()));
+    if !removed.is_empty() {
+        comparison.untested.push(format!(
+            "Not compared, since the new side has removed the input: {}.",
+            list(&removed)
+        ));
+        comparison.not_run.extend(removed);
+    }
+    let gaps = [builds.old, builds.new]
+        .into_iter()
+        .flat_map(Build::records)
+        .filter_map(|it| it.gap.as_ref());
+    comparison.untested.extend(distinct(gaps.map(|gap| not_seen_whole("the build", gap))));
+
+    let Some(revisions) = builds.map(|build| build.revision.as_ref()).transpose() else { return };
+    comparison.no_change =
+        revisions.old.has_files_of(revisions.new) && comparison.build_differences.is_empty();
+    let Some(users) = &builds.new.users else { return };
+    let mut edited = Vec::new();
+    for case in &suite.cases {
+        let within = file_of(case).and_then(|file| users.within_checkout(file));
+        if within.is_some_and(|it| {
+            revisions.old.has(it) && !revisions.old.agrees_with(revisions.new, it)
+        }) {
+            edited.push(case.id.clone());
+        }
+    }
+    if !edited.is_empty() {
+        let edited = list(&edited);
+        comparison.untested.push(format!(
+            "Both sides get the working tree's inputs, so the edit to {edited} was not compared."
+        ));
+    }
+}
+
+/// Says that a trace of `what` has a `gap`.
+pub(super) fn not_seen_whole(what: &str, gap: &str) -> String {
+    format!(
+        "tourlab could not see all the files that {what} uses, and so took no shortcut, but the sides may share one: {gap}."
+    )
 }
 
 /// Likewise for a comparison by instructions.

@@ -1,41 +1,149 @@
-//! Whether a project's program is the same on both sides, going by the files that it opens.
+//! Whether a user's program is the same on both sides.
+//!
+//! The proof is that the two rehearsals could not have told their copies apart. Whatever it does not
+//! understand counts as a difference. A measurement must then bear it out.
 
-use tourlab_builds::Watch;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use super::cell::{Cell, Pairing};
-use crate::Result;
+use tourlab_builds::harmless::is_python_cache;
+use tourlab_builds::{Tree, are_same_names, differ_only_in_debug_information};
+use tourlab_process::trace::{Footprint, Stamp, Use};
 
-pub(super) enum Sameness {
-    Same,
-    /// It differs, or may.
-    Other,
-    /// It opens no file of either revision, so whatever runs was not built from them.
-    Elsewhere,
+use super::cell::Cell;
+use super::heap;
+use crate::rehearsal::Rehearsal;
+use crate::sides::Sides;
+use crate::{Build, Result};
+
+/// Equal programs are seen to agree this closely even on a busy machine, given a few tries.
+const MOST_DISAGREEMENT: f64 = 1.1;
+const MOST_PAIRS_TO_AGREE: usize = 8;
+/// The time that it takes to start a process varies by this much.
+const JITTER_OF_A_START_NS: f64 = 200e3;
+
+/// Whether the program took any file that comes from its revision.
+pub(super) fn uses_own_files(build: &Build, rehearsal: &Rehearsal) -> bool {
+    let mut taken = rehearsal.footprint.files.iter().filter(|(_, used)| used.takes_contents());
+    rehearsal.gap.is_some()
+        || taken.any(|(path, _)| build.holds(path) || build.product(path).is_some())
 }
 
-/// Whether both sides run the same line in the same built copy, which needs no watching.
-pub(super) fn is_same_tree(pairing: &Pairing) -> bool {
-    let roots = pairing.solvers.map(|solver| solver.build.tree.as_ref().map(|tree| &tree.root));
-    runs_same_line(pairing) && roots.old == roots.new
+/// Whether a worker's machine code is all that there is to it. It may also read its own file.
+pub(super) fn is_all_code(build: &Build, rehearsal: &Rehearsal) -> bool {
+    let mut read = rehearsal.footprint.files.iter().filter(|(_, used)| used.is_read);
+    rehearsal.gap.is_none()
+        && !read.any(|(path, _)| build.holds(path) || build.product(path).is_some())
 }
 
-/// Checks the cell on so many `seeds`, and sees meanwhile what its programs open.
-pub(super) fn check_and_watch(cell: &mut Cell, seeds: usize) -> Result<Sameness> {
-    let trees = cell.pairing.solvers.map(|solver| solver.build.tree.as_ref()).transpose();
-    let trees = trees.filter(|_| runs_same_line(cell.pairing));
-    let watches = trees.and_then(|trees| trees.map(|&tree| Watch::start(tree).ok()).transpose());
-    cell.check(seeds)?;
-    let Some(watches) = watches.filter(|_| !cell.checked.has_fault()) else {
-        return Ok(Sameness::Other);
+/// Whether two runs of one command line found the same at every path that they came to.
+pub(super) fn found_the_same(builds: Sides<&Build>, rehearsals: Sides<&Rehearsal>) -> bool {
+    let Some(trees) = builds.map(|build| build.tree.as_ref()).transpose() else { return false };
+    if trees.old.home == trees.new.home {
+        return true;
+    }
+    // A run that takes another course than the rehearsal may look for a file that only one side has.
+    let revisions = builds.map(|build| build.revision.as_ref()).transpose();
+    let has_other_files = revisions.is_some_and(|it| !it.old.paths().eq(it.new.paths()));
+    if has_other_files || rehearsals.either(|rehearsal| rehearsal.gap.is_some()) {
+        return false;
+    }
+    let found = Sides::from_fn(|side| found_by(&rehearsals[side].footprint, trees[side]));
+    let links = Sides::from_fn(|side| links_of(&rehearsals[side].footprint, trees[side]));
+    links.old == links.new
+        && found.old.keys().eq(found.new.keys())
+        && found.old.values().zip(found.new.values()).all(|(old, new)| are_alike(old, new))
+}
+
+/// Whether the measured times and memory bear out that the sides are the same. A run that is held up
+/// can make them seem not to, so they get several pairs in which to agree.
+pub(super) fn is_borne_out(cell: &mut Cell) -> Result<bool> {
+    let jitter_ns = if cell.checked.weighs_resident_set { JITTER_OF_A_START_NS } else { 0.0 };
+    loop {
+        let checked = &cell.checked;
+        if checked.has_fault() || checked.search_differs {
+            return Ok(false);
+        }
+        let least = Sides::from_fn(|side| {
+            checked.runs.iter().map(|runs| runs[side].time_ns).fold(f64::MAX, f64::min)
+        });
+        let do_times_agree =
+            least.larger() <= least.old.min(least.new) * MOST_DISAGREEMENT + jitter_ns;
+        if do_times_agree && heap::rise(checked, cell.thresholds.heap).is_none() {
+            return Ok(true);
+        }
+        if checked.runs.len() >= MOST_PAIRS_TO_AGREE {
+            return Ok(false);
+        }
+        cell.repeat_runs(checked.runs.len() + 1)?;
+    }
+}
+
+/// A path that a run came to, and what it did there.
+struct Found {
+    path: PathBuf,
+    used: Use,
+}
+
+/// What a run found, by names that are the same on both sides. What it made itself is left out.
+fn found_by(footprint: &Footprint, tree: &Tree) -> BTreeMap<PathBuf, Found> {
+    let mut found = BTreeMap::new();
+    for (path, used) in &footprint.files {
+        let is_own_work = used.change.is_some() && !used.takes_contents();
+        let is_on_the_way = tree.home.starts_with(path);
+        if is_own_work || is_on_the_way && used.listing.is_none() || is_python_cache(path) {
+            continue;
+        }
+        let mut used = used.clone();
+        // Python looks at a module's date only to see whether its compiled form will do.
+        used.is_read |= path.extension().is_some_and(|ending| ending == "py");
+        found.insert(name_of(path, tree), Found { path: path.clone(), used });
+    }
+    found
+}
+
+fn links_of(footprint: &Footprint, tree: &Tree) -> Vec<[PathBuf; 2]> {
+    let links = footprint.links.iter().filter(|(link, _)| !is_python_cache(link));
+    let is_own_work =
+        |target: &PathBuf| footprint.files.get(target).is_some_and(|it| it.change.is_some());
+    let links = links.filter(|(_, target)| !is_own_work(target));
+    let mut links: Vec<_> =
+        links.map(|(link, target)| [name_of(link, tree), name_of(target, tree)]).collect();
+    links.sort();
+    links
+}
+
+fn name_of(path: &Path, tree: &Tree) -> PathBuf {
+    tree.relative(path).unwrap_or_else(|| path.to_owned())
+}
+
+fn are_alike(old: &Found, new: &Found) -> bool {
+    let same_listing = match (&old.used.listing, &new.used.listing) {
+        (Some(old), Some(new)) => are_same_names(old, new),
+        (old, new) => old == new,
     };
-    Ok(match (watches.old.finish(), watches.new.finish()) {
-        (Ok(old), Ok(new)) if old.is_empty() && new.is_empty() => Sameness::Elsewhere,
-        (Ok(old), Ok(new)) if old.is_same_as(&new) => Sameness::Same,
-        _ => Sameness::Other,
-    })
+    match (&old.used.found, &new.used.found) {
+        (Stamp::File { .. }, Stamp::File { .. }) if old.path != new.path => {
+            are_files_alike(old, new)
+        }
+        (old, new) => old == new && same_listing,
+    }
 }
 
-fn runs_same_line(pairing: &Pairing) -> bool {
-    let lines = pairing.solvers.map(|solver| solver.program.as_ref().map(|it| it.line.clone()));
-    pairing.solvers.both(|solver| solver.is_in_tree()) && lines.old == lines.new
+/// A file that is only looked at may have been looked at for its date, which no two copies share.
+fn are_files_alike(old: &Found, new: &Found) -> bool {
+    let modes = [old, new].map(|it| it.path.metadata().map(|found| found.permissions()).ok());
+    if !old.used.takes_contents() || !new.used.takes_contents() || modes[0] != modes[1] {
+        return false;
+    }
+    let (Ok(old_bytes), Ok(new_bytes)) = (fs::read(&old.path), fs::read(&new.path)) else {
+        return false;
+    };
+    // A program that opens its own file can read any part of it. The dynamic linker opens libraries.
+    let is_library =
+        old.path.file_name().is_some_and(|name| name.to_string_lossy().contains(".so"));
+    let is_only_loaded = is_library || !old.used.is_read && !new.used.is_read;
+    old_bytes == new_bytes
+        || is_only_loaded && differ_only_in_debug_information(&old_bytes, &new_bytes)
 }

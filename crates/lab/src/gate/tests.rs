@@ -165,7 +165,7 @@ fn worker() -> Worker {
         build_id: None,
         linkable: Err(String::new()),
         emulated_by: None,
-        hold_in_cache: None,
+        cached: None,
     }
 }
 

@@ -147,6 +147,7 @@ impl Commits for Gated<'_> {
             to,
             changes: changes_in(&comparison),
             is_step: false,
+            is_bridge: false,
             comparison,
             rows,
             functions,

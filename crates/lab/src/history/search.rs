@@ -2,8 +2,10 @@
 //!
 //! The range is first cut into several steps, since a slowdown and a later speed-up can cancel, and
 //! a comparison of the two ends would then show neither. Each step in which the gate finds a change
-//! is halved until that change lies in one commit.
+//! is halved until that change lies in one commit. A solver has no time while it fails, so the commit
+//! that mends it is also compared with the last one at which it worked.
 
+use tourlab_records::ComparisonRow;
 use tourlab_records::history::{History, Span};
 
 use crate::Result;
@@ -29,7 +31,10 @@ impl Search<'_> {
     /// Covers the range in steps of at most `longest` commits, or more where some do not build. The
     /// comparisons that the history already holds are not made again.
     pub fn run(&mut self, longest: usize) -> Result<()> {
-        self.history.spans.iter_mut().for_each(|span| span.is_step = false);
+        self.history
+            .spans
+            .iter_mut()
+            .for_each(|span| (span.is_step, span.is_bridge) = (false, false));
         let last = self.history.commits.len() - 1;
         let Some(mut from) = self.first_that_builds(0..=last)? else { return Ok(()) };
         let steps = last.div_ceil(longest);
@@ -39,7 +44,37 @@ impl Search<'_> {
                 from = to;
             }
         }
+        let steps: Vec<_> = self.history.steps().into_iter().cloned().collect();
+        for (number, step) in steps.iter().enumerate() {
+            if !step.comparison.faults.is_empty() && !step.changes.is_empty() {
+                self.bridge(step, &steps[number + 1..])?;
+            }
+        }
         Ok(())
+    }
+
+    /// Compares the commit before the `failing` step with each `later` one that may have mended it,
+    /// until every case that lost its time has one again.
+    fn bridge(&mut self, failing: &Span, later: &[Span]) -> Result<()> {
+        let mut untimed: Vec<_> = failing.rows.iter().filter(|row| row.ratio.is_none()).collect();
+        for step in later.iter().filter(|step| !step.changes.is_empty()) {
+            // Without a check, the output that is right again differs from the wrong one.
+            let may_mend =
+                !step.comparison.old_faults.is_empty() || !step.comparison.faults.is_empty();
+            if untimed.is_empty() || !may_mend {
+                continue;
+            }
+            let across = self.span(failing.from, step.to)?;
+            let across = &mut self.history.spans[across];
+            let before = untimed.len();
+            untimed.retain(|lost| {
+                let is_same =
+                    |row: &&ComparisonRow| (&row.case, &row.solver) == (&lost.case, &lost.solver);
+                across.rows.iter().find(is_same).is_none_or(|row| row.ratio.is_none())
+            });
+            across.is_bridge = untimed.len() < before;
+        }
+        self.commits.save(self.history)
     }
 
     /// Marks the steps between two commits, and returns whether any of them holds a change.

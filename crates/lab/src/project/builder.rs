@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tourlab_builds::{
-    BuildSettings, Builder, Checkout, Commit, CrossToolchain, Found, Revision, Tree, WorkerCrate,
+    BuildSettings, Builder, Checkout, Commit, CrossToolchain, Found, Revision, Tree, TreeRecipe,
+    WorkerCrate,
 };
 
 use tourlab_probe::callgrind::Simulator;
 use tourlab_probe::{Gap, emulation};
 
 use super::file::{self, ProgramEntry, Recipe, WorkerEntry};
-use super::{FILE, Project};
+use super::{FILE, Project, inputs};
 use crate::input::decode;
 use crate::{Build, Error, Progress, Result, Worker};
 
@@ -67,14 +68,17 @@ impl<'a> ProjectBuilder<'a> {
     /// A check runs in the user's own folder, unless its program is one that `build` makes. The copy
     /// in that folder may then be stale or missing, so it runs in a build of the working tree.
     pub fn build_checks(&mut self, progress: &dyn Progress) -> Result<()> {
-        let Some(command) = &self.project.file.recipe.build else { return Ok(()) };
-        let source = self.builder.working_tree();
+        let (recipe, source) =
+            (&self.project.file.recipe, &self.builder.users_files().working_tree);
+        if recipe.build.is_none() {
+            return Ok(());
+        }
         for workload in self.project.workloads.values().chain(&self.project.worker_workload) {
             let Some(checker) = &workload.checker else { continue };
             let first_word = checker.line.split_whitespace().next().unwrap_or_default();
             let program = self.within.join(first_word.trim_start_matches("./"));
             if first_word.contains('/') && program.is_relative() && !source.tracks(&program) {
-                let tree = self.builder.tree(source, &self.within, Some(command), progress)?;
+                let tree = self.tree(source, recipe, progress)?;
                 if tree.root.join(&program).exists() {
                     checker.built_in.get_or_init(|| tree.root.join(&self.within));
                     self.tree_of_checks = Some(tree);
@@ -86,7 +90,12 @@ impl<'a> ProjectBuilder<'a> {
 
     /// The files as they were when this was made, uncommitted edits included.
     pub fn working_tree(&self, settings: &BuildSettings, progress: &dyn Progress) -> Result<Build> {
-        self.build(self.builder.working_tree(), &self.project.file.recipe, settings, progress)
+        self.build(
+            &self.builder.users_files().working_tree,
+            &self.project.file.recipe,
+            settings,
+            progress,
+        )
     }
 
     /// A commit, built and run as its own `tourlab.toml` says, since a change to that is a change to
@@ -106,13 +115,13 @@ impl<'a> ProjectBuilder<'a> {
             if self.project.is_tourlab() || folder == self.within {
                 return Found::absent(format!("{} has no worker to build", revision.label));
             }
-            revision.borrow(&folder, self.builder.working_tree());
+            revision.borrow(&folder, &self.builder.users_files().working_tree);
             borrowed = Some(format!("borrowed={}", folder.display()));
         }
         let is_removed =
             |entry: &mut ProgramEntry| self.project.file.recipe.program(&entry.name).is_none();
         let removed = recipe.programs.extract_if(.., is_removed).map(|entry| entry.name).collect();
-        let mut build = self.build(&revision, &recipe, settings, progress)?;
+        let mut build = self.build(&Arc::new(revision), &recipe, settings, progress)?;
         build.removed_programs = removed;
         build.info.flags.extend(borrowed);
         Ok(Found::Present(build))
@@ -146,18 +155,38 @@ impl<'a> ProjectBuilder<'a> {
         Ok(own)
     }
 
+    fn tree(&self, revision: &Revision, recipe: &Recipe, progress: &dyn Progress) -> Result<Tree> {
+        let programs = recipe.programs.iter().chain(&self.project.loose);
+        let mut lines = recipe.build.iter().chain(programs.map(|program| &program.line));
+        let recipe = TreeRecipe {
+            within: &self.within,
+            command: recipe.build.as_deref(),
+            names_target_folder: lines.any(|line| line.contains("CARGO_TARGET_DIR")),
+        };
+        self.builder.tree(revision, &recipe, progress)
+    }
+
     fn build(
         &self,
-        revision: &Revision,
+        revision: &Arc<Revision>,
         recipe: &Recipe,
         settings: &BuildSettings,
         progress: &dyn Progress,
     ) -> Result<Build> {
-        let mut build = Build { info: self.builder.describe(revision), ..Build::default() };
+        let mut build = Build {
+            info: self.builder.describe(revision),
+            revision: Some(Arc::clone(revision)),
+            users: Some(self.builder.users_files().clone()),
+            shared: self.project.shared.clone(),
+            ..Build::default()
+        };
+        for (program, glob) in recipe.globs() {
+            let ids = inputs::matches_in(revision, &self.within, glob);
+            build.own_inputs.extend(ids.into_iter().map(|id| (program.to_owned(), id)));
+        }
         let has_programs = !recipe.programs.is_empty() || !self.project.loose.is_empty();
         if has_programs && self.emulator.is_none() {
-            let tree =
-                self.builder.tree(revision, &self.within, recipe.build.as_deref(), progress)?;
+            let tree = self.tree(revision, recipe, progress)?;
             let own = recipe.programs.iter().map(|entry| (entry, &self.within));
             for (entry, folder) in
                 own.chain(self.project.loose.iter().map(|entry| (entry, &self.here)))
@@ -165,7 +194,7 @@ impl<'a> ProjectBuilder<'a> {
                 build.programs.push(self.project.program(entry, &tree.root.join(folder)));
             }
             build.info.flags.extend(recipe.build.iter().map(|command| format!("build={command}")));
-            (build.tree, build.checkout) = (Some(tree), Some(self.builder.root().to_owned()));
+            build.tree = Some(tree);
         }
         match &recipe.worker {
             Some(entry) => self.add_worker(&mut build, revision, entry, settings, progress)?,
@@ -201,12 +230,12 @@ impl<'a> ProjectBuilder<'a> {
                 format!("{} is the name of a program, and of a solver in the worker", twin.name);
             return Err(Error::BadInput(cause).within(FILE));
         }
-        worker.hold_in_cache = Some(Arc::new(built.hold));
+        build.built_in = Some(built.cached.record.built_in.clone());
+        worker.cached = Some(built.cached);
         build.info.flags.extend(built.flags);
         build.set_worker(worker);
         build.worker_workload.clone_from(&self.project.worker_workload);
         build.source_root = self.builder.source_of(revision).map(Path::to_owned);
-        build.built_in = Some(built.built_in);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::built::Kind;
-use crate::command_line::PLACEHOLDER;
+use crate::command_line::{INPUT, OUTPUT};
 use crate::input::{MAX_RUNS, Source, parse_rise, within};
 use crate::thresholds::ThresholdRule;
 use crate::{Error, Result};
@@ -21,6 +21,7 @@ pub(super) struct ProjectFile {
     pub timeout: Option<Duration>,
     pub threads: Option<usize>,
     pub rules: Vec<ThresholdRule>,
+    pub shared: Vec<String>,
 }
 
 /// What to build, and what to run.
@@ -39,6 +40,7 @@ pub(super) struct ProgramEntry {
     /// Absent for an `exec:` program that takes the cases of suites.
     pub inputs: Option<Vec<String>>,
     pub check: Option<String>,
+    pub prepare: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -62,6 +64,8 @@ struct Tables {
     runs: Option<Spanned<u32>>,
     timeout: Option<Spanned<String>>,
     threads: Option<Spanned<usize>>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    shared: Option<Vec<String>>,
     #[serde(default, rename = "command")]
     commands: Vec<Spanned<CommandTable>>,
     #[serde(default, rename = "solver")]
@@ -76,6 +80,7 @@ struct Tables {
 struct CommandTable {
     name: String,
     run: String,
+    prepare: Option<String>,
     #[serde(default, deserialize_with = "one_or_more")]
     inputs: Option<Vec<String>>,
     check: Option<String>,
@@ -121,6 +126,13 @@ impl Recipe {
         self.programs.is_empty() && self.worker.is_none()
     }
 
+    /// Each program's name and globs. The worker's has no name.
+    pub fn globs(&self) -> impl Iterator<Item = (&str, &String)> {
+        let programs = self.programs.iter().map(|it| (&*it.name, &it.inputs));
+        let all = programs.chain(self.worker.iter().map(|worker| ("", &worker.inputs)));
+        all.flat_map(|(name, globs)| globs.iter().flatten().map(move |glob| (name, glob)))
+    }
+
     pub fn program(&self, name: &str) -> Option<&ProgramEntry> {
         self.programs.iter().find(|program| program.name == name)
     }
@@ -130,7 +142,7 @@ impl ProgramEntry {
     /// The first way in which its keys do not fit together.
     pub fn flaw(&self) -> Option<&'static str> {
         let has_files = self.inputs.as_ref().is_some_and(|globs| !globs.is_empty());
-        let names_input = self.line.contains(PLACEHOLDER);
+        let names_input = self.line.contains(INPUT);
         match self.kind {
             _ if self.line.trim().is_empty() => Some("its command is empty"),
             Kind::Command if has_files && !names_input => {
@@ -143,16 +155,25 @@ impl ProgramEntry {
             Kind::Exec if self.inputs.is_none() && self.check.is_some() => Some(
                 "a check needs inputs; without them it gets a suite's cases, which tourlab checks",
             ),
-            _ => flaw_of_check(self.check.as_deref(), has_files),
+            Kind::Exec if self.line.contains(OUTPUT) => {
+                Some("a solver gives its output in a reply, and not as {output}")
+            }
+            _ if !has_files && self.prepare.as_ref().is_some_and(|it| it.contains(INPUT)) => {
+                Some("its prepare has {input}, and it has no inputs")
+            }
+            _ => flaw_of_check(self.check.as_deref(), has_files, self.line.contains(OUTPUT)),
         }
     }
 }
 
-fn flaw_of_check(check: Option<&str>, has_files: bool) -> Option<&'static str> {
+fn flaw_of_check(check: Option<&str>, has_files: bool, has_output: bool) -> Option<&'static str> {
     match check? {
         line if line.trim().is_empty() => Some("its check is empty"),
-        line if line.contains(PLACEHOLDER) && !has_files => {
+        line if line.contains(INPUT) && !has_files => {
             Some("its check has {input}, and it has no inputs")
+        }
+        line if line.contains(OUTPUT) && !has_output => {
+            Some("its check has {output}, and its command writes none")
         }
         _ => None,
     }
@@ -164,15 +185,20 @@ pub(super) fn parse(text: &str) -> Result<ProjectFile> {
     let mut entries = Vec::new();
     for table in tables.commands {
         let offset = table.span().start;
-        let CommandTable { name, run, inputs, check } = table.into_inner();
+        let CommandTable { name, run, prepare, inputs, check } = table.into_inner();
         let inputs = Some(inputs.unwrap_or_default());
-        entries
-            .push((offset, ProgramEntry { name, kind: Kind::Command, line: run, inputs, check }));
+        entries.push((
+            offset,
+            ProgramEntry { name, kind: Kind::Command, line: run, inputs, check, prepare },
+        ));
     }
     for table in tables.solvers {
         let offset = table.span().start;
         let SolverTable { name, exec, inputs, check } = table.into_inner();
-        entries.push((offset, ProgramEntry { name, kind: Kind::Exec, line: exec, inputs, check }));
+        entries.push((
+            offset,
+            ProgramEntry { name, kind: Kind::Exec, line: exec, inputs, check, prepare: None },
+        ));
     }
 
     let mut recipe = Recipe { build: tables.build, ..Recipe::default() };
@@ -196,6 +222,7 @@ pub(super) fn parse(text: &str) -> Result<ProjectFile> {
     Ok(ProjectFile {
         recipe,
         suite: tables.suite,
+        shared: tables.shared.unwrap_or_default(),
         runs: tables
             .runs
             .map(|it| source.at(&it, |&runs| within("runs", runs, MAX_RUNS)))
@@ -220,7 +247,7 @@ fn checked_worker(entry: &WorkerEntry) -> Result<WorkerEntry, String> {
         }
     }
     let has_files = entry.inputs.as_ref().is_some_and(|globs| !globs.is_empty());
-    match flaw_of_check(entry.check.as_deref(), has_files) {
+    match flaw_of_check(entry.check.as_deref(), has_files, false) {
         Some(flaw) => Err(format!("worker: {flaw}")),
         None => Ok(WorkerEntry { folder, ..entry.clone() }),
     }
@@ -262,6 +289,7 @@ mod tests {
             (&format!("{command}check = 'ok {{input}}'"), "line 1: a: its check has {input}"),
             (&command.repeat(2), "line 4: a: another command or solver has that name"),
             ("[[solver]]\nname = 'a'\nexec = 'a'\ncheck = 'ok'", "line 1: a: a check needs inputs"),
+            (&format!("{command}check = 'ok {{output}}'"), "line 1: a: its check has {output}"),
             ("[worker]\ncrate = '../other'", "line 1: crate must be a folder in or under"),
         ] {
             let error = parse(text).unwrap_err().to_string();

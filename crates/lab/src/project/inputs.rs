@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use glob::Pattern;
+use glob::{MatchOptions, Pattern};
+use tourlab_builds::Revision;
 
 use crate::built::Workload;
 use crate::checker::Checker;
@@ -31,6 +32,7 @@ impl Inputs {
         folder: &Path,
         globs: &[String],
         check: Option<&str>,
+        prepare: Option<&str>,
     ) -> Result<Arc<Workload>> {
         let mut own = Vec::new();
         for glob in globs {
@@ -42,7 +44,8 @@ impl Inputs {
         self.firsts.push(own[0].id.clone());
         let cases = own.iter().map(|case| case.id.clone()).collect();
         self.cases.extend(own.into_iter().filter(|case| self.ids.insert(case.id.clone())));
-        Ok(Arc::new(Workload { cases, checker: check.map(|line| Checker::new(line, folder)) }))
+        let checker = check.map(|line| Checker::new(line, folder));
+        Ok(Arc::new(Workload { cases, checker, prepare: prepare.map(String::from) }))
     }
 }
 
@@ -71,6 +74,21 @@ fn cases_of(folder: &Path, glob: &str) -> Result<Vec<Case>> {
         return Err(refuse(&format!("it matches no file under {}", folder.display())));
     }
     Ok(cases)
+}
+
+/// The ids of the files that `glob` matches in the subfolder `within` of `revision`.
+pub(super) fn matches_in(revision: &Revision, within: &Path, glob: &str) -> Vec<String> {
+    let glob = glob.trim_start_matches("./");
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    let pattern = Pattern::new(glob).unwrap_or_default();
+    let mut ids = Vec::new();
+    for path in revision.paths().filter_map(|path| path.strip_prefix(within).ok()) {
+        let is_match = path == Path::new(glob) || pattern.matches_path_with(path, options);
+        if is_match && !is_hidden_from(Path::new(glob), path) {
+            ids.push(path.to_string_lossy().into_owned());
+        }
+    }
+    ids
 }
 
 /// As in a shell, a name that begins with a dot is matched only by a part that does too. The glob

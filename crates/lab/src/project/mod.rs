@@ -22,6 +22,7 @@ use self::inputs::Inputs;
 use crate::built::{Kind, Program, Workload};
 use crate::checker::Checker;
 use crate::input::read_text;
+use crate::shared_files::SharedFiles;
 use crate::thresholds::ThresholdRule;
 use crate::{Build, Error, Result, SolverChoice, Suite};
 
@@ -47,6 +48,7 @@ pub struct Project {
     /// By the name of a program.
     workloads: HashMap<String, Arc<Workload>>,
     worker_workload: Option<Arc<Workload>>,
+    shared: SharedFiles,
 }
 
 impl Project {
@@ -69,18 +71,20 @@ impl Project {
         }
 
         let (folder, loose, inputs) = (folder.clone(), Vec::new(), Inputs::default());
-        let mut project =
-            Self { folder, file, loose, inputs, workloads: HashMap::new(), worker_workload: None };
+        let shared = SharedFiles::new(&file.shared, &folder).map_err(|error| error.within(FILE))?;
+        let (workloads, worker_workload) = (HashMap::new(), None);
+        let mut project = Self { folder, file, loose, inputs, workloads, worker_workload, shared };
         project.find_inputs().map_err(|error| error.within(FILE))?;
         Ok(project)
     }
 
-    /// Takes each `run:` spec among `specs` for a `[[command]]` with these `inputs` and this `check`.
+    /// Takes each `run:` spec among `specs` for a `[[command]]` with these keys.
     pub fn add_commands(
         &mut self,
         specs: &[String],
         inputs: &[String],
         check: Option<&str>,
+        prepare: Option<&str>,
     ) -> Result<()> {
         for choice in specs.iter().map(SolverChoice::new) {
             let Some(line) = choice.command_to_run() else { continue };
@@ -90,18 +94,19 @@ impl Project {
                 line: line.to_owned(),
                 inputs: Some(inputs.to_vec()),
                 check: check.map(String::from),
+                prepare: prepare.map(String::from),
             };
             if let Some(flaw) = entry.flaw() {
                 return Err(Error::bad_input(flaw).within(&choice.spec));
             }
             if !self.workloads.contains_key(&entry.name) {
-                let workload = self.inputs.add(&env::current_dir()?, inputs, check)?;
+                let workload = self.inputs.add(&env::current_dir()?, inputs, check, prepare)?;
                 self.workloads.insert(entry.name.clone(), workload);
                 self.loose.push(entry);
             }
         }
-        if self.loose.is_empty() && (!inputs.is_empty() || check.is_some()) {
-            return Err(Error::bad_input("--input and --check are for a run: command"));
+        if self.loose.is_empty() && (!inputs.is_empty() || check.or(prepare).is_some()) {
+            return Err(Error::bad_input("--input, --check and --prepare are for a run: command"));
         }
         Ok(())
     }
@@ -188,17 +193,20 @@ impl Project {
     /// Its `run:` commands as they are in the current folder, without any build.
     pub fn loose_commands(&self) -> Build {
         let programs = self.loose.iter().map(|entry| self.program(entry, Path::new(".")));
-        Build { programs: programs.collect(), ..Build::default() }
+        Build { programs: programs.collect(), shared: self.shared.clone(), ..Build::default() }
+    }
+
+    /// Whether there is any program that a revision could be built for.
+    pub fn names_a_program(&self) -> bool {
+        !self.file.recipe.is_empty() || !self.loose.is_empty()
     }
 
     /// Its checkout, unless there is none, or nothing in it to build.
     pub fn checkout(&self) -> Result<Found<Checkout>> {
         match Checkout::discover()? {
-            Found::Present(_) if self.file.recipe.is_empty() && self.loose.is_empty() => {
-                Found::absent(format!(
-                    "this git checkout is not one of tourlab, and has no {FILE} that names a program; tourlab init writes one"
-                ))
-            }
+            Found::Present(_) if !self.names_a_program() => Found::absent(format!(
+                "this git checkout is not one of tourlab, and has no {FILE} that names a program; tourlab init writes one"
+            )),
             found => Ok(found),
         }
     }
@@ -211,6 +219,7 @@ impl Project {
     /// Gives a saved build the inputs and checks of today. A program that is no longer named has none.
     pub(crate) fn equip(&self, build: &mut Build) {
         build.worker_workload.clone_from(&self.worker_workload);
+        build.shared = self.shared.clone();
         for program in &mut build.programs {
             program.workload = self.workloads.get(&program.name).cloned();
         }
@@ -230,11 +239,12 @@ impl Project {
         if let Some(worker) = self.file.recipe.worker.as_ref().filter(|_| !self.is_tourlab()) {
             let globs = worker.inputs.as_deref().unwrap_or_default();
             self.worker_workload =
-                Some(self.inputs.add(&self.folder, globs, worker.check.as_deref())?);
+                Some(self.inputs.add(&self.folder, globs, worker.check.as_deref(), None)?);
         }
         for entry in &self.file.recipe.programs {
             if let Some(globs) = &entry.inputs {
-                let workload = self.inputs.add(&self.folder, globs, entry.check.as_deref())?;
+                let (check, prepare) = (entry.check.as_deref(), entry.prepare.as_deref());
+                let workload = self.inputs.add(&self.folder, globs, check, prepare)?;
                 self.workloads.insert(entry.name.clone(), workload);
             }
         }

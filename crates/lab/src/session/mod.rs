@@ -1,8 +1,11 @@
 //! A conversation with one solver, in which every reply is checked and no fault is fatal.
 
 mod outside;
+mod rehearsing;
 
 use std::ffi::OsString;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use tourlab_probe::clock;
@@ -11,10 +14,13 @@ use tourlab_protocol::input::Output;
 use tourlab_protocol::{Claim, Measure, Pause, Reply, Request};
 use tourlab_records::Status;
 
+pub(crate) use self::rehearsing::rehearsal_of;
 use crate::built::Kind;
+use crate::command_line::CommandLine;
 use crate::fresh_copy::FreshCopy;
 use crate::input_task::file_of;
 use crate::outsider::{ALLOWED_FOR_START, Elapsed};
+use crate::rehearsal::Rehearsal;
 use crate::{Answer, Case, Contender, Flaw, Result, Trial, judge};
 
 /// How long past its timeout a solver may take to reply: time to read, check and print.
@@ -24,6 +30,9 @@ const PATIENCE_WITH_WRAPPER: Duration = Duration::from_secs(300);
 const LONGEST_WORKER_REPLY: usize = 1 << 30;
 /// An `exec:` solver's reply may be this much longer than its answer.
 const LONGEST_REPLY_WITHOUT_ANSWER: usize = 1 << 20;
+
+/// Instruments make several runs at once. Those that leave files would undo each other's work.
+static LEAVING_FILES: Mutex<()> = Mutex::new(());
 
 /// A solver's process, started when first needed and again after a fault.
 pub struct Session<'a> {
@@ -95,7 +104,7 @@ impl<'a> Session<'a> {
         let Some(checker) = contender.checker().filter(|_| trial.status == Status::Solved) else {
             return Ok(trial);
         };
-        let flaw = checker.flaw(file_of(case), &trial.text)?;
+        let flaw = checker.flaw(file_of(case), &trial)?;
         Ok(flaw.map_or(trial, |flaw| Trial::without_answer(Status::Wrong, flaw)))
     }
 
@@ -127,7 +136,7 @@ impl<'a> Session<'a> {
     }
 
     fn trade(&mut self, case: &Case, request: &Request) -> Result<Turn> {
-        let trial = match self.exchange(case, request) {
+        let trial = match self.exchange_tidily(case, request) {
             Ok(Turn::Done(trial)) if self.checks_at_once => {
                 return Ok(Turn::Done(Box::new(Self::check(self.contender, case, *trial)?)));
             }
@@ -143,21 +152,60 @@ impl<'a> Session<'a> {
         Ok(Turn::Done(Box::new(trial)))
     }
 
-    fn exchange(&mut self, case: &Case, request: &Request) -> Result<Turn, Fault> {
-        let program = self.contender.program.as_ref();
-        if let Some(program) =
-            program.filter(|it| it.kind == Kind::Command || request.measure.is_some())
-        {
-            return Ok(Turn::Done(Box::new(self.launch(program, case, request)?)));
+    /// Whatever a run leaves on disk is undone, so that the next run does the same work.
+    fn exchange_tidily(&mut self, case: &Case, request: &Request) -> Result<Turn, Fault> {
+        let rehearsal = rehearsal_of(self.contender, case).map_err(Fault::Lab)?;
+        let Some(program) = &self.contender.program else {
+            return self.exchange(case, request, None);
+        };
+        let leftovers = &rehearsal.leftovers;
+        let _alone = (!leftovers.is_empty())
+            .then(|| LEAVING_FILES.lock().unwrap_or_else(PoisonError::into_inner));
+        let before = leftovers.before_run();
+        if program.kind == Kind::Command || request.measure.is_some() {
+            let launched = self.launch(program, case, request, &rehearsal);
+            // The launcher tidies up by itself, unless it has been killed.
+            if launched.is_err() || self.process.is_none() {
+                self.process = None;
+                before.restore()?;
+            }
+            return Ok(Turn::Done(Box::new(launched?)));
         }
-        let (patience, is_exec) = (self.patience(request), program.is_some());
+        let mut turn = self.exchange(case, request, rehearsal.input_copy.as_deref());
+        self.end_request(&mut turn, &rehearsal);
+        match self.process {
+            Some(_) if rehearsal.input_copy.is_some() => leftovers.restore_originals()?,
+            Some(_) => {}
+            None => before.restore()?,
+        }
+        turn
+    }
+
+    /// An `exec:` program's files cannot be taken from under it. So one that would read back what it
+    /// has left is started afresh for each request.
+    fn end_request(&mut self, turn: &mut Result<Turn, Fault>, rehearsal: &Rehearsal) {
+        if !rehearsal.kept_state.is_empty() {
+            self.process = None;
+            if let Ok(Turn::Done(trial)) = turn {
+                trial.elapsed = trial.elapsed.map(Elapsed::including_start);
+            }
+        }
+    }
+
+    fn exchange(
+        &mut self,
+        case: &Case,
+        request: &Request,
+        input: Option<&Path>,
+    ) -> Result<Turn, Fault> {
+        let (patience, is_exec) = (self.patience(request), self.contender.is_outside());
         let longest = match is_exec {
             true => LONGEST_REPLY_WITHOUT_ANSWER + case.task.longest_answer(),
             false => LONGEST_WORKER_REPLY,
         };
         let (began_ns, line) = match self.paused_since_ns.take() {
             Some(began_ns) => (began_ns, b"\n".to_vec()),
-            None => self.line_of(case, request).map(|line| (clock::now_ns(), line))?,
+            None => self.line_of(case, request, input).map(|line| (clock::now_ns(), line))?,
         };
         let process = match self.process.take() {
             Some(process) => self.process.insert(process),
@@ -210,23 +258,22 @@ impl<'a> Session<'a> {
     fn start(&self) -> Result<Process, Fault> {
         match (&self.contender.program, self.contender.worker()) {
             (Some(program), _) => {
-                let argv = ["sh", "-c", &program.line].map(OsString::from);
-                Process::spawn_with_descendants(&argv, &program.folder, self.cores)
-                    .map_err(cannot_start)
+                let line = CommandLine::by_shell(&program.line);
+                let command = rehearsing::in_own_folder(self.contender, &line);
+                Process::spawn_with_descendants(command, self.cores).map_err(cannot_start)
             }
             (None, Some(worker)) => worker.start(self.copy, &self.wrapper, self.cores),
             (None, None) => Err(Fault::Broke("this side has no worker".to_owned())),
         }
     }
 
-    /// Only a worker is told which solver to run, and how to measure it.
-    fn line_of(&self, case: &Case, request: &Request) -> Result<Vec<u8>, Fault> {
-        let mut request = request.clone();
-        match self.contender.is_outside() {
-            true => request.measure = None,
-            false => request.solver = Some(self.contender.choice.spec.clone()),
-        }
-        let line = case.task.instance().and_then(|instance| request.to_line(&instance));
+    fn line_of(
+        &self,
+        case: &Case,
+        request: &Request,
+        input: Option<&Path>,
+    ) -> Result<Vec<u8>, Fault> {
+        let line = rehearsing::request_line(self.contender, case, request, input);
         line.map_err(|cause| Fault::Broke(cause.to_string()))
     }
 

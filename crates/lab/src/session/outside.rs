@@ -1,19 +1,21 @@
 //! Measuring a program that is no worker: an `exec:` solver, or a command.
 
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use tourlab_probe::clock;
-use tourlab_process::{Fault, Process};
+use tourlab_process::{Fault, LONGEST_OUTPUT, Process};
 use tourlab_protocol::{Audit, Batch, Claim, Measure, Reply, Request};
 use tourlab_records::Status;
 
 use super::Session;
 use crate::built::{Kind, Program};
-use crate::command_line::CommandLine;
+use crate::command_line::{CommandLine, Files, OUTPUT};
 use crate::input_task::file_of;
 use crate::launcher::{self, Instrument, Launch};
 use crate::outsider::Elapsed;
+use crate::rehearsal::Rehearsal;
 use crate::{Answer, Case, Result, Trial, judge};
 
 /// Trading lines with a quick `exec:` solver takes far longer than its solves, so a batch ends
@@ -21,8 +23,6 @@ use crate::{Answer, Case, Result, Trial, judge};
 const LONGEST_BATCH_NS: u64 = 20_000_000;
 /// How long a busy machine may keep every reply late.
 const LONGEST_HOLD_UP_NS: u64 = 200_000_000;
-/// A command's first run may read its files from the disk. In a longer run that hardly shows.
-const LONGEST_WARM_UP_NS: f64 = 1e9;
 
 impl Session<'_> {
     /// The lab carries out the measures that a worker would have.
@@ -30,12 +30,6 @@ impl Session<'_> {
         match request.measure.clone() {
             Some(Measure::Audited { at_least_ns }) => {
                 request.measure = None;
-                if self.contender.is_command() && self.process.is_none() {
-                    let first = self.ask(case, &request)?;
-                    if first.time_ns().is_none_or(|ns| ns > LONGEST_WARM_UP_NS) {
-                        return Ok(first);
-                    }
-                }
                 let mut trial =
                     self.repeat(case, &request, |batch| batch.time_ns >= at_least_ns)?;
                 if !self.contender.is_command() {
@@ -131,10 +125,23 @@ impl Session<'_> {
         program: &Program,
         case: &Case,
         request: &Request,
+        rehearsal: &Rehearsal,
     ) -> Result<Trial, Fault> {
+        let folder = program
+            .line
+            .contains(OUTPUT)
+            .then(|| tempfile::Builder::new().prefix("tourlab-").tempdir());
+        let folder = folder.transpose()?;
+        let output_file = folder.as_ref().map(|folder| folder.path().join("output"));
+        let input = rehearsal.input_copy.as_deref().or(file_of(case));
+        let files = Files { input, output: output_file.as_deref() };
         let mut launch = Launch {
-            command: CommandLine::new(&program.line, file_of(case)),
+            command: CommandLine::new(&program.line, files),
             stdin: String::new(),
+            variables: self.contender.variables(),
+            prepare: self.contender.prepare().map(|line| CommandLine::new(line, files)),
+            output_folder: folder.as_ref().map(|folder| folder.path().to_owned()),
+            leftovers: rehearsal.leftovers.clone(),
             instrument: match request.measure {
                 Some(Measure::Counters { .. }) => Instrument::Counters,
                 Some(Measure::EstimateCycles { at_least_ns, .. }) => Instrument::CycleEstimate {
@@ -147,7 +154,8 @@ impl Session<'_> {
         let wrapper = self.wrapper.iter().map(|word| word.to_string_lossy().into_owned());
         launch.command.words.splice(0..0, wrapper);
         if program.kind == Kind::Exec {
-            launch.stdin = String::from_utf8_lossy(&self.line_of(case, request)?).into_owned();
+            launch.stdin =
+                String::from_utf8_lossy(&self.line_of(case, request, input)?).into_owned();
         }
 
         let timeout = request.budget().timeout.filter(|_| request.measure.is_none());
@@ -177,9 +185,15 @@ impl Session<'_> {
             Kind::Exec => self.judge_line(case, request, output, launched.wall_ns)?,
             Kind::Command => {
                 let reply = self.reply_of_command(launched.wall_ns, launched.peak_rss_bytes);
-                let answer = Answer { digest: Answer::digest_of(&output), ..Answer::default() };
+                let written =
+                    output_file.as_deref().map(read_written).transpose()?.unwrap_or_default();
+                let [text, written] =
+                    [output, written].map(|it| with_usual_paths(it, files, file_of(case)));
+                let answer =
+                    Answer { digest: Answer::digest_of((&text, &written)), ..Answer::default() };
                 Trial {
-                    text: output,
+                    text,
+                    written,
                     ..judge(case, request.budget(), reply, Ok(answer), launched.wall_ns)
                 }
             }
@@ -199,4 +213,29 @@ impl Session<'_> {
         let audit = Audit { peak_rss_bytes: Some(peak_rss_bytes), ..Audit::default() };
         Reply { time_ns: Some(time_ns), audit: Some(audit), ..Reply::new(Claim::Solved) }
     }
+}
+
+/// What a command wrote to its `{output}`. A file that it never made counts as empty.
+fn read_written(file: &Path) -> Result<Vec<u8>, Fault> {
+    match file.metadata() {
+        Err(_) => Ok(Vec::new()),
+        Ok(found) if !found.is_file() => Err(Fault::Broke("its {output} is no file".to_owned())),
+        Ok(found) if found.len() > LONGEST_OUTPUT as u64 => Err(Fault::Broke(format!(
+            "it wrote more than the limit of {} MiB",
+            LONGEST_OUTPUT >> 20
+        ))),
+        Ok(_) => Ok(fs::read(file)?),
+    }
+}
+
+/// A program may repeat the paths that it was given, and those of temporary files differ from run
+/// to run. So they are replaced by the path of the user's `input`, and by `{output}`.
+fn with_usual_paths(mut text: Vec<u8>, given: Files, input: Option<&Path>) -> Vec<u8> {
+    for (given, usual) in [(given.input, input), (given.output, Some(Path::new(OUTPUT)))] {
+        if let Some((given, usual)) = given.zip(usual).filter(|(given, usual)| given != usual) {
+            let [given, usual] = [given, usual].map(|path| path.as_os_str().as_encoded_bytes());
+            text = bstr::ByteSlice::replace(&text[..], given, usual);
+        }
+    }
+    text
 }

@@ -128,10 +128,14 @@ fn regression(comparison: &Comparison, slower: &str) -> String {
 fn pass(comparison: &Comparison) -> (Tone, String) {
     let rows = &comparison.rows;
     if comparison.identical {
-        return (
-            Tone::Plain,
-            "Identical: both sides are the same code, so nothing was timed.".into(),
-        );
+        let headline = match (comparison.no_change, rows.iter().any(|row| row.pairs > 0)) {
+            (true, _) => "Identical: there is no change since the base.",
+            (false, true) => {
+                "Identical: both sides are the same code, and a run of each bore that out."
+            }
+            (false, false) => "Identical: both sides are the same code, so nothing was timed.",
+        };
+        return (Tone::Plain, headline.into());
     }
     if rows.iter().all(|row| row.basis == Basis::Identical) {
         return (

@@ -20,21 +20,31 @@ pub(crate) fn plots(history: &History, palette: &Palette) -> Result<Vec<Plot>, R
     let names: Vec<_> = places.map(name).collect();
 
     let mut points = Vec::new();
-    let mut chained: HashMap<&str, f64> = HashMap::new();
     let mut has_gap = false;
+    // Each solver's product of ratios at each commit that it has reached, and its latest one.
+    let mut products: HashMap<(&str, usize), f64> = HashMap::new();
+    let mut latest: HashMap<&str, f64> = HashMap::new();
     for (row, step) in steps.iter().enumerate() {
         for entry in &step.comparison.solvers {
             let solver = &*entry.solver;
-            let Some(ratio) = entry.ratio else {
-                has_gap |= chained.contains_key(solver);
+            if entry.ratio.is_some() && !latest.contains_key(solver) || row == 0 {
+                points.push((solver, Point::at(1.0, row as f64)));
+                products.insert((solver, step.from), 1.0);
+                latest.insert(solver, 1.0);
+            }
+            let mut bridges =
+                history.spans.iter().filter(|span| span.is_bridge && span.to == step.to);
+            let across = bridges.find_map(|bridge| {
+                let own = bridge.comparison.solvers.iter().find(|it| it.solver == solver)?;
+                Some(products.get(&(solver, bridge.from))? * own.ratio?)
+            });
+            let Some(product) = across.or(entry.ratio.map(|ratio| latest[solver] * ratio)) else {
+                has_gap |= latest.contains_key(solver);
                 continue;
             };
-            let product = chained.entry(solver).or_insert_with(|| {
-                points.push((solver, Point::at(1.0, row as f64)));
-                1.0
-            });
-            *product *= ratio;
-            points.push((solver, Point::at(*product, row as f64 + 1.0)));
+            products.insert((solver, step.to), product);
+            latest.insert(solver, product);
+            points.push((solver, Point::at(product, row as f64 + 1.0)));
         }
     }
 
@@ -44,8 +54,8 @@ pub(crate) fn plots(history: &History, palette: &Palette) -> Result<Vec<Plot>, R
          a geometric mean over the cases, so their noise adds up along the line.",
     );
     if has_gap {
-        caption +=
-            " A step without a point was not timed, and what it changed is missing below it.";
+        caption += " A step without a point was not timed. Unless a later commit was compared across it, what it \
+             changed is missing below it.";
     }
     draw_all([Chart {
         name: "history".into(),

@@ -67,6 +67,9 @@ impl Bench {
         let sides = self.prepare(&bench, &bar)?;
         self.sides.save(&sides.new.build, &bar)?;
         let (roster, contest) = self.line_up(&bench, &mut suite, &sides)?;
+        if let Some(contest) = &contest {
+            contest.refuse_shared_files(&suite)?;
+        }
         bench.label(&mut suite, &sides.new.build, &bar)?;
 
         let info = describe_run(&suite, &sides.new.build, &roster);

@@ -77,8 +77,8 @@ impl SideArgs {
             Some(Found::Absent(why)) if saved.is_some() && self.new_build.is_some() => {
                 return Err(why.within("--new-build needs a checkout"));
             }
-            // Whoever has just run `init` means a program of their own, so ours are of no use.
-            Some(Found::Absent(why)) if self.against.is_some() && bench.project.is_unfinished() => {
+            // In a repository of their own, or after `init`, the user does not mean tourlab's solvers.
+            Some(Found::Absent(why)) if self.wants_revision() && bench.is_in_other_project()? => {
                 return Err(why);
             }
             Some(Found::Absent(why)) if self.wants_revision() => {
@@ -152,7 +152,10 @@ impl SideArgs {
         let commit = match &self.against {
             Some(name) => Some(checkout.commit(name)?),
             None if self.has_build_settings() => None,
-            None => Some(checkout.merge_base()?),
+            None => match checkout.merge_base() {
+                Err(why @ Error::BadInput(_)) => return Ok(Old::Missing(why)),
+                found => Some(found?),
+            },
         };
         let (label, built) = match commit {
             Some(Found::Absent(why)) => return Ok(self.absent(why)),

@@ -1,0 +1,74 @@
+//! Keeping builds and programs from changing the user's checkout.
+
+use std::path::{Path, PathBuf};
+use std::process::Output;
+use std::sync::Arc;
+
+use tourlab_process::trace::{Change, Trace, resolve};
+use tourlab_process::{Error, Job, Result};
+
+use crate::checkout::Revision;
+use crate::harmless::{is_in_store, is_python_cache};
+
+/// The user's own files and repository.
+#[derive(Clone, Debug)]
+pub struct UsersFiles {
+    /// The top of the checkout.
+    pub root: PathBuf,
+    /// Its files as they were when the run began.
+    pub working_tree: Arc<Revision>,
+    /// The folder that holds its objects and branches.
+    pub(crate) repository: PathBuf,
+    /// tourlab's cache, which may lie in the checkout too.
+    pub cache: PathBuf,
+}
+
+impl UsersFiles {
+    /// `path` from the top of the checkout, if it lies there and belongs to no tool.
+    pub fn within_checkout<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let within = path.strip_prefix(&self.root).ok()?;
+        let temporary = resolve(&std::env::temp_dir());
+        let is_temporary = temporary.starts_with(&self.root)
+            && temporary != self.root
+            && path.starts_with(temporary);
+        let is_borrowed = path.starts_with(self.repository.join("objects"));
+        let is_of_tool =
+            path.starts_with(&self.cache) || is_in_store(path) || is_temporary || is_borrowed;
+        (!is_of_tool).then_some(within)
+    }
+
+    /// Whether a program may make `change` to `path`. It must leave alone all that git keeps.
+    pub fn may_be_changed_by_program(&self, path: &Path, change: Change) -> bool {
+        if path.starts_with(&self.repository) && !path.starts_with(&self.cache) {
+            // git renews the date of a borrowed object, where it would otherwise write it again.
+            return change == Change::Edit && path.starts_with(self.repository.join("objects"));
+        }
+        !self.within_checkout(path).is_some_and(|within| self.working_tree.tracks(within))
+    }
+
+    /// Runs the build of `revision`, and ends it before it can write in the checkout.
+    pub(crate) fn run_build(
+        &self,
+        job: Job,
+        trace: &mut Trace,
+        revision: &Revision,
+    ) -> Result<Output> {
+        let output =
+            trace.run(job, &mut |path, change| self.may_be_changed_by_build(path, change))?;
+        let Some(path) = &trace.refused else { return Ok(output) };
+        Err(Error::BadInput(format!(
+            "the build of {} was stopped before it could write {}, which is in your checkout and not in \
+             its own copy; have it work by relative paths, and commit that change first",
+            revision.label,
+            path.display()
+        )))
+    }
+
+    /// A build may leave nothing in the checkout but a log.
+    fn may_be_changed_by_build(&self, path: &Path, change: Change) -> bool {
+        let is_log = path.extension().is_some_and(|ending| ending == "log");
+        let is_ordinary = is_log || change == Change::Append || is_python_cache(path);
+        self.may_be_changed_by_program(path, change)
+            && (is_ordinary || self.within_checkout(path).is_none())
+    }
+}

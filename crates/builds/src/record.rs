@@ -1,0 +1,131 @@
+//! What a build took from outside its copy, and what it left there.
+//!
+//! A cached build is reused only while all of that is unchanged.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tourlab_process::trace::{Change, Footprint, Stamp, Use, names_in, resolve};
+
+use crate::contents::contents;
+use crate::digest::digest_of_file;
+use crate::harmless::{is_in_store, is_python_cache};
+
+/// The outside of one build.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct BuildRecord {
+    /// What it touched outside its copy.
+    pub outside: Footprint,
+    /// The files that it wrote there and left, but for logs and the stores of tools.
+    pub products: BTreeMap<PathBuf, Product>,
+    /// Why it may have touched more, if it may. It is then never reused.
+    pub gap: Option<String>,
+    /// If the build depends on git's answers, the fingerprint of those.
+    pub(crate) git: Option<String>,
+    /// Where its source lay as it was built.
+    pub built_in: PathBuf,
+}
+
+/// A file as a build left it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Product {
+    stamp: Stamp,
+    /// A name for its contents, or for where it leads if it is a link.
+    pub digest: String,
+}
+
+impl BuildRecord {
+    /// The record of a build that has just ended, and that had `own_folder` to itself.
+    pub(crate) fn new(footprint: &Footprint, own_folder: &Path, gap: Option<String>) -> Self {
+        let mut record = Self { gap, ..Self::default() };
+        record.add(footprint, own_folder);
+        record.add_products(footprint, own_folder);
+        record
+    }
+
+    /// Adds what `footprint` left outside `own_folder`.
+    pub(crate) fn add_products(&mut self, footprint: &Footprint, own_folder: &Path) {
+        for (path, used) in footprint.changed() {
+            if path.starts_with(own_folder) || is_in_store(path) || is_log(path, used) {
+                continue;
+            }
+            // A folder may have been filled elsewhere and then moved here.
+            let is_new_folder =
+                used.change == Some(Change::Replace) && Stamp::of(path) == Stamp::Folder;
+            let inner = if is_new_folder { contents(path).unwrap_or_default() } else { Vec::new() };
+            for file in inner.iter().map(|(inner, _)| path.join(inner)).chain([path.to_owned()]) {
+                let is_known = file != path
+                    && footprint.files.get(&file).is_some_and(|it| it.change.is_some());
+                if !is_known && !is_python_cache(&file) {
+                    self.products.extend(Product::at(&file).map(|product| (file, product)));
+                }
+            }
+        }
+    }
+
+    /// Adds what `footprint` touched outside `own_folder`.
+    pub(crate) fn add(&mut self, footprint: &Footprint, own_folder: &Path) {
+        for (path, used) in footprint.files.iter().filter(|it| !it.0.starts_with(own_folder)) {
+            let known = self.outside.files.entry(path.clone()).or_insert_with(|| used.clone());
+            known.is_read |= used.is_read;
+            known.is_run |= used.is_run;
+        }
+        for (link, target) in footprint.links.iter().filter(|it| !it.0.starts_with(own_folder)) {
+            self.outside.links.insert(link.clone(), target.clone());
+        }
+    }
+
+    /// Whether building again would give the same, with git's answers having this fingerprint.
+    pub(crate) fn is_current(&self, git: &str) -> bool {
+        self.gap.is_none()
+            && self.suits(git)
+            && is_unchanged(&self.outside)
+            && self.products.iter().all(|(path, product)| Stamp::of(path) == product.stamp)
+    }
+
+    pub(crate) fn suits(&self, git: &str) -> bool {
+        self.git.as_ref().is_none_or(|own| own == git)
+    }
+}
+
+impl Product {
+    /// The file or link that is at `path` now.
+    pub fn at(path: &Path) -> Option<Self> {
+        let stamp = Stamp::of(path);
+        let digest = match &stamp {
+            Stamp::File { .. } => digest_of_file(path).ok()?,
+            Stamp::Link(target) => target.to_string_lossy().into_owned(),
+            _ => return None,
+        };
+        Some(Self { stamp, digest })
+    }
+}
+
+fn is_log(path: &Path, used: &Use) -> bool {
+    let is_named_so = path.extension().is_some_and(|ending| ending == "log");
+    !used.is_read && (used.change == Some(Change::Append) || is_named_so)
+}
+
+/// Whether all that a job took from `footprint`, and did not write itself, is still as it found it.
+pub(crate) fn is_unchanged(footprint: &Footprint) -> bool {
+    let mut taken = footprint
+        .files
+        .iter()
+        .filter(|(path, used)| used.change.is_none() && !is_python_cache(path));
+    let leads_there = |(link, target): (&PathBuf, &PathBuf)| {
+        let is_own_work = footprint.files.get(target).is_some_and(|used| used.change.is_some());
+        is_own_work || resolve(link) == resolve(target)
+    };
+    taken.all(|(path, used)| {
+        Stamp::of(path) == used.found
+            && used.listing.as_ref().is_none_or(|names| are_same_names(names, &names_in(path)))
+    }) && footprint.links.iter().all(leads_there)
+}
+
+/// Whether two listings of a folder differ in nothing but Python's cache.
+pub fn are_same_names(one: &[OsString], other: &[OsString]) -> bool {
+    let counts = |name: &&OsString| !is_python_cache(Path::new(name));
+    one.iter().filter(counts).eq(other.iter().filter(counts))
+}

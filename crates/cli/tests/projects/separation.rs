@@ -1,0 +1,128 @@
+//! Each side runs its own program, or the comparison is refused.
+
+use std::fs;
+
+use crate::common::{Ran, under};
+use crate::{ONE_SCRIPT, QUICK, Repository, SLOW};
+
+/// A repository whose script `it` runs `line`, and whose edited file `source` has become slow.
+/// In both lines, OUTSIDE stands for a folder beside the checkout, and CHECKOUT for the checkout.
+fn slowed(build: &str, line: &str) -> Repository {
+    let repo = Repository::new("");
+    fs::create_dir(repo.path("outside")).unwrap();
+    let fill = |line: &str| {
+        let line = line.replace("OUTSIDE", repo.path("outside").to_str().unwrap());
+        line.replace("CHECKOUT", repo.path("repo").to_str().unwrap())
+    };
+    repo.put("repo/tourlab.toml", &format!("build = '{}'\n{ONE_SCRIPT}", fill(build)));
+    repo.put("repo/.gitignore", "ignored\n").put_script("repo/it", &fill(line));
+    repo.put_script("repo/source", ":");
+    repo.commit("first");
+    repo.put_script("repo/source", SLOW);
+    repo
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_install_that_both_sides_share_is_refused_however_it_is_made() {
+    for (build, line) in [
+        ("cp source OUTSIDE/p", "OUTSIDE/p"),
+        ("ln -sf $PWD/source OUTSIDE/p", "OUTSIDE/p"),
+        ("echo $PWD/source >OUTSIDE/path", "$(cat OUTSIDE/path)"),
+        (
+            "mkdir new && cp source new/p && rm -rf OUTSIDE/bin && mv new OUTSIDE/bin",
+            "OUTSIDE/bin/p",
+        ),
+        ("[ -e OUTSIDE/p ] || cp source OUTSIDE/p; cp OUTSIDE/p p", "./p"),
+    ] {
+        let repo = slowed(build, line);
+        // The second run must not be misled by the builds that the first has left in the cache.
+        for _ in 0..2 {
+            repo.gate().exits(2).says("so the sides are not kept apart");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_build_beside_the_copy_or_into_a_folder_of_its_own_is_kept_apart() {
+    let own_folder = "own=$(mktemp -d OUTSIDE/XXXXXX); cp source $own/p; echo $own >where";
+    for (build, line) in
+        [("mkdir ../build && cp source ../build/p", "../build/p"), (own_folder, "$(cat where)/p")]
+    {
+        slowed(build, line).gate().exits(3);
+    }
+    let repo = slowed("mkdir ../build && cp source ../build/p", "../build/p");
+    repo.in_repo(&format!("bench --save-baseline slow {QUICK}")).exits(0);
+    repo.put_script("repo/source", ":");
+    repo.in_repo(&format!("bench --baseline slow {QUICK}")).exits(0).says("Faster");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_program_that_was_built_or_installed_by_hand_is_refused() {
+    let repo = slowed(":", "CHECKOUT/ignored");
+    repo.put_script("repo/ignored", SLOW);
+    repo.gate().exits(2).says("reads ignored from your checkout");
+
+    let repo = slowed(":", "OUTSIDE/renamed");
+    repo.put_script("outside/renamed", SLOW);
+    repo.gate().exits(2).says("and not its own source");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn code_beside_the_inputs_is_refused_and_data_there_is_not() {
+    let file = "[[command]]\nname = 'it'\nrun = './it {input}'\ninputs = 'in/case'\n";
+    let repo = Repository::new(file);
+    repo.put("repo/in/case", "cat table.csv; . ./library").put("repo/in/table.csv", "1");
+    repo.put("repo/in/library", ":").put_script("repo/it", r#"cd "${1%/*}"; . "$1""#);
+    repo.commit("first");
+    repo.put("repo/in/table.csv", "2");
+    repo.gate().exits(0);
+    repo.put("repo/in/library", SLOW);
+    repo.gate()
+        .exits(2)
+        .says("reads in/library from your checkout")
+        .says("move code out of their folder");
+    repo.put("repo/tourlab.toml", &format!("shared = 'in/lib*'\n{file}"));
+    repo.gate().exits(0);
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn cargo_builds_each_side_in_its_own_folders() {
+    let file = "build = 'cargo build -q --release'\n[[command]]\nname = 'it'\nrun = 'cargo run -q --release'\n";
+    let repo = Repository::new(file);
+    repo.put("repo/Cargo.toml", "[package]\nname = 'it'\nedition = '2024'\n");
+    repo.put("repo/src/main.rs", "fn main() { print!(\"old\") }").commit("first");
+    repo.put("repo/src/main.rs", "fn main() { print!(\"new\") }");
+    let mut gate = repo.tourlab(&format!("bench --against HEAD {QUICK}"));
+    gate.env("CARGO_TARGET_DIR", repo.path("shared"))
+        .env("CARGO_BUILD_BUILD_DIR", repo.path("shared"));
+    Ran::from(gate.output().unwrap()).exits(1).says(r#"is "new", and was "old""#);
+    assert!(!repo.path("shared").exists());
+}
+
+#[test]
+#[ignore = "needs git and strace"]
+fn where_tracing_is_refused_no_shortcut_is_taken_and_the_verdict_says_so() {
+    let repo = Repository::new(&format!("build = 'echo >>../../../../builds'\n{ONE_SCRIPT}"));
+    repo.put_script("repo/it", "[ -e done ] || sleep 0.02; touch done");
+    repo.commit("first");
+    // A process has one tracer at most, so under strace the gate cannot have its own.
+    let gate = repo.tourlab(&format!("bench --against HEAD {QUICK} --threshold 100% --out ../run"));
+    let gate = || {
+        Ran::from(
+            under(&["strace", "-f", "-o", "/dev/null", "-e", "trace=none"], &gate)
+                .output()
+                .unwrap(),
+        )
+    };
+    repo.put("repo/notes", "harmless");
+    gate().exits(0).says("does not let tourlab trace programs");
+    assert_eq!(repo.compared()["basis"], "solve");
+    repo.put_script("repo/it", "[ -e done ] || sleep 0.2; touch done");
+    gate().exits(3);
+    assert_eq!(repo.read("builds").len(), 4);
+}

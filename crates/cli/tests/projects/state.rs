@@ -1,0 +1,106 @@
+//! Every run does the same work, whatever the one before it left on disk.
+
+use crate::{ONE_SCRIPT, QUICK, Repository};
+
+/// A script that takes `seconds` unless it finds the `result` that it then leaves.
+fn caching(result: &str, seconds: f64) -> String {
+    format!(
+        "[ -s {result} ] || {{ sleep {seconds}; mkdir -p $(dirname {result}); echo x >{result}; }}"
+    )
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_slowdown_behind_a_kept_result_fails_wherever_that_is_kept() {
+    for place in ["result", "made/result", "committed", "OUTSIDE/result"] {
+        let repo = Repository::new(ONE_SCRIPT);
+        let result = place.replace("OUTSIDE", repo.path("outside").to_str().unwrap());
+        repo.put("repo/committed", "").put_script("repo/it", &caching(&result, 0.001));
+        repo.commit("first");
+        repo.put_script("repo/it", &caching(&result, 0.04));
+        // The second run finds both sides in the cache.
+        for _ in 0..2 {
+            repo.gate().exits(3);
+        }
+        assert!(!repo.path("outside/result").exists());
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_exec_solver_that_keeps_a_result_starts_afresh_for_each_request() {
+    let repo = Repository::new("[[solver]]\nname = 'it'\nexec = './it'\ninputs = []\n");
+    let source = |ns: u32| {
+        let reply = r#"{\"status\":\"solved\",\"output\":\"42\",\"time_ns\":$ns}"#;
+        format!(
+            r#"while read -r _; do ns=100; [ -e result ] || ns={ns}; touch result; echo "{reply}"; done"#
+        )
+    };
+    repo.put_script("repo/it", &source(1000));
+    repo.commit("first");
+    repo.put_script("repo/it", &source(2000));
+    repo.gate().exits(3).says("slower by 100.0%");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_result_that_the_user_left_is_never_removed_and_is_refused_until_prepare_deals_with_it() {
+    let repo = Repository::new(ONE_SCRIPT);
+    let table = repo.put("table", "mine").path("table").display().to_string();
+    repo.put_script("repo/it", &format!("held=$(cat {table}); echo mine >{table}"));
+    repo.commit("first");
+    repo.gate().exits(2).says("have `prepare` remove it or put it back");
+    assert_eq!(repo.read("table"), "mine\n");
+    repo.put("repo/tourlab.toml", &format!("{ONE_SCRIPT}prepare = 'echo fresh >{table}'\n"));
+    repo.gate().exits(0);
+
+    let repo = Repository::of_script(&caching("result", 0.01));
+    repo.put("repo/result", "x");
+    repo.gate().exits(2).says("the working tree has one from an earlier run");
+}
+
+#[test]
+#[ignore = "needs git, python3 and ptrace"]
+fn logs_temporary_files_and_compiled_modules_are_ordinary() {
+    let repo = Repository::new(ONE_SCRIPT);
+    let logs = repo.put("logs/old", "kept\n").path("logs").display().to_string();
+    let lines = format!(
+        "date >>own.log; echo x >>{logs}/old; echo y >{logs}/new; rm $(mktemp); python3 -Sc 'import m'"
+    );
+    repo.put("repo/m.py", "").put_script("repo/it", &lines);
+    repo.commit("first");
+    repo.put("repo/m.py", "# A comment.\n");
+    repo.in_repo(&format!("bench --against HEAD {QUICK} --threshold 100%")).exits(0);
+    assert!(repo.read("logs/old").starts_with("kept\nx\nx\n"));
+    assert_eq!(repo.read("logs/new"), "y\n");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn prepare_runs_before_each_run_and_is_not_timed() {
+    let repo = Repository::new(&format!("{ONE_SCRIPT}prepare = 'sleep 0.3; mkdir work'\n"));
+    repo.put_script("repo/it", "rmdir work");
+    repo.in_repo("bench --no-profile --runs 2 --out ../run").exits(0);
+    for row in repo.rows("run/results.csv") {
+        assert!(row["time_ns"].parse::<u64>().unwrap() < 300_000_000, "{row:?}");
+    }
+    repo.put("repo/tourlab.toml", &format!("{ONE_SCRIPT}prepare = 'echo no room >&2; false'\n"));
+    repo.in_repo("bench --no-profile")
+        .exits(1)
+        .says("its `prepare` ended with exit status: 1: no room");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_answer_that_is_written_to_a_file_is_compared_or_checked() {
+    let file = "[[command]]\nname = 'it'\nrun = './it {output}'\n";
+    let repo = Repository::new(file);
+    let writing = |answer: &str| format!(r#"echo "wrote $1"; echo {answer} >>"$1""#);
+    repo.put_script("repo/it", &writing("42"));
+    repo.commit("first");
+    repo.gate().exits(0);
+    repo.put_script("repo/it", &writing("43"));
+    repo.gate().exits(1).says(r#"its {output} differs from the old side's: line 1 is "43""#);
+    repo.put("repo/tourlab.toml", &format!("{file}check = 'grep -x 42 {{output}}'\n"));
+    repo.gate().exits(1).says("fails the check");
+}

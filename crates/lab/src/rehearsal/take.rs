@@ -1,0 +1,179 @@
+//! One attempt at a rehearsal: running the program under a trace, and then undoing what it did.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+use tourlab_builds::contents;
+use tourlab_builds::harmless::{is_in_store, is_python_cache};
+use tourlab_process::trace::{Change, Footprint, Stamp, Trace, Use};
+use tourlab_process::{Job, excerpt};
+
+use super::{Leftovers, Rehearsal, Subject};
+use crate::command_line::Files;
+use crate::{Error, Result};
+
+pub(super) struct Take<'a> {
+    subject: &'a Subject<'a>,
+    scratch: &'a Path,
+    input_copy: Option<PathBuf>,
+    /// The files beside the input that earlier takes were stopped for.
+    copied: &'a [PathBuf],
+    output_folder: TempDir,
+    /// Each of the side's own paths that it has changed, with a copy of what was there, if anything was.
+    originals: BTreeMap<PathBuf, Option<PathBuf>>,
+    first: Trace,
+    /// The trace of a second run, if the first left anything for it to find.
+    second: Trace,
+}
+
+impl<'a> Take<'a> {
+    pub fn new(
+        subject: &'a Subject,
+        scratch: &'a Path,
+        input_copy: Option<PathBuf>,
+        copied: &'a [PathBuf],
+    ) -> Result<Self> {
+        let output_folder = tempfile::tempdir_in(scratch)?;
+        let (originals, first, second) = Default::default();
+        Ok(Self { subject, scratch, input_copy, copied, output_folder, originals, first, second })
+    }
+
+    pub fn perform(&mut self) -> Result<()> {
+        let mut trace = Trace::default();
+        let ended = self.run(&mut trace);
+        self.first = trace;
+        let is_whole = ended?;
+        if is_whole && !self.left_behind().is_empty() {
+            let mut trace = Trace::default();
+            let ended = self.run(&mut trace);
+            self.second = trace;
+            ended?;
+        }
+        Ok(())
+    }
+
+    /// Undoes all that the runs did. Also gives the path for which a run was stopped, if one was.
+    pub fn finish(mut self) -> Result<(Rehearsal, Option<PathBuf>)> {
+        let left = self.left_behind();
+        let kept_state = consulted(&self.second.take_ungrouped(), &left);
+        let mut leftovers = Leftovers::default();
+        let mut folders = BTreeSet::new();
+        for (path, original) in &self.originals {
+            match original {
+                Some(original) => leftovers.originals.push((path.clone(), original.clone())),
+                None => {
+                    contents::remove(path)?;
+                    // A folder that the program makes goes as a whole.
+                    folders.extend(path.parent().filter(|it| it.exists()).map(Path::to_owned));
+                }
+            }
+        }
+        leftovers.folders = folders.into_iter().collect();
+        leftovers.elsewhere = kept_state.iter().filter(|it| !self.is_own(it)).cloned().collect();
+        leftovers.remove_those_elsewhere();
+        leftovers.restore_originals()?;
+
+        let mut footprint = self.first.take_ungrouped();
+        footprint.files.retain(|path, _| !path.starts_with(self.scratch));
+        footprint.links.retain(|link, _| !link.starts_with(self.scratch));
+        let (gap, input_copy) = (self.first.gap, self.input_copy);
+        let refused = self.first.refused.or(self.second.refused);
+        Ok((Rehearsal { footprint, gap, input_copy, leftovers, kept_state }, refused))
+    }
+
+    /// Returns whether the run got to its end. One that fails is reported when it is run for its answer.
+    fn run(&mut self, trace: &mut Trace) -> Result<bool> {
+        let output = self.output_folder.path().join("output");
+        contents::remove(&output)?;
+        let input = self.input_copy.as_deref().or(self.subject.input);
+        for (command, stdin) in (self.subject.commands)(Files { input, output: Some(&output) })? {
+            let patience = self.subject.patience;
+            let job = Job { command, input: &stdin, patience, waits_for_background: true };
+            let failure = match trace.run(job, &mut |path, change| self.allows(path, change)) {
+                Ok(ended) if ended.status.success() && trace.refused.is_none() => continue,
+                Ok(ended) => format!("it ended with {}: {}", ended.status, excerpt(&ended.stderr)),
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                Err(cause) => cause.to_string(),
+            };
+            trace.gap.get_or_insert(failure);
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Whether the program may make `change` to `path`. A file of its own side is copied first.
+    fn allows(&mut self, path: &Path, change: Change) -> bool {
+        if path.starts_with(self.output_folder.path()) {
+            return true;
+        }
+        if self.is_own(path) {
+            return self.keep_original(path, change).is_ok();
+        }
+        let subject = self.subject;
+        // Once it has a copy of a file, it has reached this one by a path of its own, as for a log.
+        let needs_copy =
+            self.input_copy.is_none() || path.is_file() && !self.copied.iter().any(|it| it == path);
+        if subject.is_input(path) || subject.is_beside_input(path) && needs_copy {
+            return false;
+        }
+        subject.users.is_none_or(|users| users.may_be_changed_by_program(path, change))
+    }
+
+    fn keep_original(&mut self, path: &Path, change: Change) -> std::io::Result<()> {
+        // What lies in a folder that has been kept, or that is new, needs no copy of its own.
+        let is_known = path.ancestors().any(|it| self.originals.contains_key(it));
+        let found = Stamp::of(path);
+        if is_known || is_python_cache(path) || found == Stamp::Folder && change != Change::Replace
+        {
+            return Ok(());
+        }
+        let mut original = None;
+        if found != Stamp::Missing {
+            let copy = original.insert(tempfile::tempdir_in(self.scratch)?.keep().join("original"));
+            contents::copy(path, copy)?;
+        }
+        self.originals.insert(path.to_owned(), original);
+        Ok(())
+    }
+
+    /// Whether `path` is the side's to change, and the lab's to restore.
+    fn is_own(&self, path: &Path) -> bool {
+        path.starts_with(self.scratch)
+            || self.subject.tree.is_some_and(|it| path.starts_with(&it.home))
+    }
+
+    /// What the first run made and left, or changed among the side's own files.
+    fn left_behind(&self) -> BTreeSet<PathBuf> {
+        let mut left = BTreeSet::new();
+        for (path, used) in self.first.footprints.values().flat_map(Footprint::changed) {
+            let is_new = used.found == Stamp::Missing;
+            let is_harmless =
+                is_python_cache(path) || is_in_store(path) || self.subject.shared.has(path);
+            let is_output = path.starts_with(self.output_folder.path());
+            if (is_new || self.is_own(path)) && !is_harmless && !is_output && path.exists() {
+                left.insert(path.to_owned());
+            }
+        }
+        left
+    }
+}
+
+/// Those of the paths that were `left` by one run, and that the `next` took notice of. Adding to a
+/// log is no notice, even if its size is looked at first.
+fn consulted(next: &Footprint, left: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+    let is_added_to = |used: &Use| used.change == Some(Change::Append);
+    let mut state = BTreeSet::new();
+    for (path, used) in next.files.iter().filter(|(_, used)| used.found != Stamp::Missing) {
+        let is_noticed = used.is_read || used.is_run || used.is_looked_at && !is_added_to(used);
+        if is_noticed && path.ancestors().any(|it| left.contains(it)) {
+            state.insert(path.clone());
+        }
+        for listed in used.listing.iter().flatten().map(|name| path.join(name)) {
+            if left.contains(&listed) && !next.files.get(&listed).is_some_and(is_added_to) {
+                state.insert(listed);
+            }
+        }
+    }
+    state.into_iter().collect()
+}
