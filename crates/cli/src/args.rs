@@ -198,7 +198,7 @@ pub struct BudgetArgs {
     /// Give up on a solve after this many nodes
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     max_nodes: Option<u64>,
-    /// The threads that a threaded solver may use [default: all cores; in a suite, its own]
+    /// The threads that a threaded solver may use [default: all cores; in a suite, its own; for a command, all]
     #[arg(long, value_name = "N", value_parser = one_to::<usize>(MAX_THREADS as u64), allow_hyphen_values = true)]
     threads: Option<usize>,
 }
@@ -214,6 +214,7 @@ impl BudgetArgs {
             case.budget.max_nodes = self.max_nodes.or(case.budget.max_nodes);
             case.budget.timeout = self.timeout.or(case.budget.timeout);
             case.threads = self.threads_or(case.threads);
+            case.has_set_threads |= self.threads.is_some();
         }
     }
 
@@ -341,10 +342,10 @@ pub struct GateArgs {
     /// The least change in time that counts as faster or slower
     #[arg(long, value_name = "PERCENT", default_value = "0.5%", value_parser = parse_percent, allow_hyphen_values = true)]
     threshold: f64,
-    /// The least rise in peak heap that fails, if it is also over 16 KiB
+    /// The least rise in peak memory that fails, if it is also over 16 KiB of heap or 1 MiB of a process
     #[arg(long, value_name = "PERCENT", default_value = "25%", value_parser = parse_rise, allow_hyphen_values = true)]
     heap_threshold: f64,
-    /// Stop sampling undecided cases after this long [default: 8s to 20s, and 30s more for those that lean to slower]
+    /// Stop sampling undecided cases after this long [default: 8s to 20s, and 30s more for those that could still fail]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     max_time: Option<Duration>,
 }

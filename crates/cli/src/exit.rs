@@ -8,7 +8,7 @@ use tourlab_lab::{Error, interrupt};
 use crate::terminal::say;
 
 pub const HELP: &str = "Exit status: 0 done, 1 a wrong answer or a failure, 2 bad input, \
-                        3 a regression, 4 a solver gave up, 130 interrupted.";
+                        3 a regression, 4 a solver gave up or a comparison stayed open, 130 interrupted.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
@@ -17,6 +17,7 @@ pub enum Exit {
     Failure = 1,
     BadInput = 2,
     Regression = 3,
+    /// A solver found no answer, or the gate no verdict, in the time that it had.
     GaveUp = 4,
     Interrupted = interrupt::EXIT_STATUS,
 }

@@ -43,6 +43,7 @@ pub fn conclude(records: &Records, strict: bool) -> Result<Exit> {
             &Error::failure(&comparison.old_faults[0])
                 .within("nothing was compared, since the old side fails"),
         ),
+        None if passed == Exit::Done && comparison.rows.iter().any(|row| row.open) => Exit::GaveUp,
         None => passed,
     };
     print(format_args!("\n{}", tourlab_report::terminal::verdict(records, colour()).trim_end()))?;

@@ -23,6 +23,8 @@ pub struct Case {
     pub task: Arc<dyn Task>,
     /// The threads that a solver may use.
     pub threads: usize,
+    /// Whether someone has chosen that number, which is otherwise 1.
+    pub has_set_threads: bool,
     /// The limits on each solve.
     pub budget: Budget,
     /// The right answer, if it is known.
@@ -41,6 +43,7 @@ impl Case {
             id,
             task: Arc::new(task),
             threads: 1,
+            has_set_threads: false,
             budget: Budget::default(),
             expect: None,
             runs: None,

@@ -1,11 +1,14 @@
 //! A solver spec, bound to the program that runs it.
 
+use std::process::Command;
+
 use tourlab_builds::Variables;
 use tourlab_probe::emulation;
 use tourlab_protocol::{AUTO, SolverCard};
 
 use crate::built::{Kind, Program, Workload};
 use crate::checker::Checker;
+use crate::command_line::CommandLine;
 use crate::input_task::is_input;
 use crate::{Build, Case, SolverChoice, Worker, launcher};
 
@@ -103,6 +106,31 @@ impl<'a> Contender<'a> {
     pub(crate) fn variables(&self) -> Variables {
         let tree = self.build.tree.as_ref().filter(|_| self.is_in_tree());
         tree.map(|tree| tree.variables.clone()).unwrap_or_default()
+    }
+
+    /// `line` as it runs it, in its own folder.
+    pub(crate) fn in_own_folder(&self, line: &CommandLine) -> Command {
+        let mut command = line.command();
+        self.variables().apply(&mut command);
+        if let Some(program) = &self.program {
+            command.current_dir(&program.folder);
+        }
+        command
+    }
+
+    /// How many cores it gets on `case`. A command may use them all, unless the user has said otherwise.
+    pub(crate) fn cores_on(&self, case: &Case) -> usize {
+        if self.is_command() && !case.has_set_threads { usize::MAX } else { case.threads }
+    }
+
+    /// For a program of its own, the words of its command that name a program or a file. Two solvers
+    /// with the same ones are one program with other arguments, and so have one layout.
+    pub(crate) fn program_files(&self) -> Option<Vec<&str>> {
+        let program = self.program.as_ref()?;
+        let mut words = program.line.split_whitespace().skip_while(|word| word.contains('='));
+        let first = words.next()?;
+        let is_file = |word: &&str| program.folder.join(word.trim_matches(['"', '\''])).is_file();
+        Some([first].into_iter().chain(words.filter(is_file)).collect())
     }
 
     pub(crate) fn prepare(&self) -> Option<&str> {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
 /// Long enough for the kernel's 10 ms accounting to show a busy core.
 const WATCH_FOR: Duration = Duration::from_millis(60);
 
@@ -25,6 +27,26 @@ impl Cores {
     /// The set for a case of `threads` threads. Every solver of the case gets the same one.
     pub fn take(&self, threads: usize) -> &[usize] {
         &self.0[..threads.min(self.0.len())]
+    }
+}
+
+/// Holds the calling thread to one core for as long as it lasts.
+pub(crate) struct Pinned(Option<CpuSet>);
+
+impl Pinned {
+    /// If the system refuses, the thread stays where it is.
+    pub fn to(core: usize) -> Self {
+        let mut only = CpuSet::new();
+        only.set(core.min(CpuSet::MAX_CPU - 1));
+        Self(sched_getaffinity(None).ok().filter(|_| sched_setaffinity(None, &only).is_ok()))
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        if let Some(before) = &self.0 {
+            let _ = sched_setaffinity(None, before);
+        }
     }
 }
 

@@ -15,8 +15,9 @@ use std::time::Duration;
 use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 use tourlab_builds::{Variables, contents};
+use tourlab_probe::child::{self, Watch};
 use tourlab_probe::counters::{self, Counters, Reading, Source};
-use tourlab_probe::{child, cycles};
+use tourlab_probe::cycles;
 use tourlab_process::{Fault, LONGEST_OUTPUT, Process, last_words};
 
 use crate::command_line::{CommandLine, Files, is_direct};
@@ -67,6 +68,7 @@ impl Launch {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Instrument {
     Clock,
+    ClockAndMemory,
     Counters,
     CycleEstimate { at_least_ns: u64, start_cost_ns: u64 },
 }
@@ -77,6 +79,9 @@ pub(crate) struct Launched {
     /// How it failed, if it did.
     pub failure: Option<String>,
     pub wall_ns: u64,
+    /// Its time without that in which it waited for a core.
+    pub own_ns: u64,
+    pub is_parallel: bool,
     pub peak_rss_bytes: u64,
     pub counters: Vec<Reading>,
     /// Holds what it printed, until the next run.
@@ -117,7 +122,7 @@ fn time_starts(line: &str) -> Option<u64> {
     let launch = Launch::of(CommandLine::new(line, Files::default()));
     let mut times = Vec::new();
     for _ in 0..STARTS_TIMED {
-        times.push(ask(&mut launcher, &launch, None).ok()?.wall_ns as f64);
+        times.push(ask(&mut launcher, &launch, None).ok()?.own_ns as f64);
     }
     Some(stats::median(times) as u64)
 }
@@ -131,7 +136,7 @@ pub fn serve() -> io::Result<()> {
     for line in io::stdin().lock().lines() {
         let launch: Launch = serde_json::from_str(&line?)?;
         let launched = match launch.instrument {
-            Instrument::Clock => streams.run(&launch, None),
+            Instrument::Clock | Instrument::ClockAndMemory => streams.run(&launch, None),
             Instrument::Counters => streams.count(&launch),
             Instrument::CycleEstimate { at_least_ns, start_cost_ns } => {
                 streams.estimate_cycles(&launch, at_least_ns, start_cost_ns)
@@ -202,7 +207,12 @@ impl Streams {
         command.stdin(self.stdin.try_clone()?);
         command.stdout(self.stdout.try_clone()?).stderr(self.stderr.try_clone()?);
 
-        let finished = match child::run(&mut command) {
+        let watch = match launch.instrument {
+            Instrument::Clock => Watch::Time,
+            Instrument::ClockAndMemory => Watch::TimeAndMemory,
+            Instrument::Counters | Instrument::CycleEstimate { .. } => Watch::Never,
+        };
+        let finished = match child::run(&mut command, watch) {
             Ok(finished) => finished,
             Err(cause) => {
                 let failure = format!("could not start {}: {cause}", line.words[0]);
@@ -217,6 +227,8 @@ impl Streams {
         Ok(Launched {
             failure,
             wall_ns: finished.wall_ns,
+            own_ns: finished.own_ns,
+            is_parallel: finished.is_parallel,
             peak_rss_bytes: finished.peak_rss_bytes,
             counters: finished.accounts.into(),
             output: format!("/proc/{}/fd/{}", std::process::id(), self.stdout.as_raw_fd()).into(),

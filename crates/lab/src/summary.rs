@@ -4,14 +4,49 @@ use std::collections::HashSet;
 
 use tourlab_records::{CaseInfo, ResultRow, Status, Stop, SummaryRow};
 
-use crate::stats;
+use crate::sides::Sides;
+use crate::stats::{self, Estimate};
 
 /// A row for each stretch of `results` with one case and solver.
 pub(crate) fn of(results: &[ResultRow], cases: &[CaseInfo]) -> Vec<SummaryRow> {
     let has_tour = |case: &&CaseInfo| !case.count && case.expect.as_deref() == Some("tour");
     let solvable: HashSet<_> = cases.iter().filter(has_tour).map(|case| &case.id).collect();
-    let cells = results.chunk_by(|a, b| (&a.case, &a.solver) == (&b.case, &b.solver));
-    cells.map(|runs| summarise(runs, solvable.contains(&runs[0].case))).collect()
+    let mut rows = Vec::new();
+    for of_case in results.chunk_by(|a, b| a.case == b.case) {
+        let by_solver: Vec<_> = of_case.chunk_by(|a, b| a.solver == b.solver).collect();
+        let mut own: Vec<_> = by_solver
+            .iter()
+            .map(|runs| summarise(runs, solvable.contains(&runs[0].case)))
+            .collect();
+        add_ratios(&mut own, &by_solver);
+        rows.extend(own);
+    }
+    rows
+}
+
+/// Sets each solver of a case against the fastest of those that succeed most often.
+fn add_ratios(rows: &mut [SummaryRow], runs: &[&[ResultRow]]) {
+    let rank = |number: &usize| Some((-rows[*number].success_rate, rows[*number].mean_time_ns?));
+    let timed: Vec<_> = (0..rows.len()).filter(|number| rank(number).is_some()).collect();
+    let fastest = timed
+        .iter()
+        .copied()
+        .reduce(|best, other| if rank(&other) < rank(&best) { other } else { best });
+    let Some(fastest) = fastest.filter(|_| timed.len() > 1) else { return };
+    let time_of =
+        |run: &ResultRow| run.time_ns.filter(|_| run.status.is_success()).map(|ns| ns as f64);
+    for number in timed {
+        let same_seeds = runs[fastest].iter().zip(runs[number]);
+        let pairs: Vec<_> = same_seeds
+            .filter_map(|(best, own)| Sides { old: time_of(best), new: time_of(own) }.transpose())
+            .collect();
+        let estimate = Estimate::of_means(&pairs, pairs.len(), 1.0 - stats::CONFIDENCE);
+        let row = &mut rows[number];
+        row.over_fastest = Some(estimate.ratio).filter(|ratio| ratio.is_normal());
+        if number != fastest && row.over_fastest.is_some() {
+            (row.over_fastest_low, row.over_fastest_high) = estimate.ends();
+        }
+    }
 }
 
 fn summarise(runs: &[ResultRow], solvable: bool) -> SummaryRow {
@@ -43,6 +78,7 @@ fn summarise(runs: &[ResultRow], solvable: bool) -> SummaryRow {
         unsupported: those(|run| run.status == Status::Unsupported).count(),
         peak_heap_bytes: runs.iter().filter_map(|run| run.peak_heap_bytes).max(),
         peak_rss_bytes: runs.iter().filter_map(|run| run.peak_rss_bytes).max(),
+        ..SummaryRow::default()
     }
 }
 
@@ -91,6 +127,18 @@ mod tests {
     fn without_a_success_the_means_are_empty() {
         let row = summarise(&[run(Status::GaveUp, 50, Some(Stop::Time))], false);
         assert_eq!((row.mean_time_ns, row.mean_nodes, row.solve_rate), (None, None, None));
+    }
+
+    #[test]
+    fn each_solver_is_set_against_the_fastest_run_by_run() {
+        let runs = |solver: &str, times: [u64; 3]| {
+            times.map(|ns| ResultRow { solver: solver.into(), ..run(Status::Tour, ns, None) })
+        };
+        let rows =
+            of(&[runs("slow", [200, 401, 600]), runs("fast", [100, 200, 300])].concat(), &[]);
+        assert_eq!((rows[1].over_fastest, rows[1].over_fastest_low), (Some(1.0), None));
+        let (low, high) = (rows[0].over_fastest_low.unwrap(), rows[0].over_fastest_high.unwrap());
+        assert!(1.95 < low && low < 2.0 && 2.0 < high && high < 2.05, "{low} {high}");
     }
 
     #[test]

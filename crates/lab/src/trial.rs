@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tourlab_protocol::Reply;
+use tourlab_protocol::{Batch, Reply};
 use tourlab_records::{Status, Stop};
 use tourlab_search::Budget;
 
@@ -33,6 +33,10 @@ pub struct Trial {
     pub(crate) peak_rss_bytes: Option<u64>,
     /// How long an `exec:` solver took to reply, by the lab's clock.
     pub(crate) elapsed: Option<Elapsed>,
+    /// For a command, the time of one run with its waiting for a core left in.
+    pub(crate) wall_time_ns: Option<f64>,
+    /// Whether a command did several things at once, so that it would be slower on one core.
+    pub(crate) is_parallel: bool,
     pub(crate) hung: bool,
     /// Whether the solver itself said `error`, and did not crash or lie.
     pub(crate) declined: bool,
@@ -61,6 +65,48 @@ impl Trial {
     /// The time of one solve.
     pub fn time_ns(&self) -> Option<f64> {
         self.reply.as_ref()?.mean_time_ns()
+    }
+
+    pub(crate) fn hit_timeout(&self) -> bool {
+        self.stopped == Some(Stop::Time)
+    }
+
+    /// The time of all the solves that were timed together.
+    pub(crate) fn total_time_ns(&self) -> u64 {
+        let total = |reply: &Reply| reply.batch.map(|batch| batch.time_ns).or(reply.time_ns);
+        self.reply.as_ref().and_then(total).unwrap_or(0)
+    }
+
+    /// Gives it the time of `batch`. Its share of set-up stays as it was.
+    pub(crate) fn set_time(&mut self, batch: Batch) {
+        let Some(reply) = &mut self.reply else { return };
+        let mean_ns = batch.time_ns as f64 / batch.solves.max(1) as f64;
+        let scale = mean_ns / reply.time_ns.unwrap_or(0).max(1) as f64;
+        reply.setup_ns = reply.setup_ns.map(|setup_ns| (setup_ns as f64 * scale) as u64);
+        (reply.time_ns, reply.batch) = (Some(mean_ns.round() as u64), Some(batch));
+    }
+
+    /// Takes off the time in which other programs had its core. A run that the clock stopped keeps its
+    /// time, which says how long it was allowed.
+    pub(crate) fn take_off(&mut self, lost_ns: u64) {
+        let Some(reply) = self.reply.as_ref().filter(|_| lost_ns > 0 && !self.hit_timeout()) else {
+            return;
+        };
+        let time_ns = self.total_time_ns().saturating_sub(lost_ns);
+        let single = Batch { solves: 1, nodes: reply.nodes.unwrap_or(0), time_ns };
+        self.set_time(Batch { time_ns, ..reply.batch.unwrap_or(single) });
+    }
+
+    /// Takes the time of the same solve as it was `timed` again. If that went wrong, it takes the fault.
+    pub(crate) fn take_time_of(&mut self, timed: Self) {
+        match (&mut self.reply, timed.reply.as_ref()) {
+            _ if timed.status.is_fault() => *self = timed,
+            (Some(own), Some(reply)) if timed.status == self.status => {
+                (own.time_ns, own.setup_ns, own.batch) =
+                    (reply.time_ns, reply.setup_ns, reply.batch);
+            }
+            _ => {}
+        }
     }
 
     pub(crate) fn peak_heap_bytes(&self) -> Option<u64> {

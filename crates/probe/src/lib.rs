@@ -30,6 +30,7 @@ pub mod cycles;
 mod debug_file;
 pub mod doctor;
 pub mod emulation;
+pub mod family;
 mod gap;
 pub mod host;
 pub mod memory;

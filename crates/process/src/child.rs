@@ -1,7 +1,6 @@
 //! A child that trades lines with the lab, and that can neither stall it nor outlive it.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
@@ -149,15 +148,9 @@ impl Process {
         let _ = self.exchange(&[], Some(patience), usize::MAX);
     }
 
-    /// The greatest peak resident set among it and its descendants, if it may have any.
-    pub fn peak_rss_bytes(&self) -> Option<u64> {
-        let peak = |pid: Pid| {
-            let status =
-                fs::read_to_string(format!("/proc/{}/status", pid.as_raw_nonzero())).ok()?;
-            let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-            line.trim().strip_suffix(" kB")?.parse::<u64>().ok().map(|kilobytes| kilobytes * 1024)
-        };
-        self.warden.as_ref()?.marked_processes().into_iter().filter_map(peak).max()
+    /// Its process ID.
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     /// Writes what fits without blocking, and returns the rest.

@@ -26,7 +26,7 @@ words! {
     Basis {
         /// Whole solves.
         Solve = "solve",
-        /// The first few milliseconds of a search that places the same nodes on both sides.
+        /// The first few milliseconds of a search, scaled up. Only stored runs have it.
         Sample = "sample",
         /// Equal node budgets where neither side reaches an answer: speed per node alone.
         Budget = "budget",
@@ -40,6 +40,24 @@ words! {
     }
 }
 
+words! {
+    /// How the two sides of a pair shared the machine.
+    #[derive(Default)]
+    Schedule {
+        /// They handed one core back and forth about every 0.2 ms, or after each run of a quick program.
+        ShortTurns = "short-turns",
+        /// They ran at once on one core, and the kernel swapped them every few milliseconds.
+        SharedCore = "shared-core",
+        /// They took turns of 5 ms, or of whole runs, since they would have disturbed each other.
+        LongTurns = "long-turns",
+        /// A side is parallel, so each had all its cores in turn, and waiting for a core counts.
+        AllCores = "all-cores",
+        /// Nothing was timed, or the run does not say.
+        #[default]
+        Unstated = "unstated",
+    }
+}
+
 /// A row of `comparison.csv`: one solver on one case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,7 +66,7 @@ pub struct ComparisonRow {
     pub case: String,
     /// The solver; when two specs are compared, the new one.
     pub solver: String,
-    /// The ratio of times.
+    /// The ratio of mean times.
     pub ratio: Option<f64>,
     /// The lower end of its interval.
     pub low: Option<f64>,
@@ -76,17 +94,23 @@ pub struct ComparisonRow {
     pub new_success_rate: Option<f64>,
     /// What changed (the search, the code, or only its place in memory), or why nothing was timed.
     pub note: String,
-    /// The old side's time for one solve, or for its budget: the median over the pairs.
+    /// The old side's time for one solve, or for its budget: the mean over the pairs.
     pub old_time_ns: Option<f64>,
-    /// The new side's: the old one times `ratio`, so that the machine's drift stays out of it. In
-    /// a row without a ratio, both are means over the runs that the side solved.
+    /// The new side's. In a row without a ratio, both are means over the runs that the side solved.
     pub new_time_ns: Option<f64>,
-    /// The ratio of peak heaps, or for a project's programs that of their peak resident sets.
+    /// The ratio of peak heaps, or for a project's programs that of their peak resident memory.
     pub heap_ratio: Option<f64>,
     /// The threshold for time, as a fraction, if this row has one of its own.
     pub threshold: Option<f64>,
     /// Whether its time, its heap or its success fails the gate.
     pub regressed: bool,
+    /// How its pairs were timed.
+    pub schedule: Schedule,
+    /// Whether the time ran out before it was shown either to pass or to be a regression. Any such row
+    /// gives exit status 4.
+    pub open: bool,
+    /// Whether `heap_ratio` is that of resident memory.
+    pub resident: bool,
 }
 
 words! {

@@ -31,8 +31,8 @@ pub mod tuning;
 
 pub use caches::{CacheModelInfo, Level, MissCurveRow, WorkingSetRow};
 pub use comparison::{
-    Acceptance, Basis, Comparison, ComparisonRow, Layouts, Presence, Side, SolverVerdict, Trend,
-    Verdict,
+    Acceptance, Basis, Comparison, ComparisonRow, Layouts, Presence, Schedule, Side, SolverVerdict,
+    Trend, Verdict,
 };
 pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
 pub use error::RecordError;

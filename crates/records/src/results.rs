@@ -91,7 +91,7 @@ pub struct ResultRow {
     pub count: Option<String>,
     /// The most heap that one solve held at once.
     pub peak_heap_bytes: Option<u64>,
-    /// The peak resident set of the solver's process.
+    /// The peak resident memory of all the solver's processes together.
     pub peak_rss_bytes: Option<u64>,
     /// The cause of a fault, or the reason for `no-tour`.
     pub detail: String,
@@ -156,6 +156,12 @@ pub struct SummaryRow {
     pub peak_heap_bytes: Option<u64>,
     /// The greatest peak resident set of any run.
     pub peak_rss_bytes: Option<u64>,
+    /// Its mean time over that of the case's fastest solver, on the runs that both solved.
+    pub over_fastest: Option<f64>,
+    /// The lower end of that ratio's 99% interval, which needs two such runs.
+    pub over_fastest_low: Option<f64>,
+    /// The upper end.
+    pub over_fastest_high: Option<f64>,
 }
 
 /// An entry of `tours.json`: the checked answer of a solver's first run on a case.

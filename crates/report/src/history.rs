@@ -95,6 +95,14 @@ fn banner(history: &History) -> Block {
         (0, _) if history.info.incomplete => {
             Block::Banner(Tone::Warning, "No verdict: the search was cut short.".into())
         }
+        (0, _) if history.steps().iter().flat_map(|step| &step.rows).any(|row| row.open) => {
+            Block::Banner(
+                Tone::Bad,
+                format!(
+                    "No verdict: time ran out before some steps were shown to pass, in {extent}."
+                ),
+            )
+        }
         (0, _) if history.steps().iter().any(is_open) => Block::Banner(
             Tone::Warning,
             format!("No change found in {extent}. Some steps stayed open, each within its bound."),

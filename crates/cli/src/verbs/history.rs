@@ -138,6 +138,8 @@ impl History {
             ))
         } else if self.run.strict && (uncovered_first > 0 || steps.iter().any(is_open)) {
             Ok(Exit::Regression)
+        } else if steps.iter().flat_map(|step| &step.rows).any(|row| row.open) {
+            Ok(Exit::GaveUp)
         } else {
             Ok(Exit::Done)
         }

@@ -7,20 +7,20 @@ use tourlab_records::{
     self as records, Comparison, Presence, Profile, Records, ResultRow, SolverVerdict, Status,
 };
 
-use super::cell::{Cell, Pairing};
 use super::layouts::Layouts;
-use super::sampling::Sampler;
+use super::matchup::{Matchup, by_solver};
+use super::pairing::Pairing;
 use super::separation::{Run, Separation};
-use super::sequential::Design;
-use super::sessions::{Processes, Sessions};
-use super::settings::band_of;
-use super::success::SuccessTest;
-use super::{Settings, explain, heap, instructions, remarks, rollup, same_program, seeds};
+use super::{Settings, explain, instructions, remarks, rollup, rounds, rows, same_program, seeds};
 use crate::cores::Cores;
+use crate::decide::plan::Plan;
+use crate::decide::sampling::Sampling;
+use crate::decide::timing::{Judge, Terms, Timing, band_of};
+use crate::driver::rehearsal_of;
 use crate::input_task::file_of;
 use crate::rehearsal::Rehearsal;
 use crate::roster::counterpart;
-use crate::session::rehearsal_of;
+use crate::schedule::{Machine, ThisMachine};
 use crate::sides::{Side, Sides};
 use crate::stats::CONFIDENCE;
 use crate::{Build, Case, Contender, Error, Progress, Result, Suite, Worker};
@@ -30,7 +30,7 @@ use tourlab_builds::{CodeChange, differences};
 pub struct Contest<'a> {
     pub(super) pairings: Vec<Pairing<'a>>,
     pub(super) builds: Sides<&'a Build>,
-    pub(super) sessions: &'a dyn Sessions,
+    pub(super) machine: &'a dyn Machine,
     /// How the code of two workers differs. Absent for two specs, or where a side has no worker.
     pub(super) code: Option<CodeChange>,
     /// Whether solvers that are the same code on both sides are settled without running.
@@ -62,7 +62,7 @@ impl<'a> Contest<'a> {
         let opening = opening((old.label(), old.build), (new.label(), new.build));
         let builds = Sides { old: old.build, new: new.build };
         let pairings = vec![Pairing::new(old, new)];
-        Self { pairings, builds, sessions: &Processes, code: None, takes_shortcut: false, opening }
+        Self { pairings, builds, machine: &ThisMachine, code: None, takes_shortcut: false, opening }
     }
 
     /// The `roster` of the new build, on two builds that come with their labels.
@@ -116,7 +116,7 @@ impl<'a> Contest<'a> {
             opening.not_run.push(name.clone());
         }
         let code = builds.map(|build| build.worker.as_ref()).transpose().map(code_change);
-        Ok(Self { pairings, builds, sessions: &Processes, code, takes_shortcut: true, opening })
+        Ok(Self { pairings, builds, machine: &ThisMachine, code, takes_shortcut: true, opening })
     }
 
     /// Has even those solvers timed that are the same code on both sides.
@@ -186,105 +186,117 @@ impl<'a> Contest<'a> {
     ) -> Result<Findings> {
         self.refuse_shared_files(suite)?;
         let cores = Cores::quietest_first();
-        let mut cells = self.cells(suite, settings, &cores);
+        let mut matchups = self.matchups(suite, settings, &cores);
         let mut comparison = self.opening.clone();
-        self.check(&mut cells, suite, &mut comparison.untested, progress)?;
+        self.check(&mut matchups, suite, &mut comparison.untested, progress)?;
+        let success_test = seeds::success_test(&matchups);
         if !settings.refines {
-            seeds::add_for_timing(&mut cells, settings)?;
-        }
-        plan(&mut cells);
-        let success_test = SuccessTest::new(&cells, 1.0 - CONFIDENCE);
-        if !settings.refines {
-            seeds::add_for_success(&mut cells, &success_test, settings, progress)?;
-            cells.iter_mut().try_for_each(heap::confirm_change)?;
+            seeds::add_for_success(
+                &mut matchups,
+                &success_test,
+                settings.max_time,
+                self.machine,
+                progress,
+            )?;
+            matchups.iter_mut().try_for_each(seeds::add_for_memory)?;
         }
 
-        let layouts = Layouts::choose(self, &cells);
-        for cell in cells.iter_mut().filter(|cell| cell.plan.is_some()) {
-            cell.layout_allowance = layouts.allowance_for(cell.pairing);
-        }
-        let design = Design::of(&cells, CONFIDENCE, settings.refines);
-        let mut sampler = Sampler::new(&self.pairings, &design, &layouts, progress);
-        sampler.sample(&mut cells, settings.max_time)?;
+        let (sampling, layouts) = self.plan(&mut matchups, settings);
+        let cases_by_solver: Vec<_> = by_solver(&matchups).iter().map(Vec::len).collect();
+        let judge =
+            Judge::new(&cases_by_solver, CONFIDENCE, matches!(layouts, Layouts::Shuffled(_)));
+        rounds::run(&mut matchups, (sampling, &judge), &layouts, self.machine, progress)?;
 
-        let layout_allowance = cells.iter().map(|cell| cell.layout_allowance).fold(0.0, f64::max);
+        let mut findings = vec![None; matchups.len()];
+        for solver in by_solver(&matchups) {
+            let (numbers, timings): (Vec<_>, Vec<_>) = solver.into_iter().unzip();
+            for (number, finding) in numbers.into_iter().zip(judge.findings(&timings).cases) {
+                findings[number] = Some(finding);
+            }
+        }
+        let layout_allowance =
+            matchups.iter().map(|it| it.timing.terms.layout_allowance).fold(0.0, f64::max);
         comparison = Comparison {
-            identical: self.is_all_identical(&cells),
+            identical: self.is_all_identical(&matchups),
             threshold: settings.thresholds.time,
             heap_threshold: Some(settings.thresholds.heap),
             band: band_of(settings.thresholds.time) + layout_allowance,
             confidence: CONFIDENCE,
             layouts: layouts.kind(layout_allowance),
             layout_allowance,
-            rows: cells.iter().map(|cell| cell.row(&design, settings)).collect(),
+            rows: matchups
+                .iter()
+                .zip(findings)
+                .map(|(it, found)| rows::of(it, found, settings))
+                .collect(),
             ..comparison
         };
-        explain::add_causes(&cells, &mut comparison.rows, settings.counters, progress)?;
+        explain::add_causes(&matchups, &mut comparison.rows, settings.counters, progress)?;
         let mut profiles = Vec::new();
         if settings.profiles {
-            profiles = explain::profile_changes(&cells, &mut comparison, progress)?;
+            profiles = explain::profile_changes(&matchups, &mut comparison, progress)?;
         }
-        rollup::judge(&sampler.means, &cells, &design, &success_test, &mut comparison);
-        remarks::add(self, suite, settings, &cells, &layouts, &mut comparison);
+        rollup::judge(&self.pairings, &matchups, (&judge, &success_test), &mut comparison);
+        remarks::add(self, suite, settings, &matchups, &layouts, &mut comparison);
 
         let mut refuted = Vec::new();
-        for cell in &cells {
-            let (case, solver) = (cell.case.id.clone(), cell.pairing.label().to_owned());
-            refuted.extend(cell.checked.other_output.clone().map(|flaw| (case, solver, flaw)));
+        for matchup in &matchups {
+            let (case, solver) = (matchup.case.id.clone(), matchup.pairing.label().to_owned());
+            refuted.extend(matchup.checked.other_output.clone().map(|flaw| (case, solver, flaw)));
         }
         Ok(Findings { comparison, profiles, refuted })
     }
 
-    /// Runs the suite's seeds, and drops the cells that both sides refuse or that compare nothing.
+    /// Runs the suite's seeds, and drops the matchups that both sides refuse or that compare nothing.
     fn check(
         &self,
-        cells: &mut Vec<Cell>,
+        matchups: &mut Vec<Matchup>,
         suite: &Suite,
         untested: &mut Vec<String>,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let needs_check = |cell: &Cell| {
-            !cell.is_identical || cell.pairing.solvers.either(Contender::is_users_own)
+        let needs_check = |matchup: &Matchup| {
+            !matchup.is_identical || matchup.pairing.solvers.either(Contender::is_users_own)
         };
-        let to_check = cells.iter().filter(|cell| needs_check(cell)).count();
+        let to_check = matchups.iter().filter(|matchup| needs_check(matchup)).count();
         if to_check > 0 {
             progress.stage("checking both sides", to_check);
         }
-        for mut cell in std::mem::take(cells) {
-            if !needs_check(&cell) {
-                cells.push(cell);
+        for mut matchup in std::mem::take(matchups) {
+            if !needs_check(&matchup) {
+                matchups.push(matchup);
                 continue;
             }
-            let sameness = self.sameness(&cell, untested)?;
-            cell.is_identical = false;
-            cell.check(suite.runs_of(cell.case) as usize)?;
-            progress.step(&cell.name());
+            let sameness = self.sameness(&matchup, untested)?;
+            matchup.is_identical = false;
+            matchup.check(suite.runs_of(matchup.case) as usize)?;
+            progress.step(&matchup.name());
             match sameness {
-                Sameness::Elsewhere if !cell.checked.has_fault() => untested.push(format!(
+                Sameness::Elsewhere if !matchup.checked.has_fault() => untested.push(format!(
                     "{} was not compared: it opens no file of its revision, so both sides ran the \
                      same program. Start it by a path within the project, such as ./NAME.",
-                    cell.name()
+                    matchup.name()
                 )),
-                _ if cell.checked.is_unsupported() => {}
-                Sameness::Same if same_program::is_borne_out(&mut cell)? => {
-                    cells.push(cell.into_identical())
+                _ if matchup.checked.is_unsupported() => {}
+                Sameness::Same if same_program::is_borne_out(&mut matchup)? => {
+                    matchups.push(matchup.into_identical())
                 }
-                _ => cells.push(cell),
+                _ => matchups.push(matchup),
             }
         }
         Ok(())
     }
 
     /// What the rehearsals of a user's own program show.
-    fn sameness(&self, cell: &Cell, untested: &mut Vec<String>) -> Result<Sameness> {
-        let solvers = &cell.pairing.solvers;
-        let rehearsals = rehearsals_of(solvers, cell.case)?;
+    fn sameness(&self, matchup: &Matchup, untested: &mut Vec<String>) -> Result<Sameness> {
+        let solvers = &matchup.pairing.solvers;
+        let rehearsals = rehearsals_of(solvers, matchup.case)?;
         let (rehearsals, builds) = (rehearsals.map(|it| &**it), solvers.map(|solver| solver.build));
         let gap = rehearsals.old.gap.as_ref().or(rehearsals.new.gap.as_ref());
-        let remark = gap.map(|gap| remarks::not_seen_whole(cell.pairing.label(), gap));
+        let remark = gap.map(|gap| remarks::not_seen_whole(matchup.pairing.label(), gap));
         untested.extend(remark.filter(|remark| !untested.contains(remark)));
 
-        let is_same = if cell.pairing.runs_same_line() {
+        let is_same = if matchup.pairing.runs_same_line() {
             if !Side::BOTH
                 .iter()
                 .any(|&side| same_program::uses_own_files(builds[side], rehearsals[side]))
@@ -293,7 +305,7 @@ impl<'a> Contest<'a> {
             }
             self.takes_shortcut && same_program::found_the_same(builds, rehearsals)
         } else {
-            cell.is_identical
+            matchup.is_identical
                 && Side::BOTH
                     .iter()
                     .all(|&side| same_program::is_all_code(builds[side], rehearsals[side]))
@@ -301,10 +313,36 @@ impl<'a> Contest<'a> {
         Ok(if is_same { Sameness::Same } else { Sameness::Other })
     }
 
+    /// Decides what the pairs of each matchup will time, and how the time will be spent.
+    fn plan(&self, matchups: &mut [Matchup], settings: &Settings) -> (Sampling, Layouts<'a>) {
+        let changed = matchups.iter().filter(|matchup| !matchup.is_identical).count();
+        let sampling = Sampling::new(changed, settings.max_time, settings.refines);
+        let changed_searches = seeds::changed_searches(matchups);
+        for matchup in matchups.iter_mut().filter(|matchup| !matchup.is_identical) {
+            let search_changed = changed_searches.contains(&matchup.solver_id());
+            matchup.plan =
+                Plan::new(&matchup.checked, search_changed, sampling.longest_batch_ns(changed));
+        }
+
+        let timed: Vec<_> =
+            matchups.iter().filter(|it| it.plan.is_some()).map(|it| it.pairing).collect();
+        let layouts = Layouts::choose(self.builds, &timed);
+        for matchup in matchups {
+            let Some(plan) = &matchup.plan else { continue };
+            let terms = Terms {
+                threshold: matchup.thresholds.time,
+                layout_allowance: layouts.allowance_for(matchup.pairing),
+                has_luck: matchup.checked.has_luck(),
+            };
+            matchup.timing = Timing::new(terms, plan.pair_ns(&matchup.checked));
+        }
+        (sampling, layouts)
+    }
+
     /// Whether the two sides are the same program, and not only the same in all that ran.
-    pub(super) fn is_all_identical(&self, cells: &[Cell]) -> bool {
-        !cells.is_empty()
-            && cells.iter().all(|cell| cell.is_identical)
+    pub(super) fn is_all_identical(&self, matchups: &[Matchup]) -> bool {
+        !matchups.is_empty()
+            && matchups.iter().all(|matchup| matchup.is_identical)
             && matches!(self.code, None | Some(CodeChange::None))
     }
 
@@ -323,23 +361,22 @@ impl<'a> Contest<'a> {
     }
 
     /// Each pairing on each case that is meant for it.
-    pub(super) fn cells<'s>(
+    pub(super) fn matchups<'s>(
         &'s self,
         suite: &'s Suite,
         settings: &Settings,
         cores: &'s Cores,
-    ) -> Vec<Cell<'s>> {
-        let mut cells = Vec::new();
+    ) -> Vec<Matchup<'s>> {
+        let mut matchups = Vec::new();
         for case in &suite.cases {
             for pairing in self.pairings.iter().filter(|pairing| pairing.meets_on(case)) {
                 let thresholds = settings.thresholds_for(&pairing.solvers.new.choice, case);
-                let cores = cores.take(case.threads);
-                let mut cell = Cell::new(case, pairing, self.sessions, cores, thresholds);
-                cell.is_identical = self.is_identical(pairing, case);
-                cells.push(cell);
+                let mut matchup = Matchup::new(case, pairing, self.machine, cores, thresholds);
+                matchup.is_identical = self.is_identical(pairing, case);
+                matchups.push(matchup);
             }
         }
-        cells
+        matchups
     }
 }
 
@@ -379,12 +416,4 @@ fn opening(old: (&str, &Build), new: (&str, &Build)) -> Comparison {
 /// A solver that only one side has.
 fn alone(label: &str, presence: Presence) -> SolverVerdict {
     SolverVerdict { solver: label.to_owned(), presence, ..SolverVerdict::default() }
-}
-
-fn plan(cells: &mut [Cell]) {
-    let changed_searches = seeds::changed_searches(cells);
-    for cell in cells.iter_mut().filter(|cell| !cell.is_identical) {
-        let search_changed = changed_searches.contains(&cell.solver_id());
-        cell.plan = super::plan::Plan::new(&cell.checked, search_changed);
-    }
 }

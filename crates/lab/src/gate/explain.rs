@@ -7,8 +7,9 @@ use tourlab_records::{
     Comparison, ComparisonRow, CounterRow, FunctionRow, Profile, Source, Verdict,
 };
 
-use super::cell::Cell;
-use super::check::Checked;
+use super::matchup::Matchup;
+use super::wording;
+use crate::decide::checked::Checked;
 use crate::instruments::counters::{self, Plan};
 use crate::instruments::{ProfilePlan, in_parallel, profile};
 use crate::{Progress, Result};
@@ -16,8 +17,8 @@ use crate::{Progress, Result};
 /// Enough for steady ratios, and quick under Callgrind.
 const SIMULATED_NODES: u64 = 100_000;
 const COUNTED_NODES: u64 = 2_000_000;
-/// Counting a cell takes far longer than timing it, so all are counted only if they are this few.
-const FEW_CELLS: usize = 6;
+/// Counting a matchup takes far longer than timing it, so all are counted only if they are this few.
+const FEW_MATCHUPS: usize = 6;
 /// Otherwise those are, up to this many, whose time changed most.
 const MOST_CHANGES_COUNTED: usize = 3;
 /// Likewise for the solvers that get a profile of each side.
@@ -32,7 +33,6 @@ const SAMPLES_PER_SECOND: u32 = 3989;
 /// needs four times as many.
 const SAMPLES_FOR_A_TENTH: f64 = 2500.0;
 const LONGEST_PROFILE_SECONDS: f64 = 1.5;
-const SAME_INSTRUCTIONS: f64 = 0.001;
 
 fn has_changed(row: &ComparisonRow) -> bool {
     matches!(row.verdict, Verdict::Faster | Verdict::Slower)
@@ -44,14 +44,14 @@ fn size_of_change(row: &ComparisonRow) -> f64 {
 
 /// Adds counter ratios to the rows, if `with_counters`, and a note on what changed.
 pub(super) fn add_causes(
-    cells: &[Cell],
+    matchups: &[Matchup],
     rows: &mut [ComparisonRow],
     with_counters: bool,
     progress: &dyn Progress,
 ) -> Result<()> {
     let mut chosen: Vec<_> =
-        (0..cells.len()).filter(|&at| with_counters && cells[at].plan.is_some()).collect();
-    if chosen.len() > FEW_CELLS {
+        (0..matchups.len()).filter(|&at| with_counters && matchups[at].plan.is_some()).collect();
+    if chosen.len() > FEW_MATCHUPS {
         chosen.retain(|&at| has_changed(&rows[at]));
         chosen.sort_by(|&a, &b| size_of_change(&rows[b]).total_cmp(&size_of_change(&rows[a])));
         chosen.truncate(MOST_CHANGES_COUNTED);
@@ -60,8 +60,8 @@ pub(super) fn add_causes(
         progress.stage("counting events on both sides", chosen.len());
     }
     let counted = in_parallel(&chosen, |&at| {
-        let cell = &cells[at];
-        let seed = cell.checked.solved().next().map_or(0, |(seed, _)| seed);
+        let matchup = &matchups[at];
+        let seed = matchup.checked.solved().next().map_or(0, |(seed, _)| seed);
         let plan = Plan {
             simulated_nodes: SIMULATED_NODES,
             counted_nodes: Some(COUNTED_NODES),
@@ -69,16 +69,16 @@ pub(super) fn add_causes(
             seed,
             ..Plan::bare(&[])
         };
-        let old = counters::count(cell.case, &cell.pairing.solvers.old, &plan)?.rows;
-        let new = counters::count(cell.case, &cell.pairing.solvers.new, &plan)?.rows;
-        progress.step(&cell.name());
+        let old = counters::count(matchup.case, &matchup.pairing.solvers.old, &plan)?.rows;
+        let new = counters::count(matchup.case, &matchup.pairing.solvers.new, &plan)?.rows;
+        progress.step(&matchup.name());
         Ok([old, new])
     })?;
     for (at, sides) in chosen.into_iter().zip(counted) {
-        add_ratios(&mut rows[at], &sides, &cells[at].checked);
+        add_ratios(&mut rows[at], &sides, &matchups[at].checked);
     }
-    for (cell, row) in cells.iter().zip(rows).filter(|(cell, _)| cell.plan.is_some()) {
-        row.note = cause(cell, row).to_owned();
+    for (matchup, row) in matchups.iter().zip(rows).filter(|(matchup, _)| matchup.plan.is_some()) {
+        row.note = wording::cause(matchup, row);
     }
     Ok(())
 }
@@ -120,27 +120,14 @@ pub(super) fn find<'a>(
     rows.iter().find(|row| row.event == event && row.source == source)
 }
 
-fn cause(cell: &Cell, row: &ComparisonRow) -> &'static str {
-    match row.instructions_ratio {
-        _ if cell.checked.search_differs => "the search changed",
-        // Without nodes, nothing shows that the search is the same.
-        _ if cell.checked.runs.iter().any(|runs| runs.either(|run| run.nodes.is_none())) => "",
-        Some(ratio) if (ratio - 1.0).abs() > SAME_INSTRUCTIONS => "same search, other code",
-        Some(_) if has_changed(row) => {
-            "same search and instruction count: their order, or their place in memory"
-        }
-        _ => "",
-    }
-}
-
 /// For each solver whose time changed, both sides' profiles on the case where it changed most.
 /// Their functions are added to the comparison.
 pub(super) fn profile_changes(
-    cells: &[Cell],
+    matchups: &[Matchup],
     Comparison { rows, functions, .. }: &mut Comparison,
     progress: &dyn Progress,
 ) -> Result<Vec<Profile>> {
-    let mut changed: Vec<_> = cells
+    let mut changed: Vec<_> = matchups
         .iter()
         .zip(&*rows)
         .filter(|(_, row)| has_changed(row) && row.ratio.is_some())
@@ -154,14 +141,14 @@ pub(super) fn profile_changes(
     }
 
     let mut profiles = Vec::new();
-    for (cell, row) in changed {
+    for (matchup, row) in changed {
         // Both sides must do the same work in each solve, so the clock may not cut one short.
-        let sampled = cell.plan.as_ref().map(|plan| plan.samples[0][0]);
-        let mut case = cell.case.clone();
-        case.budget.max_nodes = sampled.and_then(|piece| piece.max_nodes).or(case.budget.max_nodes);
+        let sampled = matchup.plan.as_ref().map(|plan| plan.first_job(&matchup.checked));
+        let mut case = matchup.case.clone();
+        case.budget.max_nodes = sampled.and_then(|job| job.max_nodes).or(case.budget.max_nodes);
         let mut plan =
-            ProfilePlan { seed: sampled.map_or(0, |piece| piece.seed), ..ProfilePlan::brief() };
-        let two_solves = sampled.map_or(0.0, |piece| 2e-9 * piece.solve_ns);
+            ProfilePlan { seed: sampled.map_or(0, |job| job.seed), ..ProfilePlan::brief() };
+        let two_solves = sampled.map_or(0.0, |job| 2e-9 * job.alone_ns.larger());
         let samples = SAMPLES_FOR_A_TENTH * (0.1 / size_of_change(row)).powi(2);
         let seconds = (samples / f64::from(SAMPLES_PER_SECOND)).min(LONGEST_PROFILE_SECONDS);
         plan.settings.frequency_hz = SAMPLES_PER_SECOND;
@@ -169,8 +156,8 @@ pub(super) fn profile_changes(
             plan.settings.duration.max(Duration::from_secs_f64(seconds.max(two_solves)));
 
         let (old, new) = (
-            profile(&case, &cell.pairing.solvers.old, &plan)?,
-            profile(&case, &cell.pairing.solvers.new, &plan)?,
+            profile(&case, &matchup.pairing.solvers.old, &plan)?,
+            profile(&case, &matchup.pairing.solvers.new, &plan)?,
         );
         if let (Some(old_ns), Some(new_ns)) = (row.old_time_ns, row.new_time_ns) {
             functions.extend(FunctionRow::between((&old, old_ns), (&new, new_ns)));
@@ -182,7 +169,7 @@ pub(super) fn profile_changes(
             ..old
         });
         profiles.push(Profile { name, ..new });
-        progress.step(&cell.name());
+        progress.step(&matchup.name());
     }
     Ok(profiles)
 }

@@ -8,8 +8,8 @@ use tourlab_records::{
     Basis, Comparison, ComparisonRow, Records, SolverVerdict, Source, Status, Stop, Verdict,
 };
 
-use super::cell::Cell;
 use super::explain::{EVENTS, FEWEST_EVENTS, find};
+use super::matchup::Matchup;
 use super::{Contest, Settings, remarks};
 use crate::cores::Cores;
 use crate::instruments::counters::{self, Counted, Plan};
@@ -17,7 +17,7 @@ use crate::instruments::{foreign, in_parallel};
 use crate::sides::Sides;
 use crate::{Progress, Result, Suite, Trial, interrupt};
 
-/// What one cell showed.
+/// What one matchup showed.
 #[derive(Default)]
 struct Judged {
     row: ComparisonRow,
@@ -35,44 +35,44 @@ pub(super) fn run_into(
     progress: &dyn Progress,
 ) -> Result<()> {
     let cores = Cores::quietest_first();
-    let cells = contest.cells(suite, settings, &cores);
-    progress.stage("counting instructions on both sides", cells.len());
-    let judged = in_parallel(&cells, |cell| {
+    let matchups = contest.matchups(suite, settings, &cores);
+    progress.stage("counting instructions on both sides", matchups.len());
+    let judged = in_parallel(&matchups, |matchup| {
         interrupt::check()?;
-        judge(cell, &suite.cache_models[..1]).inspect(|_| progress.step(&cell.name()))
+        judge(matchup, &suite.cache_models[..1]).inspect(|_| progress.step(&matchup.name()))
     })?;
 
     let target = contest.pairings.first().map(|pairing| pairing.solvers.new.architecture());
     let mut comparison = Comparison {
         target: target.map(str::to_owned),
-        identical: contest.is_all_identical(&cells),
+        identical: contest.is_all_identical(&matchups),
         threshold: settings.thresholds.time,
         band: settings.thresholds.time,
         ..contest.opening.clone()
     };
-    for (cell, judged) in cells.iter().zip(judged) {
+    for (matchup, judged) in matchups.iter().zip(judged) {
         let Some(Judged { row, faults, counted }) = judged else { continue };
-        let name = cell.name();
+        let name = matchup.name();
         comparison.faults.extend(faults.new.map(|fault| format!("{name} {fault}")));
         comparison.old_faults.extend(faults.old.map(|fault| format!("{name} {fault}")));
         add_row(&mut comparison, row, &name);
         counted.add_to(records);
     }
-    remarks::add_for_instructions(contest, suite, settings, &cells, &mut comparison);
+    remarks::add_for_instructions(contest, suite, settings, &matchups, &mut comparison);
     records.comparison = Some(comparison);
     Ok(())
 }
 
 /// Nothing if both sides refuse the case.
-fn judge(cell: &Cell, model: &[CacheModel]) -> Result<Option<Judged>> {
-    let (case, solvers) = (cell.case, &cell.pairing.solvers);
+fn judge(matchup: &Matchup, model: &[CacheModel]) -> Result<Option<Judged>> {
+    let (case, solvers) = (matchup.case, &matchup.pairing.solvers);
     let row = ComparisonRow {
         case: case.id.clone(),
-        solver: cell.pairing.label().into(),
+        solver: matchup.pairing.label().into(),
         ..Default::default()
     };
     let mut judged = Judged { row, ..Judged::default() };
-    if cell.is_identical {
+    if matchup.is_identical {
         (judged.row.verdict, judged.row.basis) = (Verdict::Unchanged, Basis::Identical);
         return Ok(Some(judged));
     }
@@ -107,7 +107,7 @@ fn judge(cell: &Cell, model: &[CacheModel]) -> Result<Option<Judged>> {
         let old = counters::count(case, &solvers.old, &plan)?;
         judged.counted = counters::count(case, &solvers.new, &plan)?;
         let counts = Sides { old: &old, new: &judged.counted };
-        add_ratios(&mut judged.row, counts, &solves, cell.thresholds.time);
+        add_ratios(&mut judged.row, counts, &solves, matchup.thresholds.time);
     }
     Ok(Some(judged))
 }

@@ -4,11 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 
 use tourlab_records as records;
 
-use super::Contest;
-use super::cell::{Cell, Pairing};
+use super::pairing::Pairing;
 use crate::fresh_copy::FreshCopy;
 use crate::sides::{Side, Sides};
-use crate::{Contender, Error, Result, Worker, interrupt};
+use crate::{Build, Contender, Error, Result, Worker, interrupt};
 use tourlab_builds::Linkable;
 
 /// With one layout a side, a steady difference of this size may be only the luck of where the code
@@ -33,10 +32,11 @@ pub(super) enum Layouts<'a> {
 }
 
 impl<'a> Layouts<'a> {
-    pub fn choose(contest: &Contest<'a>, cells: &[Cell]) -> Self {
-        let mut timed = cells.iter().filter(|cell| cell.plan.is_some());
-        let has_workers = timed.any(|cell| !cell.pairing.solvers.either(Contender::is_outside));
-        let workers = contest.builds.map(|build| build.worker.as_ref()).transpose();
+    /// For two `builds`, of which these pairings are `timed`.
+    pub fn choose(builds: Sides<&'a Build>, timed: &[&Pairing]) -> Self {
+        let has_workers =
+            timed.iter().any(|pairing| pairing.solvers.both(|solver| solver.worker().is_some()));
+        let workers = builds.map(|build| build.worker.as_ref()).transpose();
         let Some(workers) = workers.filter(|_| has_workers) else { return Self::NoWorkers };
         let is_same_code =
             |it: &Pairing| it.solvers.old.choice.name() == it.solvers.new.choice.name();
@@ -44,7 +44,7 @@ impl<'a> Layouts<'a> {
             Ok(linkables) => Self::Shuffled(linkables),
             Err(_)
                 if workers.old.is_same_file_as(workers.new)
-                    && contest.pairings.iter().all(is_same_code) =>
+                    && timed.iter().copied().all(is_same_code) =>
             {
                 Self::Shared(workers)
             }
@@ -66,8 +66,9 @@ impl<'a> Layouts<'a> {
     /// intervals must then be widened each way.
     pub fn handicap(&self, pairing: &Pairing) -> Option<(&str, f64)> {
         let Sides { old, new } = &pairing.solvers;
-        if old.is_outside()
-            && old.choice.spec == new.choice.spec
+        let programs = pairing.solvers.map(|solver| solver.program_files());
+        if programs.old.is_some()
+            && programs.old == programs.new
             && std::ptr::eq(old.build, new.build)
         {
             None

@@ -4,9 +4,10 @@ use tourlab_protocol::SolverCard;
 use tourlab_records::{Comparison, Presence, Verdict};
 use wildmatch::WildMatch;
 
-use super::cell::Cell;
 use super::layouts::Layouts;
-use super::{Contest, Settings, heap};
+use super::matchup::Matchup;
+use super::{Contest, Settings};
+use crate::decide::memory;
 use crate::input_task::file_of;
 use crate::sides::Sides;
 use crate::thresholds::ThresholdRule;
@@ -15,28 +16,30 @@ use tourlab_builds::CodeChange;
 
 const MOST_NAMED: usize = 8;
 
-/// Fills in `not_run`, `untested` and `advice` of a comparison whose rows match `cells`.
+/// Fills in `not_run`, `untested` and `advice` of a comparison whose rows match `matchups`.
 pub(super) fn add(
     contest: &Contest,
     suite: &Suite,
     settings: &Settings,
-    cells: &[Cell],
+    matchups: &[Matchup],
     layouts: &Layouts,
     comparison: &mut Comparison,
 ) {
     let mut untested = Vec::new();
-    let untimed = cells.iter().filter(|cell| !cell.is_identical && cell.plan.is_none());
-    if let untimed @ [_, ..] = &distinct(untimed.map(Cell::name))[..] {
+    let untimed = matchups.iter().filter(|matchup| !matchup.is_identical && matchup.plan.is_none());
+    if let untimed @ [_, ..] = &distinct(untimed.map(Matchup::name))[..] {
         untested.push(format!("No pairs were timed for {}.", list(untimed)));
     }
-    let unweighed = cells.iter().filter(|cell| {
-        !cell.is_identical && !cell.checked.has_fault() && heap::peaks(&cell.checked).is_none()
+    let unweighed = matchups.iter().filter(|matchup| {
+        !matchup.is_identical
+            && !matchup.checked.has_fault()
+            && memory::peaks(&matchup.checked).is_none()
     });
-    if let unweighed @ [_, ..] = &distinct(unweighed.map(Cell::name))[..] {
-        untested.push(format!("Heap was not compared for {}.", list(unweighed)));
+    if let unweighed @ [_, ..] = &distinct(unweighed.map(Matchup::name))[..] {
+        untested.push(format!("Memory was not compared for {}.", list(unweighed)));
     }
-    let timed = cells.iter().filter(|cell| cell.plan.is_some());
-    untested.extend(distinct(timed.filter_map(|cell| layouts.handicap(cell.pairing)).map(|(why, allowance)| {
+    let timed = matchups.iter().filter(|matchup| matchup.plan.is_some());
+    untested.extend(distinct(timed.filter_map(|matchup| layouts.handicap(matchup.pairing)).map(|(why, allowance)| {
         format!(
             "Layouts were not shuffled: {why}. Its intervals are {}% wider each way, for the luck \
              of where the code lies.",
@@ -44,8 +47,8 @@ pub(super) fn add(
         )
     })));
     comparison.untested.splice(0..0, untested);
-    add_coverage(contest, suite, settings, cells, comparison);
-    comparison.advice = advice(cells, comparison);
+    add_coverage(contest, suite, settings, matchups, comparison);
+    comparison.advice = advice(matchups, comparison);
 }
 
 /// What the two revisions show before anything runs: whether they differ at all, and in which inputs.
@@ -98,13 +101,13 @@ pub(super) fn add_for_instructions(
     contest: &Contest,
     suite: &Suite,
     settings: &Settings,
-    cells: &[Cell],
+    matchups: &[Matchup],
     comparison: &mut Comparison,
 ) {
     let limits = "Time, heap, threads and all seeds but the first were not compared, and nor was \
                   any program outside the worker. Gate those without --target.";
     comparison.untested.push(limits.to_owned());
-    add_coverage(contest, suite, settings, cells, comparison);
+    add_coverage(contest, suite, settings, matchups, comparison);
 }
 
 /// The solvers and cases that were left out, and the thresholds that were moved.
@@ -112,12 +115,12 @@ fn add_coverage(
     contest: &Contest,
     suite: &Suite,
     settings: &Settings,
-    cells: &[Cell],
+    matchups: &[Matchup],
     comparison: &mut Comparison,
 ) {
     let hello = contest.builds.new.worker.as_ref().map(|worker| &worker.hello);
     let (solvers, variants) = hello.map(|it| (&*it.solvers, &*it.variants)).unwrap_or_default();
-    let not_run = changed_and_not_run(solvers, contest, cells);
+    let not_run = changed_and_not_run(solvers, contest, matchups);
     let mut untested = Vec::new();
     let changed = match contest.code {
         Some(CodeChange::Unknown(_)) => "may have changed",
@@ -128,7 +131,7 @@ fn add_coverage(
     }
     comparison.not_run.extend(not_run);
     // These share code with the solvers, and nobody optimises them, so they stay out of the verdict.
-    if let variants @ [_, ..] = &changed_and_not_run(variants, contest, cells)[..] {
+    if let variants @ [_, ..] = &changed_and_not_run(variants, contest, matchups)[..] {
         let names = variants.join(", ");
         untested.push(format!("No case ran the studies' own {names}, whose code {changed}."));
     }
@@ -149,21 +152,21 @@ fn add_coverage(
         untested.push(format!("--case or --skip left out {left_out} of the {all} cases."));
     }
     for rule in &settings.rules {
-        let is_used = |cell: &Cell| {
-            !cell.is_identical && rule.covers(&cell.pairing.solvers.new.choice, cell.case)
+        let is_used = |matchup: &Matchup| {
+            !matchup.is_identical && rule.covers(&matchup.pairing.solvers.new.choice, matchup.case)
         };
         let is_known = |glob: &String| {
             let glob = WildMatch::new(glob);
             let names = solvers.iter().chain(variants).map(|card| &card.name);
             let programs = contest.builds.new.programs.iter().map(|program| &program.name);
             names.chain(programs).chain(&suite.labels).any(|name| glob.matches(name))
-                || cells.iter().any(|cell| glob.matches(cell.pairing.label()))
+                || matchups.iter().any(|matchup| glob.matches(matchup.pairing.label()))
         };
         if let Some(glob) = rule.solver.as_ref().filter(|glob| !is_known(glob)) {
             untested
                 .push(format!("tourlab.toml has a threshold for {glob}, which names no solver."));
         }
-        untested.extend(cells.iter().any(is_used).then(|| describe_rule(rule)));
+        untested.extend(matchups.iter().any(is_used).then(|| describe_rule(rule)));
     }
     if let Some(CodeChange::Unknown(why)) = &contest.code {
         untested
@@ -172,15 +175,19 @@ fn add_coverage(
     comparison.untested.splice(0..0, untested);
 }
 
-/// Those of `cards` that both workers have, that are not shown to be the same code, and that have no cell.
-fn changed_and_not_run(cards: &[SolverCard], contest: &Contest, cells: &[Cell]) -> Vec<String> {
+/// Those of `cards` that both workers have, that are not shown to be the same code, and that have no matchup.
+fn changed_and_not_run(
+    cards: &[SolverCard],
+    contest: &Contest,
+    matchups: &[Matchup],
+) -> Vec<String> {
     let Some(code) = &contest.code else { return Vec::new() };
     let mut names = Vec::new();
     for card in cards {
         let (problem, name) = (&*card.problem, &*card.name);
-        let is_run = cells.iter().any(|cell| {
-            let run = cell.pairing.solvers.new.choice.name();
-            cell.case.task.problem() == problem && run == name
+        let is_run = matchups.iter().any(|matchup| {
+            let run = matchup.pairing.solvers.new.choice.name();
+            matchup.case.task.problem() == problem && run == name
         });
         let is_on_both_sides = contest
             .builds
@@ -210,10 +217,10 @@ fn describe_rule(rule: &ThresholdRule) -> String {
 }
 
 /// A sentence for each cause of an open row. A row that has already failed needs none.
-fn advice(cells: &[Cell], comparison: &Comparison) -> Vec<String> {
+fn advice(matchups: &[Matchup], comparison: &Comparison) -> Vec<String> {
     let mut advice = Vec::new();
-    for (cell, row) in cells.iter().zip(&comparison.rows) {
-        let checked = &cell.checked;
+    for (matchup, row) in matchups.iter().zip(&comparison.rows) {
+        let checked = &matchup.checked;
         if row.verdict != Verdict::Inconclusive || row.regressed || checked.faults.new.is_some() {
             continue;
         }
@@ -221,14 +228,14 @@ fn advice(cells: &[Cell], comparison: &Comparison) -> Vec<String> {
             "Where the old side fails, compare with a revision that works."
         } else if checked.doubt.is_some() {
             "Where a program claims far less time than passed, have it time all of its work."
-        } else if cell.has_failed_timing {
+        } else if matchup.has_failed_timing {
             "Where a side reports no time, have it read a finer clock."
-        } else if cell.plan.is_none() {
+        } else if matchup.plan.is_none() {
             "Where hardly a seed is solved by both sides, raise --timeout or --max-nodes, or --skip the case."
         } else if checked.search_differs && !checked.is_fixed {
-            "Where the search changed, the seeds' luck widens the interval; more --runs narrow it."
-        } else if checked.is_threaded {
-            "Where threads are timed, all of their cores must be free of other work."
+            "Where the search changed, the seeds' luck widens the interval; a longer --max-time tries more of them."
+        } else if checked.is_parallel() {
+            "Where a parallel program is timed, all of their cores must be free of other work."
         } else {
             "Where noise leaves a time open, try a longer --max-time, fewer cases or a quieter machine."
         });

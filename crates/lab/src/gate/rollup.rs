@@ -2,188 +2,156 @@
 
 use tourlab_records::{Comparison, ComparisonRow, FunctionRow, SolverVerdict, Trend, Verdict};
 
-use super::acceptance::{self, CaseResult};
-use super::cell::{Cell, Pairing};
-use super::mean::{self, Mean};
-use super::sequential::Design;
-use super::success::{SuccessTest, Successes};
-use super::{heap, sampling};
-use crate::sides::{Side, Sides};
+use super::matchup::Matchup;
+use super::pairing::Pairing;
+use super::wording;
+use crate::decide::acceptance::{self, CaseResult};
+use crate::decide::memory;
+use crate::decide::success::{SuccessTest, Successes};
+use crate::decide::timing::Judge;
+use crate::sides::Side;
 use crate::stats;
 
-/// Fills in the solvers, faults and regressions of a comparison whose rows match `cells`.
+/// One of a solver's matchups, with its row.
+type Judged<'a> = (&'a Matchup<'a>, &'a ComparisonRow);
+
+/// Fills in the solvers, faults and regressions of a comparison whose rows match `matchups`.
 pub(super) fn judge(
-    means: &[(&Pairing, Mean)],
-    cells: &[Cell],
-    design: &Design,
-    success_test: &SuccessTest,
+    pairings: &[Pairing],
+    matchups: &[Matchup],
+    (judge, success_test): (&Judge, &SuccessTest),
     comparison: &mut Comparison,
 ) {
-    for (cell, row) in cells.iter().zip(&mut comparison.rows) {
-        comparison.faults.extend(fault_of(cell, Side::New));
-        comparison.old_faults.extend(fault_of(cell, Side::Old));
-        let regressions = regressions_of(cell, row, &comparison.functions);
-        comparison.improvements.extend(improvements_of(
-            cell,
-            row,
-            &comparison.functions,
-            success_test,
-        ));
-        let has_lost = success_test.of_case(&cell.checked) == Trend::Worse;
-        row.regressed = has_lost || !regressions.is_empty();
-        comparison.regressions.extend(regressions);
+    let Comparison { rows, functions, faults, old_faults, regressions, improvements, .. } =
+        comparison;
+    for (matchup, row) in matchups.iter().zip(rows) {
+        faults.extend(wording::fault(matchup, Side::New));
+        old_faults.extend(wording::fault(matchup, Side::Old));
+        improvements.extend(improvements_of(matchup, row, functions, success_test));
+        let own = regressions_of(matchup, row, functions);
+        row.regressed = !own.is_empty() || success_test.of_case(&matchup.checked) == Trend::Worse;
+        regressions.extend(own);
     }
 
-    let mut verdicts = Vec::new();
-    for (pairing, mean) in means {
-        let own = cells.iter().zip(&comparison.rows).filter(|(cell, _)| cell.is_of(pairing));
-        let own: Vec<_> = own.collect();
-        if own.is_empty() {
-            continue;
+    let (rows, mut verdicts) = (std::mem::take(&mut comparison.rows), Vec::new());
+    for pairing in pairings {
+        let own: Vec<_> =
+            matchups.iter().zip(&rows).filter(|(matchup, _)| matchup.is_of(pairing)).collect();
+        if !own.is_empty() {
+            let regressions_before = comparison.regressions.len();
+            let mut verdict = describe_solver(pairing, &own);
+            judge_mean(&mut verdict, &own, judge, comparison);
+            judge_success(pairing.label(), &own, success_test, comparison);
+            verdict.regressed = comparison.regressions.len() > regressions_before
+                || own.iter().any(|(_, row)| row.regressed);
+            verdicts.push(verdict);
         }
-        let mut verdict = describe_solver(pairing, &own);
-        let timed = sampling::timed_cases(pairing, cells, design);
-        if let Some(estimate) = mean.estimate(&timed) {
-            verdict.ratio = Some(estimate.ratio);
-            (verdict.low, verdict.high) = (Some(estimate.low), Some(estimate.high));
-            verdict.verdict = mean::terms_of(&timed).verdict(estimate);
-        }
-
-        let before = comparison.regressions.len();
-        let has_slower_case = own.iter().any(|(_, row)| row.verdict == Verdict::Slower);
-        if verdict.verdict == Verdict::Slower && !has_slower_case {
-            let (label, by, cases) = (pairing.label(), by_how_much(verdict.ratio), timed.len());
-            comparison
-                .regressions
-                .push(format!("{label} is slower{by}, in the mean of {cases} cases"));
-        }
-        if verdict.verdict == Verdict::Faster
-            && own.iter().all(|(_, row)| row.verdict != Verdict::Faster)
-        {
-            let (label, by, cases) = (pairing.label(), by_how_much(verdict.ratio), timed.len());
-            comparison
-                .improvements
-                .push(format!("{label} is faster{by}, in the mean of {cases} cases"));
-        }
-        let successes = Successes::of(own.iter().map(|(cell, _)| &cell.checked));
-        let losing =
-            own.iter().filter(|(cell, _)| success_test.of_case(&cell.checked) == Trend::Worse);
-        let losing: Vec<_> = losing.map(|(cell, _)| *cell).collect();
-        if !losing.is_empty() || success_test.of_solver(&successes) == Trend::Worse {
-            comparison.regressions.push(lost_successes(pairing, &losing, successes));
-        } else if successes.lost > successes.gained
-            && own.iter().all(|(cell, _)| cell.dropped().is_none())
-        {
-            let Successes { lost, gained, runs, .. } = successes;
-            comparison.untested.push(format!(
-                "Whether {} succeeds as often is open: of {runs} runs it lost {lost} and gained \
-                 {gained}, which chance could explain.",
-                pairing.label()
-            ));
-        }
-        verdict.regressed =
-            comparison.regressions.len() > before || own.iter().any(|(_, row)| row.regressed);
-        verdicts.push(verdict);
     }
+    comparison.rows = rows;
     comparison.solvers.splice(0..0, verdicts);
 }
 
-fn fault_of(cell: &Cell, side: Side) -> Option<String> {
-    let fault = cell.checked.faults[side].as_ref()?;
-    Some(format!("{} on {} is {fault}", cell.pairing.solvers[side].label(), cell.case.id))
-}
-
-/// A cell's regressions as sentences, but for lost runs, which are summed up by solver.
-fn regressions_of(cell: &Cell, row: &ComparisonRow, functions: &[FunctionRow]) -> Vec<String> {
+/// A matchup's regressions, but for lost runs, which are summed up by solver.
+fn regressions_of(
+    matchup: &Matchup,
+    row: &ComparisonRow,
+    functions: &[FunctionRow],
+) -> Vec<String> {
     let mut regressions = Vec::new();
     if row.verdict == Verdict::Slower {
-        regressions.push(change_in_time(cell, row, functions));
+        regressions.push(wording::change_in_time(matchup, row, functions));
     }
-    regressions.extend(cell.dropped().map(|how| format!("{} {how}", cell.name())));
-    if let Some(peaks) = heap::rise(&cell.checked, cell.thresholds.heap) {
-        regressions.push(change_in_memory(cell, peaks));
+    if let Some(how) = matchup.dropped() {
+        regressions.push(wording::dropped(matchup, how));
+    }
+    if let Some(peaks) = memory::rise(&matchup.checked, matchup.thresholds.heap) {
+        regressions.push(wording::change_in_memory(matchup, peaks));
     }
     regressions
 }
 
 fn improvements_of(
-    cell: &Cell,
+    matchup: &Matchup,
     row: &ComparisonRow,
     functions: &[FunctionRow],
     test: &SuccessTest,
 ) -> Vec<String> {
-    let mut improvements = Vec::new();
+    let (checked, mut improvements) = (&matchup.checked, Vec::new());
     if row.verdict == Verdict::Faster {
-        improvements.push(change_in_time(cell, row, functions));
+        improvements.push(wording::change_in_time(matchup, row, functions));
     }
-    if let Some(peaks) = heap::fall(&cell.checked, cell.thresholds.heap) {
-        improvements.push(change_in_memory(cell, peaks));
+    if let Some(peaks) = memory::fall(checked, matchup.thresholds.heap) {
+        improvements.push(wording::change_in_memory(matchup, peaks));
     }
-    if cell.checked.faults.old.is_some() && cell.checked.faults.new.is_none() {
-        improvements.push(format!("{} no longer fails", cell.name()));
-    } else if test.of_case(&cell.checked) == Trend::Improved {
-        improvements.push(format!("{} succeeds more often", cell.name()));
+    if checked.faults.old.is_some() && checked.faults.new.is_none() {
+        improvements.push(wording::mended(matchup));
+    } else if test.of_case(checked) == Trend::Improved {
+        improvements.push(wording::gained_successes(matchup));
     }
     improvements
 }
 
-fn change_in_time(cell: &Cell, row: &ComparisonRow, functions: &[FunctionRow]) -> String {
-    let cause = FunctionRow::cause_of(row, functions).map(|name| format!(", mostly in {name}"));
-    format!(
-        "{} is {}{}{}",
-        cell.name(),
-        row.verdict,
-        by_how_much(row.ratio),
-        cause.unwrap_or_default()
-    )
-}
-
-fn change_in_memory(cell: &Cell, peaks: Sides<u64>) -> String {
-    let (amount, way) = if peaks.new > peaks.old { ("more", "up") } else { ("less", "down") };
-    let kind = if cell.checked.weighs_resident_set { "resident memory" } else { "heap" };
-    let Sides { old, new } = peaks.map(|&bytes| bytes as f64 / 1024.0);
-    format!("{} needs {amount} {kind}: {new:.1} KiB, {way} from {old:.1} KiB", cell.name())
-}
-
-fn by_how_much(ratio: Option<f64>) -> String {
-    ratio.map(|ratio| format!(" by {:.1}%", (ratio - 1.0).abs() * 100.0)).unwrap_or_default()
-}
-
-/// The runs that a solver lost: on the `losing` cases if any fail by themselves, or else over all.
-fn lost_successes(pairing: &Pairing, losing: &[&Cell], over_all: Successes) -> String {
-    let (successes, place) = match losing {
-        [] => (over_all, String::new()),
-        [only] => (Successes::of([&only.checked]), format!(" on {}", only.case.id)),
-        [first, others @ ..] => (
-            Successes::of(losing.iter().map(|cell| &cell.checked)),
-            format!(" on {} and {} more", first.case.id, others.len()),
-        ),
+/// Adds the solver's mean time. It is a finding of its own only where no single case shows the same.
+fn judge_mean(
+    verdict: &mut SolverVerdict,
+    own: &[Judged],
+    judge: &Judge,
+    comparison: &mut Comparison,
+) {
+    let timed: Vec<_> =
+        own.iter().filter(|(it, _)| it.plan.is_some()).map(|(it, _)| &it.timing).collect();
+    let mean = judge.findings(&timed).mean;
+    let Some(estimate) = mean.estimate else { return };
+    (verdict.ratio, (verdict.low, verdict.high)) = (Some(estimate.ratio), estimate.ends());
+    verdict.verdict = mean.verdict;
+    let findings = match mean.verdict {
+        _ if own.iter().any(|(_, row)| row.verdict == mean.verdict) => return,
+        Verdict::Slower => &mut comparison.regressions,
+        Verdict::Faster => &mut comparison.improvements,
+        Verdict::Unchanged | Verdict::Inconclusive => return,
     };
-    let Successes { lost, gained, runs, .. } = successes;
-    let label = pairing.label();
-    format!("{label} succeeds less often{place}: of {runs} runs, {lost} lost and {gained} gained")
+    findings.push(wording::change_in_mean(
+        &verdict.solver,
+        mean.verdict,
+        verdict.ratio,
+        timed.len(),
+    ));
+}
+
+fn judge_success(solver: &str, own: &[Judged], test: &SuccessTest, comparison: &mut Comparison) {
+    let matchups = || own.iter().map(|&(matchup, _)| matchup);
+    let successes = Successes::of(matchups().map(|matchup| &matchup.checked));
+    let losing: Vec<_> =
+        matchups().filter(|it| test.of_case(&it.checked) == Trend::Worse).collect();
+    if !losing.is_empty() || test.of_solver(&successes) == Trend::Worse {
+        comparison.regressions.push(wording::lost_successes(solver, &losing, successes));
+    } else if successes.lost > successes.gained && matchups().all(|it| it.dropped().is_none()) {
+        comparison.untested.push(wording::open_success(solver, successes));
+    }
 }
 
 /// All of a solver's verdict but its time.
-fn describe_solver(pairing: &Pairing, own: &[(&Cell, &ComparisonRow)]) -> SolverVerdict {
+fn describe_solver(pairing: &Pairing, own: &[Judged]) -> SolverVerdict {
     let solver = pairing.label().to_owned();
     let mut cases = Vec::new();
-    for (cell, row) in own.iter().filter(|(cell, _)| !cell.is_identical) {
-        cases.push(CaseResult { checked: &cell.checked, row, least_nodes: cell.case.task.size() });
+    for (matchup, row) in own.iter().filter(|(matchup, _)| !matchup.is_identical) {
+        cases.push(CaseResult {
+            checked: &matchup.checked,
+            row,
+            least_nodes: matchup.case.task.size(),
+        });
     }
     if cases.is_empty() {
         let (one, verdict) = (Some(1.0), Verdict::Unchanged);
         let same = SolverVerdict { solver, verdict, identical: true, ..SolverVerdict::default() };
         return SolverVerdict { ratio: one, low: one, high: one, heap_ratio: one, ..same };
     }
-    let success_rate = |side: Side| {
-        let rates = cases.iter().map(|case| case.checked.success_rates()[side]);
-        Some(rates.sum::<f64>() / cases.len() as f64)
-    };
-    // A wrong answer is no new heuristic to be weighed.
+    let success_rate =
+        |side: Side| stats::mean(cases.iter().map(|case| case.checked.success_rates()[side]));
+    // Skip the acceptance rule if either side failed.
     let search_changed = cases.iter().any(|case| case.checked.search_differs)
         && !cases.iter().any(|case| case.checked.has_fault());
-    let threshold = own.iter().map(|(cell, _)| cell.thresholds.time).fold(f64::MAX, f64::min);
+    let threshold = own.iter().map(|(matchup, _)| matchup.thresholds.time).fold(f64::MAX, f64::min);
     SolverVerdict {
         solver,
         old_success_rate: success_rate(Side::Old),

@@ -11,8 +11,8 @@ use tourlab_builds::harmless::is_python_cache;
 use tourlab_builds::{Tree, are_same_names, differ_only_in_debug_information};
 use tourlab_process::trace::{Footprint, Stamp, Use};
 
-use super::cell::Cell;
-use super::heap;
+use super::matchup::Matchup;
+use crate::decide::memory;
 use crate::rehearsal::Rehearsal;
 use crate::sides::Sides;
 use crate::{Build, Result};
@@ -58,10 +58,10 @@ pub(super) fn found_the_same(builds: Sides<&Build>, rehearsals: Sides<&Rehearsal
 
 /// Whether the measured times and memory bear out that the sides are the same. A run that is held up
 /// can make them seem not to, so they get several pairs in which to agree.
-pub(super) fn is_borne_out(cell: &mut Cell) -> Result<bool> {
-    let jitter_ns = if cell.checked.weighs_resident_set { JITTER_OF_A_START_NS } else { 0.0 };
+pub(super) fn is_borne_out(matchup: &mut Matchup) -> Result<bool> {
+    let jitter_ns = if matchup.checked.weighs_resident_set { JITTER_OF_A_START_NS } else { 0.0 };
     loop {
-        let checked = &cell.checked;
+        let checked = &matchup.checked;
         if checked.has_fault() || checked.search_differs {
             return Ok(false);
         }
@@ -70,13 +70,13 @@ pub(super) fn is_borne_out(cell: &mut Cell) -> Result<bool> {
         });
         let do_times_agree =
             least.larger() <= least.old.min(least.new) * MOST_DISAGREEMENT + jitter_ns;
-        if do_times_agree && heap::rise(checked, cell.thresholds.heap).is_none() {
+        if do_times_agree && memory::rise(checked, matchup.thresholds.heap).is_none() {
             return Ok(true);
         }
         if checked.runs.len() >= MOST_PAIRS_TO_AGREE {
             return Ok(false);
         }
-        cell.repeat_runs(checked.runs.len() + 1)?;
+        matchup.repeat_runs(checked.runs.len() + 1)?;
     }
 }
 

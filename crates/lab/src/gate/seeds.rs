@@ -1,75 +1,83 @@
 //! More seeds than the suite asks for, where a changed search makes the outcome a matter of luck.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tourlab_records::Trend;
 
-use super::Settings;
-use super::cell::Cell;
-use super::check::Checked;
-use super::success::{SuccessTest, Successes};
+use super::matchup::Matchup;
+use crate::decide::memory;
+use crate::decide::success::{SuccessTest, Successes};
+use crate::schedule::Machine;
+use crate::stats::CONFIDENCE;
 use crate::{Progress, Result};
 
-/// Enough to tell the mean work of two searches apart, and to meet a loss of one run in ten.
+/// Enough to meet a loss of one run in ten.
 const SEEDS_OF_A_CHANGED_SEARCH: usize = 32;
-const MOST_SEEDS: usize = 4096;
-/// Every pair times all the seeds that there are when it is planned, so those must stay cheap.
-const MOST_NS_IN_A_PAIR: f64 = 25e6;
-/// The most solving that one cell gets for seeds that are run on spec.
-pub(super) const MOST_NS_FOR_A_CELL: f64 = 1e9;
-/// How long each of the steps below may take, unless the user gives a time.
+/// A peak of memory that depends on the seed, or on how threads overlap, gets this many chances on each side.
+const SEEDS_TO_CONFIRM_MEMORY: usize = 24;
+pub(super) const MOST_SEEDS: usize = 4096;
+/// The time limit for each lot of a case's extra seeds.
+const MOST_NS_FOR_EXTRA_SEEDS: f64 = 1e9;
+/// How long each of the two steps of [`add_for_success`] may take, unless the user gives a time.
 const USUAL_TIME: Duration = Duration::from_secs(10);
 
 /// The solvers that place other nodes on the new side, on any case.
-pub(super) fn changed_searches<'a>(cells: &[Cell<'a>]) -> HashSet<(&'static str, &'a str)> {
-    cells.iter().filter(|cell| cell.checked.search_differs).map(Cell::solver_id).collect()
+pub(super) fn changed_searches<'a>(matchups: &[Matchup<'a>]) -> HashSet<(&'static str, &'a str)> {
+    matchups
+        .iter()
+        .filter(|matchup| matchup.checked.search_differs)
+        .map(Matchup::solver_id)
+        .collect()
 }
 
-/// A changed heuristic is quicker on some seeds and slower on others. More of them narrow that doubt.
-pub(super) fn add_for_timing(cells: &mut [Cell], settings: &Settings) -> Result<()> {
-    let deadline = Deadline::new(settings);
-    for cell in cells.iter_mut().filter(|cell| cell.checked.search_differs) {
-        if !deadline.has_passed() {
-            cell.check(seeds_within(&cell.checked, MOST_NS_IN_A_PAIR))?;
-        }
-    }
-    Ok(())
+/// The test of success for the matchups in which luck has a part.
+pub(super) fn success_test(matchups: &[Matchup]) -> SuccessTest {
+    let by_luck: Vec<_> =
+        matchups.iter().filter(|it| !it.is_identical && !it.checked.is_fixed).collect();
+    let solvers: HashSet<_> = by_luck.iter().map(|matchup| matchup.pairing.label()).collect();
+    SuccessTest::new(by_luck.len(), solvers.len(), 1.0 - CONFIDENCE)
 }
 
 /// Looks for lost runs on all the cases of a changed search. Where runs are lost or gained and
 /// chance could explain it, doubles the seeds until it cannot.
 pub(super) fn add_for_success(
-    cells: &mut [Cell],
+    matchups: &mut [Matchup],
     test: &SuccessTest,
-    settings: &Settings,
+    max_time: Option<Duration>,
+    machine: &dyn Machine,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let changed = changed_searches(cells);
-    if cells.iter().any(|cell| changed.contains(&cell.solver_id()) && cell.checked.can_go_on()) {
+    let changed = changed_searches(matchups);
+    if matchups.iter().any(|it| changed.contains(&it.solver_id()) && it.checked.can_go_on()) {
         progress.stage("trying more seeds", 0);
     }
-    let deadline = Deadline::new(settings);
-    for cell in cells.iter_mut().filter(|cell| changed.contains(&cell.solver_id())) {
-        if !deadline.has_passed() && !cell.is_identical {
-            cell.check(seeds_within(&cell.checked, MOST_NS_FOR_A_CELL))?;
+    let deadline = machine.now().saturating_add(max_time.unwrap_or(USUAL_TIME));
+    for matchup in matchups.iter_mut().filter(|it| changed.contains(&it.solver_id())) {
+        if machine.now() < deadline && !matchup.is_identical {
+            matchup.check(
+                SEEDS_OF_A_CHANGED_SEARCH
+                    .min(matchup.checked.seeds_within(MOST_NS_FOR_EXTRA_SEEDS)),
+            )?;
         }
     }
 
-    let deadline = Deadline::new(settings);
+    let deadline = machine.now().saturating_add(max_time.unwrap_or(USUAL_TIME));
     loop {
         let mut has_added = false;
-        for number in 0..cells.len() {
-            let cell = &cells[number];
-            if !is_open(&cell.checked, test, deadline.has_passed()) || has_failed(cell, cells, test)
+        for number in 0..matchups.len() {
+            let (checked, time_is_up) = (&matchups[number].checked, machine.now() >= deadline);
+            let seeds = checked.runs.len();
+            if seeds >= MOST_SEEDS
+                || !test.wants_more_seeds(checked, time_is_up)
+                || has_failed(number, matchups, test)
             {
                 continue;
             }
             // A slow case gets a few seeds at a time, so that the clock is looked at often.
-            let seeds = cell.checked.runs.len();
-            let affordable = affordable(&cell.checked, MOST_NS_FOR_A_CELL);
-            cells[number].check(seeds + affordable.clamp(1, seeds))?;
-            progress.step(&cells[number].name());
+            let more = checked.seeds_within(MOST_NS_FOR_EXTRA_SEEDS).clamp(1, seeds);
+            matchups[number].check(seeds + more)?;
+            progress.step(&matchups[number].name());
             has_added = true;
         }
         if !has_added {
@@ -78,65 +86,19 @@ pub(super) fn add_for_success(
     }
 }
 
-/// Whether more seeds should settle a difference in success on this case. A case that has only
-/// lost, and on half of its runs or more, is close to a verdict and goes on past the time.
-fn is_open(checked: &Checked, test: &SuccessTest, time_is_up: bool) -> bool {
-    let Successes { runs, lost, gained, .. } = Successes::of([checked]);
-    let is_nearly_settled = gained == 0 && 2 * lost >= runs;
-    lost + gained > 0
-        && runs < MOST_SEEDS
-        && checked.can_go_on()
-        && !checked.has_fault()
-        && (!time_is_up || is_nearly_settled)
-        && test.of_case(checked) == Trend::Level
+/// Where chance has a part in the peak of memory, gives the lower side more runs in which to reach the other's.
+pub(super) fn add_for_memory(matchup: &mut Matchup) -> Result<()> {
+    let checked = &matchup.checked;
+    if !memory::may_differ_by_chance(checked, matchup.thresholds.heap) {
+        return Ok(());
+    }
+    let runs = SEEDS_TO_CONFIRM_MEMORY.min(checked.seeds_within(MOST_NS_FOR_EXTRA_SEEDS));
+    // A command is given no seed, but a garbage collector's peak differs from run to run.
+    if checked.weighs_resident_set { matchup.repeat_runs(runs) } else { matchup.check(runs) }
 }
 
-/// Whether the solver of `cell` is already shown to succeed less often over all its cases.
-fn has_failed(cell: &Cell, cells: &[Cell], test: &SuccessTest) -> bool {
-    let own = cells.iter().filter(|other| other.is_of(cell.pairing));
+/// Whether the solver of a matchup is already shown to succeed less often over all its cases.
+fn has_failed(number: usize, matchups: &[Matchup], test: &SuccessTest) -> bool {
+    let own = matchups.iter().filter(|other| other.is_of(matchups[number].pairing));
     test.of_solver(&Successes::of(own.map(|other| &other.checked))) == Trend::Worse
-}
-
-/// The [`affordable`] seeds, up to the number that a changed search gets.
-fn seeds_within(checked: &Checked, time_ns: f64) -> usize {
-    SEEDS_OF_A_CHANGED_SEARCH.min(affordable(checked, time_ns))
-}
-
-/// How many seeds the slower side solves in `time_ns`.
-pub(super) fn affordable(checked: &Checked, time_ns: f64) -> usize {
-    let total: f64 = checked.runs.iter().map(|runs| runs.map(|run| run.cost_ns).larger()).sum();
-    (time_ns / (total / checked.runs.len() as f64).max(1.0)) as usize
-}
-
-struct Deadline {
-    began: Instant,
-    allowed: Duration,
-}
-
-impl Deadline {
-    fn new(settings: &Settings) -> Self {
-        Self { began: Instant::now(), allowed: settings.max_time.unwrap_or(USUAL_TIME) }
-    }
-
-    fn has_passed(&self) -> bool {
-        self.began.elapsed() >= self.allowed
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn seeds_are_added_while_chance_could_explain_a_difference() {
-        let test = SuccessTest::new(&[], 0.01);
-        let goes_on = |nodes: &[[u64; 2]]| {
-            let checked = Checked::of_nodes(nodes.iter().copied());
-            [false, true].map(|time_is_up| is_open(&checked, &test, time_is_up))
-        };
-        assert_eq!(goes_on(&[[64, 64]; 3]), [false, false]);
-        assert_eq!(goes_on(&[[64, 0], [64, 64], [64, 64]]), [true, false]);
-        assert_eq!(goes_on(&[[64, 0]; 3]), [true, true]);
-        assert_eq!(goes_on(&[[64, 0]; 12]), [false, false]);
-    }
 }

@@ -5,9 +5,6 @@ use std::time::Duration;
 use crate::thresholds::ThresholdRule;
 use crate::{Case, SolverChoice};
 
-/// However small the threshold, `unchanged` asks for no narrower an interval than this.
-const NARROWEST_BAND: f64 = 0.01;
-
 /// How the gate decides, and how much it explains.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -60,18 +57,13 @@ impl Settings {
     }
 }
 
-/// How near to 1 a ratio must be shown to lie to be `unchanged`, under this threshold for time.
-pub(super) fn band_of(threshold: f64) -> f64 {
-    NARROWEST_BAND.max(2.0 * threshold)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::input_task::InputTask;
 
     #[test]
-    fn the_last_rule_that_covers_a_cell_sets_each_threshold() {
+    fn the_last_rule_that_covers_a_matchup_sets_each_threshold() {
         let glob = |glob: &str| Some(glob.to_owned());
         let rules = vec![
             ThresholdRule { solver: glob("join"), heap: Some(2.0), ..ThresholdRule::default() },

@@ -175,6 +175,7 @@ impl Project {
         for case in &mut cases {
             case.budget = Budget::time(self.file.timeout.unwrap_or(DEFAULT_TIMEOUT));
             case.threads = self.file.threads.unwrap_or(1);
+            case.has_set_threads = self.file.threads.is_some();
         }
         let name = self.folder.file_name().filter(|_| self.has_own_programs());
         let mut suite =

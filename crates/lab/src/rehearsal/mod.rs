@@ -10,7 +10,7 @@ mod take;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -55,11 +55,23 @@ pub(crate) struct Rehearsal {
     pub leftovers: Leftovers,
     /// Those of its leftovers that its next run would consult.
     pub kept_state: Vec<PathBuf>,
+    /// Whether it is known to change no file outside its own copy, but for logs and the stores of tools.
+    pub keeps_to_itself: bool,
+}
+
+impl Rehearsal {
+    /// That of a solver which is taken to touch no file.
+    pub fn of_no_files() -> Self {
+        Self { keeps_to_itself: true, ..Self::default() }
+    }
 }
 
 /// The rehearsals of one build's programs, and the temporary folder that they need.
 #[derive(Debug, Default)]
-pub(crate) struct Rehearsals(Mutex<Known>);
+pub(crate) struct Rehearsals {
+    known: Mutex<Known>,
+    turn: Mutex<()>,
+}
 
 #[derive(Debug, Default)]
 struct Known {
@@ -69,9 +81,15 @@ struct Known {
 }
 
 impl Rehearsals {
+    /// Several runs may be made at once. Those of one build that `leave_files` must take turns, or each
+    /// would undo the other's work.
+    pub fn take_turn_if(&self, leave_files: bool) -> Option<MutexGuard<'_, ()>> {
+        leave_files.then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// The rehearsal of `subject` on the case of this id. It is made when it is first asked for.
     pub fn of(&self, subject: &Subject, case: &str) -> Result<Arc<Rehearsal>> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (subject.name.to_owned(), case.to_owned());
         if let Some(rehearsal) = known.rehearsals.get(&key) {
             return Ok(Arc::clone(rehearsal));

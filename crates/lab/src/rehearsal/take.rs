@@ -77,9 +77,21 @@ impl<'a> Take<'a> {
         let mut footprint = self.first.take_ungrouped();
         footprint.files.retain(|path, _| !path.starts_with(self.scratch));
         footprint.links.retain(|link, _| !link.starts_with(self.scratch));
+        let is_harmless = |(path, used): (&Path, &Use)| {
+            self.is_own(path)
+                || used.change == Some(Change::Append)
+                || is_python_cache(path)
+                || is_in_store(path)
+        };
+        let keeps_to_itself = self.first.gap.is_none()
+            && leftovers.elsewhere.is_empty()
+            && footprint.changed().all(is_harmless);
         let (gap, input_copy) = (self.first.gap, self.input_copy);
         let refused = self.first.refused.or(self.second.refused);
-        Ok((Rehearsal { footprint, gap, input_copy, leftovers, kept_state }, refused))
+        Ok((
+            Rehearsal { footprint, gap, input_copy, leftovers, kept_state, keeps_to_itself },
+            refused,
+        ))
     }
 
     /// Returns whether the run got to its end. One that fails is reported when it is run for its answer.

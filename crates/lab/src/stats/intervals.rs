@@ -1,11 +1,10 @@
 //! Intervals: for shares and resampled figures over boards, and for ratios over pairs and seeds.
 
-use statrs::distribution::{Beta, ContinuousCDF, StudentsT};
+use statrs::distribution::{Beta, ContinuousCDF, Normal, StudentsT};
 use statrs::statistics::Statistics;
 
-use super::significance::at_most_heads;
-use super::{CONFIDENCE, geometric_mean, median};
-use crate::sides::Sides;
+use super::{CONFIDENCE, standard_deviation};
+use crate::sides::{Side, Sides};
 
 const TAIL: f64 = (1.0 - CONFIDENCE) / 2.0;
 const RESAMPLES: usize = 2000;
@@ -61,17 +60,64 @@ pub(crate) struct Estimate {
     pub high: f64,
 }
 
+/// For sums of numbers with random signs, a tail is at most this many times as likely as the normal
+/// distribution's of the same variance, whatever the numbers are. A test checks this.
+const HEAVIEST_TAIL_OF_SIGN_FLIPS: f64 = 3.2;
+
 impl Estimate {
-    /// The median of `log_ratios` with its sign-test interval, which misses with a chance of at
-    /// most `alpha`. Returns `None` if there are too few for any such interval.
-    pub fn of_median(log_ratios: &[f64], alpha: f64) -> Option<Self> {
-        let mut sorted = log_ratios.to_vec();
-        sorted.sort_by(f64::total_cmp);
-        let count = sorted.len();
-        let trimmed =
-            (0..count / 2).take_while(|&k| at_most_heads(k, count) <= alpha / 2.0).last()?;
-        let (low, high) = (sorted[trimmed].exp(), sorted[count - 1 - trimmed].exp());
-        Some(Self { ratio: median(sorted).exp(), low, high })
+    pub fn exactly(ratio: f64) -> Self {
+        Self { ratio, low: ratio, high: ratio }
+    }
+
+    pub fn unbounded(ratio: f64) -> Self {
+        Self { ratio, low: 0.0, high: f64::INFINITY }
+    }
+
+    /// The ratio of the two sides' means, with Student's interval for what each pair leaves unexplained
+    /// by that ratio. `independent` is how many of the pairs carry full weight.
+    ///
+    /// It is worked out for the larger mean over the smaller. A few long delays then widen it as much as
+    /// they move it, on whichever side they fall, so that they can never make a verdict.
+    pub fn of_means(pairs: &[Sides<f64>], independent: usize, alpha: f64) -> Self {
+        let ratio = ratio_of_sums(pairs);
+        let (larger, smaller) =
+            if ratio >= 1.0 { (Side::New, Side::Old) } else { (Side::Old, Side::New) };
+        let factor = ratio.max(1.0 / ratio);
+        let residuals: Vec<_> =
+            pairs.iter().map(|pair| pair[larger] - factor * pair[smaller]).collect();
+        let Some((t, spread)) = student(independent, alpha).zip(standard_deviation(&residuals))
+        else {
+            return Self::unbounded(ratio);
+        };
+        let total: f64 = pairs.iter().map(|pair| pair[smaller]).sum();
+        let margin = t * spread * (pairs.len() as f64).sqrt() / total;
+        let (least, most) = ((factor - margin).max(0.0), factor + margin);
+        match larger {
+            Side::New => Self { ratio, low: least, high: most },
+            Side::Old => Self { ratio, low: 1.0 / most, high: 1.0 / least },
+        }
+    }
+
+    /// The ratio of the two sides' means, with an interval that holds for any distribution.
+    ///
+    /// If the new side is the old one times r, then each `new - r * old` is as likely to have the other
+    /// sign. Their sum then seldom passes z times the root of their squares. The interval holds every r for
+    /// which it does not, and its ends are the roots of a quadratic.
+    pub fn by_sign_flips(pairs: &[Sides<f64>], alpha: f64) -> Self {
+        let z = Normal::standard().inverse_cdf(1.0 - alpha / 2.0 / HEAVIEST_TAIL_OF_SIGN_FLIPS);
+        let total = |side: Side| pairs.iter().map(|pair| pair[side]).sum::<f64>();
+        let term = |one: Side, other: Side| {
+            total(one) * total(other)
+                - z * z * pairs.iter().map(|pair| pair[one] * pair[other]).sum::<f64>()
+        };
+        let (a, b, c) =
+            (term(Side::Old, Side::Old), term(Side::Old, Side::New), term(Side::New, Side::New));
+        let root = b + (b * b - a * c).max(0.0).sqrt();
+        Self {
+            ratio: ratio_of_sums(pairs),
+            low: if c > 0.0 { c / root } else { 0.0 },
+            high: if a > 0.0 { root / a } else { f64::INFINITY },
+        }
     }
 
     /// The same estimate, less sure by a factor each way.
@@ -79,29 +125,41 @@ impl Estimate {
         Self { low: self.low / factor, high: self.high * factor, ..self }
     }
 
+    /// The same ratio, on each side as sure as `other` is of its own if that is surer.
+    pub fn narrowed_by(self, other: Self) -> Self {
+        let scale = self.ratio / other.ratio;
+        Self {
+            low: self.low.max(other.low * scale),
+            high: self.high.min(other.high * scale),
+            ..self
+        }
+    }
+
     /// If all the intervals hold, so does that of their geometric mean.
-    pub fn geometric_mean(estimates: &[Self]) -> Option<Self> {
-        let mean = |part: fn(&Self) -> f64| geometric_mean(estimates.iter().map(part));
-        Some(Self {
-            ratio: mean(|each| each.ratio)?,
-            low: mean(|each| each.low)?,
-            high: mean(|each| each.high)?,
-        })
+    pub fn geometric_mean(estimates: &[Self]) -> Self {
+        let mean =
+            |part: fn(&Self) -> f64| estimates.iter().map(|each| part(each).ln()).mean().exp();
+        Self {
+            ratio: mean(|each| each.ratio),
+            low: mean(|each| each.low),
+            high: mean(|each| each.high),
+        }
+    }
+
+    /// Its lower and upper ends, where it has them.
+    pub fn ends(self) -> (Option<f64>, Option<f64>) {
+        (Some(self.low).filter(|&low| low > 0.0), Some(self.high).filter(|high| high.is_finite()))
     }
 }
 
-/// By what factor other seeds might move the ratio of the two sides' total `work`, with a chance of
-/// `alpha` of more. This is the delta method for a ratio of means.
-pub(crate) fn luck_of_the_seeds(work: &[Sides<f64>], alpha: f64) -> f64 {
-    let means = Sides::from_fn(|side| work.iter().map(|seed| seed[side]).mean());
-    let spread = work.iter().map(|seed| seed.new / means.new - seed.old / means.old).std_dev();
-    match StudentsT::new(0.0, 1.0, work.len() as f64 - 1.0) {
-        // With two or three seeds the quantile is vast, and a thousandfold says as much.
-        Ok(t) if spread > 0.0 => {
-            (t.inverse_cdf(1.0 - alpha / 2.0) * spread / (work.len() as f64).sqrt()).exp().min(1e3)
-        }
-        _ => 1.0,
-    }
+/// All the new side's time over all the old side's.
+pub(crate) fn ratio_of_sums(pairs: &[Sides<f64>]) -> f64 {
+    Sides::from_fn(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>()).ratio()
+}
+
+/// By how many standard errors the mean of so many `values` is off, but for a chance of `alpha`.
+pub(crate) fn student(values: usize, alpha: f64) -> Option<f64> {
+    Some(StudentsT::new(0.0, 1.0, values as f64 - 1.0).ok()?.inverse_cdf(1.0 - alpha / 2.0))
 }
 
 #[cfg(test)]
@@ -109,23 +167,31 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_sign_test_interval_matches_the_tables() {
-        // For 12 values, the 95% interval of the median runs from the 3rd to the 10th.
-        let logs: Vec<_> = (1..=12).map(|value| f64::from(value).ln()).collect();
-        let estimate = Estimate::of_median(&logs, 0.05).unwrap();
-        assert!((estimate.low - 3.0).abs() < 1e-9 && (estimate.high - 10.0).abs() < 1e-9);
-        assert_eq!(Estimate::of_median(&logs[..5], 0.05), None);
+    fn the_interval_of_means_matches_the_tables() {
+        // The differences have a mean of 1 and a standard error of 1/3, and t is 2.262 for 10 values at 95%.
+        let pairs: Vec<_> =
+            (0..10).map(|it| Sides { old: 10.0, new: f64::from(10 + it % 2 * 2) }).collect();
+        let Estimate { ratio, low, high } = Estimate::of_means(&pairs, 10, 0.05);
+        assert!((ratio - 1.1).abs() < 1e-9 && (high - low - 2.0 * 2.262 / 30.0).abs() < 1e-4);
+        assert_eq!(Estimate::of_means(&pairs[..1], 1, 0.05), Estimate::unbounded(1.0));
     }
 
     #[test]
-    fn seeds_add_doubt_only_where_the_sides_differ_between_them() {
-        let luck = |work: &[[f64; 2]]| {
-            let work: Vec<_> = work.iter().map(|&[old, new]| Sides { old, new }).collect();
-            luck_of_the_seeds(&work, 0.01)
-        };
-        assert_eq!(luck(&[[10.0, 20.0], [30.0, 60.0]]), 1.0);
-        assert_eq!(luck(&[[10.0, 20.0]]), 1.0);
-        assert!(luck(&[[10.0, 30.0], [30.0, 10.0], [20.0, 25.0]]) > 2.0);
+    fn no_way_of_flipping_signs_misses_more_often_than_is_allowed() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for (alpha, tail) in [(0.05, 0.0), (0.05, 3.0), (0.002, 0.0), (0.002, 1.0)] {
+            let gaps: Vec<_> = (0..14).map(|_| rng.f64().powf(-tail)).collect();
+            let misses = (0..1_u32 << 14).filter(|signs| {
+                let pair = |(bit, &gap): (u32, &f64)| match signs >> bit & 1 {
+                    0 => Sides { old: 1.0, new: 1.0 + gap },
+                    _ => Sides { old: 1.0 + gap, new: 1.0 },
+                };
+                let estimate =
+                    Estimate::by_sign_flips(&Vec::from_iter((0..).zip(&gaps).map(pair)), alpha);
+                estimate.low > 1.0 || estimate.high < 1.0
+            });
+            assert!(misses.count() as f64 <= alpha * f64::from(1 << 14), "{alpha} {tail}");
+        }
     }
 
     #[test]

@@ -1,5 +1,4 @@
-//! All the statistics that the gate, the studies and tuning rest on. They take plain numbers, and
-//! none assumes that times are normally distributed.
+//! All the statistics that the gate, the studies and tuning rest on. They take plain numbers.
 
 mod intervals;
 mod significance;
@@ -7,7 +6,7 @@ mod significance;
 use statrs::statistics::{Data, Median, Statistics};
 
 pub use intervals::Interval;
-pub(crate) use intervals::{Estimate, luck_of_the_seeds};
+pub(crate) use intervals::{Estimate, ratio_of_sums, student};
 pub use significance::chance_of_sum;
 pub(crate) use significance::is_coin_biased;
 

@@ -1,12 +1,6 @@
 //! Tests of whether a difference could be chance.
 
-use statrs::distribution::{Binomial, DiscreteCDF};
 use statrs::function::factorial::ln_binomial;
-
-/// The chance of at most `heads` heads in `tosses` fair tosses.
-pub(super) fn at_most_heads(heads: usize, tosses: usize) -> f64 {
-    Binomial::new(0.5, tosses as u64).map_or(1.0, |coin| coin.cdf(heads as u64))
-}
 
 /// Whether a coin that fell so often each way is shown not to be fair.
 ///

@@ -11,7 +11,7 @@ use super::{Figure, Taken};
 use crate::gate::{Contest, Settings};
 use crate::{Contender, Progress, StepsOnly, stats};
 
-/// The gate times 16 pairs of a case whatever the clock says, so no solve may take more than this
+/// The gate times several pairs of a case whatever the clock says, so no solve may take more than this
 /// part of the time.
 const SOLVES_AT_LEAST: u32 = 16;
 

@@ -19,6 +19,11 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
     }
     let changed = changed_solvers(comparison);
     let moved = Moved::among(changed.iter().map(|entry| (entry.nodes_ratio, entry.heap_ratio)));
+    let greatest = if comparison.rows.iter().any(|row| row.resident) {
+        "Greatest\nmemory"
+    } else {
+        "Greatest\nheap"
+    };
     let table = Table::new(changed.into_iter().map(|entry| {
         vec![
             solver(&entry.solver),
@@ -27,7 +32,7 @@ pub(crate) fn by_solver(comparison: &Comparison) -> Vec<Block> {
             figure("Interval", interval(entry.low, entry.high)),
             measure("Change", entry.ratio, change),
             measure("Nodes", entry.nodes_ratio.filter(|_| moved.nodes), ratio),
-            measure("Greatest\nheap", entry.heap_ratio.filter(|_| moved.heap), ratio),
+            measure(greatest, entry.heap_ratio.filter(|_| moved.heap), ratio),
             figure("Success", success(entry.old_success_rate, entry.new_success_rate)),
         ]
     }));
@@ -198,11 +203,12 @@ pub(crate) fn by_case(comparison: &Comparison) -> Vec<Block> {
 
 fn table_of(rows: &[&ComparisonRow]) -> Table {
     let moved = Moved::among(rows.iter().map(|row| (row.nodes_ratio, row.heap_ratio)));
-    Table::new(rows.iter().map(|row| entries(row, moved)))
+    let memory = if rows.iter().any(|row| row.resident) { "Memory" } else { "Heap" };
+    Table::new(rows.iter().map(|row| entries(row, moved, memory)))
 }
 
 /// The basis is shown only where it is not whole solves.
-fn entries(row: &ComparisonRow, moved: Moved) -> Vec<Entry<'static>> {
+fn entries(row: &ComparisonRow, moved: Moved, memory: &'static str) -> Vec<Entry<'static>> {
     let is_usual = matches!(row.basis, Basis::Solve | Basis::Instructions);
     let basis = if is_usual { String::new() } else { row.basis.to_string() };
     let counted = |ratio: Option<f64>| ratio.filter(|_| row.basis == Basis::Instructions);
@@ -218,7 +224,7 @@ fn entries(row: &ComparisonRow, moved: Moved) -> Vec<Entry<'static>> {
         measure("L1D\nmisses", counted(row.cache_misses_ratio), ratio),
         measure("Branch\nmisses", counted(row.branch_misses_ratio), ratio),
         measure("Nodes", row.nodes_ratio.filter(|_| moved.nodes), ratio),
-        measure("Heap", row.heap_ratio.filter(|_| moved.heap), ratio),
+        measure(memory, row.heap_ratio.filter(|_| moved.heap), ratio),
         figure("Success", success(row.old_success_rate, row.new_success_rate)),
         words("Timed", Cell::new(basis).toned(Tone::Quiet)),
     ]

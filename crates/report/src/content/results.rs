@@ -8,7 +8,7 @@ use crate::block::{solver, words};
 use crate::gather::{distinct, finite, grouped_by, quotient};
 use crate::run::{Run, attempted};
 use crate::text::{shortened, some_of};
-use crate::units::{bytes, count, duration, percent, plural};
+use crate::units::{bytes, count, duration, percent, plural, three_digits};
 
 /// A table by case. Where that would be too long to read, the featured cases or else a roll-up.
 pub(crate) fn overview(run: &Run) -> Vec<Block> {
@@ -29,7 +29,7 @@ pub(crate) fn featured(run: &Run) -> Vec<Block> {
     }
     let others = plural(run.cases.len() - ids.len().min(run.cases.len()), "other case");
     let note = format!("{} summary.csv has {others}.", legend(&rows));
-    vec![Block::Table(Table::new(rows.iter().copied().map(entries))), Block::Note(note)]
+    vec![Block::Table(table_of(&rows)), Block::Note(note)]
 }
 
 fn legend(rows: &[&SummaryRow]) -> String {
@@ -37,6 +37,9 @@ fn legend(rows: &[&SummaryRow]) -> String {
         "Mean, median, spread (standard deviation) and nodes cover successful runs. \
          Time per node leaves out set-up.",
     );
+    if rows.iter().any(|row| row.over_fastest_high.is_some()) {
+        legend += " The ratio to the fastest has its 99% interval, from the runs that both solved.";
+    }
     if rows.iter().any(|row| row.budget_hits > 0) {
         legend += " ≥ marks runs that hit their budget: a lower bound, not a finishing time.";
     }
@@ -57,7 +60,7 @@ pub(crate) fn by_solver(run: &Run) -> Vec<Block> {
 
 /// Each solver on each case, folded away when the suite is large.
 pub(crate) fn by_case(run: &Run) -> Vec<Block> {
-    let table = Table::new(run.rows().map(entries));
+    let table = table_of(&run.rows().collect::<Vec<_>>());
     let title = format!("Every case ({})", plural(table.rows.len(), "row"));
     let Some(table) = table.block() else { return Vec::new() };
     let mut blocks = vec![table, Block::Note(legend(&run.rows().collect::<Vec<_>>()))];
@@ -68,7 +71,14 @@ pub(crate) fn by_case(run: &Run) -> Vec<Block> {
     blocks
 }
 
-fn entries(row: &SummaryRow) -> Vec<Entry<'static>> {
+fn table_of(rows: &[&SummaryRow]) -> Table {
+    let is_resident =
+        |row: &&SummaryRow| row.peak_heap_bytes.is_none() && row.peak_rss_bytes.is_some();
+    let memory = if rows.iter().any(is_resident) { "Peak\nmemory" } else { "Peak\nheap" };
+    Table::new(rows.iter().map(|row| entries(row, memory)))
+}
+
+fn entries(row: &SummaryRow, memory: &'static str) -> Vec<Entry<'static>> {
     let spread = quotient(row.stddev_time_ns, row.mean_time_ns);
     vec![
         group("Case", &row.case),
@@ -77,11 +87,20 @@ fn entries(row: &SummaryRow) -> Vec<Entry<'static>> {
         figure("Mean time", mean_or_bound(row.mean_time_ns, row.bound_time_ns, duration)),
         measure("Median", row.median_time_ns, duration),
         measure("Spread", spread, |spread| format!("±{}", percent(spread))),
+        figure("Over the\nfastest", over_fastest(row)),
         figure("Mean nodes", mean_or_bound(row.mean_nodes, row.bound_nodes, count)),
         measure("Per node", row.ns_per_node, duration),
-        figure("Peak\nheap", peak_heap(row)),
+        figure(memory, peak_heap(row)),
         words("Other runs", other_runs(row)),
     ]
+}
+
+/// The ratio, and how far its interval reaches from it.
+fn over_fastest(row: &SummaryRow) -> Cell {
+    let Some(times) = finite(row.over_fastest) else { return Cell::absent() };
+    let margin =
+        finite(row.over_fastest_high).map(|high| format!(" ±{}", percent(high / times - 1.0)));
+    Cell::new(format!("{}×{}", three_digits(times), margin.unwrap_or_default()))
 }
 
 pub(super) fn success(rate: Option<f64>) -> Cell {

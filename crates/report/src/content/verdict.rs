@@ -1,6 +1,6 @@
 //! The outcome of a comparison in one line, and the reasons for it.
 
-use tourlab_records::{Basis, Comparison, Records, Side, Verdict};
+use tourlab_records::{Basis, Comparison, ComparisonRow, Records, Side, Verdict};
 
 use super::provenance::commit;
 use crate::block::{Block, Tone, short_list};
@@ -97,6 +97,15 @@ fn headline(records: &Records, comparison: &Comparison) -> (Tone, String) {
     if comparison.rows.len() == comparison.old_faults.len() {
         return (Tone::Bad, "No verdict: the old side fails on every case.".into());
     }
+    let open = comparison.rows.iter().filter(|row| row.open);
+    let open: Vec<_> = open.map(|row| format!("{} on {}", row.solver, row.case)).collect();
+    if !open.is_empty() {
+        let open = some_of(&open.iter().map(String::as_str).collect::<Vec<_>>(), 5);
+        return (
+            Tone::Bad,
+            format!("No verdict: time ran out before a pass or a regression was shown for {open}."),
+        );
+    }
     let (tone, passed) = pass(comparison);
     match &comparison.not_run[..] {
         [] => (tone, passed),
@@ -116,11 +125,14 @@ fn regression(comparison: &Comparison, slower: &str) -> String {
         entry.regressed && entry.verdict != Verdict::Slower && !is_slower(&entry.solver)
     });
     let otherwise = some_of(&otherwise.map(|entry| &*entry.solver).collect::<Vec<_>>(), 5);
+    let memory = if comparison.rows.iter().any(|row| row.resident) { "memory" } else { "heap" };
     match (slower, &*otherwise) {
         ("", "") => "Regression: the new side does worse.".into(),
         (_, "") => format!("Regression: slower in {slower}."),
-        ("", _) => format!("Regression: more heap or less success in {otherwise}."),
-        _ => format!("Regression: slower in {slower}; more heap or less success in {otherwise}."),
+        ("", _) => format!("Regression: more {memory} or less success in {otherwise}."),
+        _ => {
+            format!("Regression: slower in {slower}; more {memory} or less success in {otherwise}.")
+        }
     }
 }
 
@@ -167,9 +179,7 @@ fn pass(comparison: &Comparison) -> (Tone, String) {
     }
 
     let of_all = format!("{} of {}", open.len(), plural(rows.len(), "comparison"));
-    let highs: Option<Vec<_>> = open.iter().map(|row| row.high).collect();
-    let shown = highs.map(|highs| format!(", {}", at_most(highs.into_iter().fold(0.0, f64::max))));
-    let shown = shown.unwrap_or_default();
+    let shown = bounds(comparison, &open);
     if faster.is_empty() {
         (
             Tone::Warning,
@@ -181,6 +191,24 @@ fn pass(comparison: &Comparison) -> (Tone, String) {
             format!("Faster: {faster}. No regression found; {of_all} inconclusive{shown}."),
         )
     }
+}
+
+/// What the `inconclusive` rows have shown. Where a solver's search changed, its cases differ by luck,
+/// so the bound is that on its mean.
+fn bounds(comparison: &Comparison, inconclusive: &[&ComparisonRow]) -> String {
+    let changed: Vec<_> =
+        comparison.solvers.iter().filter(|entry| entry.acceptance.is_some()).collect();
+    let (by_luck, others): (Vec<&ComparisonRow>, Vec<_>) =
+        inconclusive.iter().partition(|row| changed.iter().any(|entry| entry.solver == row.solver));
+    let highs: Option<Vec<_>> = others.iter().map(|row| row.high).collect();
+    let highest = highs.and_then(|highs| highs.into_iter().reduce(f64::max));
+    let mut shown = highest.map(|high| format!(", {}", at_most(high))).unwrap_or_default();
+    for entry in changed.iter().filter(|entry| by_luck.iter().any(|row| row.solver == entry.solver))
+    {
+        let bound = entry.high.map_or("not bounded".to_owned(), at_most);
+        shown += &format!("; the mean of {}, whose search changed, is {bound}", entry.solver);
+    }
+    shown
 }
 
 /// What an interval that ends at `high` has shown. A bound is rounded up, so that it stays true.

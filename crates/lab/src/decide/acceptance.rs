@@ -2,7 +2,7 @@
 
 use tourlab_records::{Acceptance, ComparisonRow, Trend, Verdict};
 
-use super::check::{Checked, Run};
+use super::checked::{Checked, Run};
 use super::success::Successes;
 use crate::stats;
 
@@ -10,7 +10,7 @@ use crate::stats;
 const ALPHA: f64 = 0.05;
 
 /// One of the solver's cases.
-pub(super) struct CaseResult<'a> {
+pub(crate) struct CaseResult<'a> {
     pub checked: &'a Checked,
     pub row: &'a ComparisonRow,
     /// The fewest nodes that could solve it.
@@ -18,7 +18,7 @@ pub(super) struct CaseResult<'a> {
 }
 
 /// `threshold` is the least change in time that counts.
-pub(super) fn judge(cases: &[CaseResult], threshold: f64) -> Acceptance {
+pub(crate) fn judge(cases: &[CaseResult], threshold: f64) -> Acceptance {
     Acceptance {
         time: time_trend(cases, threshold),
         success_rate: Successes::of(cases.iter().map(|case| case.checked)).trend(ALPHA),

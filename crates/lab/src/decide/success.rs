@@ -3,18 +3,15 @@
 //! Only the runs that one side solves and the other does not say anything. If the sides are equally
 //! good, each of those is a toss of a fair coin, which is McNemar's idea.
 
-use std::collections::HashSet;
-
 use tourlab_records::{Status, Stop, Trend};
 
-use super::cell::Cell;
-use super::check::{Checked, Run};
+use super::checked::{Checked, Run};
 use crate::sides::Sides;
 use crate::stats;
 
 /// The runs that only one side solves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Successes {
+pub(crate) struct Successes {
     pub runs: usize,
     pub solved_by_both: usize,
     pub lost: usize,
@@ -61,12 +58,19 @@ impl Successes {
     }
 }
 
+/// A way for the new side to drop a case that the old side takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Dropped {
+    Refused,
+    Abandoned,
+}
+
 /// How the new side has dropped a case altogether, if it has. No count of successes shows that on
 /// a case which the old side does not finish either, as with the large boards of plain search.
 ///
 /// Two different solvers may well give up in different ways, so only a refusal counts unless both
 /// sides are the `same_solver`.
-pub(super) fn dropped(checked: &Checked, same_solver: bool) -> Option<&'static str> {
+pub(crate) fn dropped(checked: &Checked, same_solver: bool) -> Option<Dropped> {
     let is_refused = |runs: &Sides<Run>| {
         let is_taken = runs.old.succeeded() || runs.old.status == Status::GaveUp;
         is_taken && runs.new.status == Status::Unsupported
@@ -76,9 +80,9 @@ pub(super) fn dropped(checked: &Checked, same_solver: bool) -> Option<&'static s
         new.stopped == Some(Stop::Stuck) && (old.hit_budget() || never_begins)
     };
     if checked.runs.iter().any(is_refused) {
-        Some("refuses a case that the old side takes")
+        Some(Dropped::Refused)
     } else if same_solver && !checked.runs.is_empty() && checked.runs.iter().all(is_abandoned) {
-        Some("abandons a case that the old side searches")
+        Some(Dropped::Abandoned)
     } else {
         None
     }
@@ -86,20 +90,30 @@ pub(super) fn dropped(checked: &Checked, same_solver: bool) -> Option<&'static s
 
 /// The gate's test of success. It is made on each case, so that gains on one cannot hide losses on
 /// another, and on each solver, so that a few losses on many cases add up.
-pub(super) struct SuccessTest {
+pub(crate) struct SuccessTest {
     alpha_of_case: f64,
     alpha_of_solver: f64,
 }
 
 impl SuccessTest {
-    /// Half of `alpha` is split over the cases, and half over the solvers.
-    pub fn new(cells: &[Cell], alpha: f64) -> Self {
-        let by_chance = || cells.iter().filter(|cell| !cell.is_identical && !cell.checked.is_fixed);
-        let solvers: HashSet<_> = by_chance().map(|cell| cell.pairing.label()).collect();
+    /// Half of `alpha` is split over the `cases` in which luck has a part, and half over their `solvers`.
+    pub fn new(cases: usize, solvers: usize, alpha: f64) -> Self {
         Self {
-            alpha_of_case: alpha / 2.0 / by_chance().count().max(1) as f64,
-            alpha_of_solver: alpha / 2.0 / solvers.len().max(1) as f64,
+            alpha_of_case: alpha / 2.0 / cases.max(1) as f64,
+            alpha_of_solver: alpha / 2.0 / solvers.max(1) as f64,
         }
+    }
+
+    /// Whether more seeds should settle a difference in success on this case. A case that has only
+    /// lost, and on half of its runs or more, is close to a verdict and goes on past the time.
+    pub fn wants_more_seeds(&self, checked: &Checked, time_is_up: bool) -> bool {
+        let Successes { runs, lost, gained, .. } = Successes::of([checked]);
+        let is_nearly_settled = gained == 0 && 2 * lost >= runs;
+        lost + gained > 0
+            && checked.can_go_on()
+            && !checked.has_fault()
+            && (!time_is_up || is_nearly_settled)
+            && self.of_case(checked) == Trend::Level
     }
 
     pub fn of_case(&self, checked: &Checked) -> Trend {
@@ -137,10 +151,23 @@ mod tests {
         let stuck = |nodes| Run { stopped: Some(Stop::Stuck), ..Run::out_of_nodes(nodes) };
         let refused = Run { status: Status::Unsupported, ..Run::default() };
         let of = |old, new| dropped(&Checked::of([Sides { old, new }]), true);
-        assert!(of(spent, refused).is_some_and(|how| how.starts_with("refuses")));
+        assert_eq!(of(spent, refused), Some(Dropped::Refused));
         assert!(of(spent, stuck(100)).is_some() && of(stuck(100), stuck(0)).is_some());
         assert_eq!([of(stuck(100), stuck(90)), of(spent, solved), of(refused, spent)], [None; 3]);
         assert_eq!(dropped(&Checked::of([Sides { old: spent, new: stuck(100) }]), false), None);
+    }
+
+    #[test]
+    fn seeds_are_added_while_chance_could_explain_a_difference() {
+        let test = SuccessTest::new(1, 1, 0.01);
+        let goes_on = |nodes: &[[u64; 2]]| {
+            let checked = Checked::of_nodes(nodes.iter().copied());
+            [false, true].map(|time_is_up| test.wants_more_seeds(&checked, time_is_up))
+        };
+        assert_eq!(goes_on(&[[64, 64]; 3]), [false, false]);
+        assert_eq!(goes_on(&[[64, 0], [64, 64], [64, 64]]), [true, false]);
+        assert_eq!(goes_on(&[[64, 0]; 3]), [true, true]);
+        assert_eq!(goes_on(&[[64, 0]; 12]), [false, false]);
     }
 
     #[test]

@@ -1,12 +1,9 @@
-//! Whether the new side holds more heap than the old. A program outside a worker shows only its
-//! resident set, and that stands in for its heap.
+//! Whether the new side needs more memory than the old. That is the heap of a solver in a worker, and the
+//! resident memory of any other program.
 
 use tourlab_records::Status;
 
-use super::cell::Cell;
-use super::check::{Checked, Run};
-use super::seeds;
-use crate::Result;
+use super::checked::{Checked, Run};
 use crate::sides::{Side, Sides};
 
 /// A smaller rise is no regression, however large a share of a small heap it is.
@@ -15,12 +12,10 @@ const LEAST_RISE_BYTES: u64 = 16 << 10;
 const LEAST_RESIDENT_RISE_BYTES: u64 = 1 << 20;
 /// A smaller heap counts as this large, or no threshold could accept a rise from nothing.
 const LEAST_BASE_BYTES: u64 = 1 << 10;
-/// A peak that depends on the seed or on how threads overlap gets this many chances on each side.
-const SEEDS_TO_CONFIRM: usize = 24;
 
 /// Each side's greatest peak over the seeds on which both did the same job: they solved it, or
 /// gave up at the same point of the same search. A side that stops early may not have reached its peak.
-pub(super) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
+pub(crate) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
     let gave_up =
         |run: &Run| run.status == Status::GaveUp && !run.timed_out() && !checked.search_differs;
     let alike = checked.runs.iter().filter(|runs| runs.both(Run::succeeded) || runs.both(gave_up));
@@ -31,7 +26,7 @@ pub(super) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
 }
 
 /// New over old. There is none if only the new side uses the heap at all.
-pub(super) fn ratio(peaks: Sides<u64>) -> Option<f64> {
+pub(crate) fn ratio(peaks: Sides<u64>) -> Option<f64> {
     match peaks {
         Sides { old: 0, new: 0 } => Some(1.0),
         Sides { old: 0, .. } => None,
@@ -40,12 +35,12 @@ pub(super) fn ratio(peaks: Sides<u64>) -> Option<f64> {
 }
 
 /// The peaks, if they rise by more than the fraction `threshold`.
-pub(super) fn rise(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
+pub(crate) fn rise(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
     peaks(checked).filter(|peaks| exceeds(peaks.new, peaks.old, checked, threshold))
 }
 
 /// The peaks, if the way back would be such a rise.
-pub(super) fn fall(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
+pub(crate) fn fall(checked: &Checked, threshold: f64) -> Option<Sides<u64>> {
     peaks(checked).filter(|peaks| exceeds(peaks.old, peaks.new, checked, threshold))
 }
 
@@ -55,16 +50,10 @@ fn exceeds(bytes: u64, base: u64, checked: &Checked, threshold: f64) -> bool {
     bytes > base + least && bytes as f64 > base.max(LEAST_BASE_BYTES) as f64 * (1.0 + threshold)
 }
 
-/// Where chance has a part in the peak, gives the lower side more runs in which to reach the other's.
-pub(super) fn confirm_change(cell: &mut Cell) -> Result<()> {
-    let (checked, threshold) = (&cell.checked, cell.thresholds.heap);
-    let is_chancy = checked.is_threaded || checked.search_differs || checked.weighs_resident_set;
-    if is_chancy && rise(checked, threshold).or(fall(checked, threshold)).is_some() {
-        let seeds = SEEDS_TO_CONFIRM.min(seeds::affordable(checked, seeds::MOST_NS_FOR_A_CELL));
-        // A command is given no seed, but a garbage collector's peak differs from run to run.
-        if checked.weighs_resident_set { cell.repeat_runs(seeds)? } else { cell.check(seeds)? }
-    }
-    Ok(())
+/// Whether the peaks differ, and seeds, threads or a garbage collector could be the cause.
+pub(crate) fn may_differ_by_chance(checked: &Checked, threshold: f64) -> bool {
+    let has_chance = checked.is_threaded || checked.search_differs || checked.weighs_resident_set;
+    has_chance && rise(checked, threshold).or(fall(checked, threshold)).is_some()
 }
 
 #[cfg(test)]

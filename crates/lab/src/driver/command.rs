@@ -1,0 +1,210 @@
+//! The driver of a command, which runs from its start to its end for each solve, timed from outside.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use tourlab_process::{Fault, LONGEST_OUTPUT, Process};
+use tourlab_protocol::{Audit, Batch, Claim, Measure, Reply, Request};
+use tourlab_records::Status;
+
+use super::interface::{Abilities, Driver, Setting, Turn, cannot_start, is_counting};
+use crate::built::Program;
+use crate::command_line::{CommandLine, Files, OUTPUT};
+use crate::input_task::file_of;
+use crate::launcher::{self, Instrument, Launch, Launched};
+use crate::rehearsal::Rehearsal;
+use crate::{Answer, Case, Trial, judge};
+
+/// A run is ended this long after its timeout.
+const ALLOWED_PAST_TIMEOUT: Duration = Duration::from_millis(100);
+
+pub(super) struct CommandDriver<'a> {
+    program: &'a Program,
+    launcher: Option<Process>,
+}
+
+/// A run that ended well.
+pub(super) struct Finished {
+    pub launched: Launched,
+    pub printed: Vec<u8>,
+    written: Vec<u8>,
+}
+
+impl<'a> CommandDriver<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, launcher: None }
+    }
+
+    /// Runs the program once with `stdin`, and undoes what it leaves. The inner error is a failed run.
+    pub fn launch(
+        &mut self,
+        setting: &Setting,
+        case: &Case,
+        request: &Request,
+        rehearsal: &Rehearsal,
+        stdin: &[u8],
+    ) -> Result<Result<Finished, Box<Trial>>, Fault> {
+        let folder = self
+            .program
+            .line
+            .contains(OUTPUT)
+            .then(|| tempfile::Builder::new().prefix("tourlab-").tempdir());
+        let folder = folder.transpose()?;
+        let output = folder.as_ref().map(|folder| folder.path().join("output"));
+        let files = Files {
+            input: rehearsal.input_copy.as_deref().or(file_of(case)),
+            output: output.as_deref(),
+        };
+        let mut launch = Launch {
+            command: CommandLine::new(&self.program.line, files),
+            stdin: String::from_utf8_lossy(stdin).into_owned(),
+            instrument: instrument_for(request, &self.program.line),
+            variables: setting.contender.variables(),
+            prepare: setting.contender.prepare().map(|line| CommandLine::new(line, files)),
+            output_folder: folder.as_ref().map(|folder| folder.path().to_owned()),
+            leftovers: rehearsal.leftovers.clone(),
+        };
+        launch
+            .command
+            .words
+            .splice(0..0, setting.wrapper.iter().map(|word| word.to_string_lossy().into_owned()));
+
+        let timeout = request.budget().timeout.filter(|_| !is_counting(request));
+        let patience = timeout.map(|it| it.saturating_add(ALLOWED_PAST_TIMEOUT));
+        let patience = patience.or(setting.patience(request, self.launcher.is_none()));
+        let _alone =
+            setting.contender.build.rehearsals.take_turn_if(!rehearsal.leftovers.is_empty());
+        let before = rehearsal.leftovers.before_run();
+        let launched = launcher::ask(self.start(setting)?, &launch, patience);
+        // The launcher tidies up after a run by itself, unless it has to be killed.
+        if launched.is_err() {
+            self.launcher = None;
+            before.restore()?;
+        }
+        let launched = match (launched, timeout) {
+            (Err(Fault::Hung(_)), Some(timeout)) => {
+                let cause = format!("it did not end within its timeout of {timeout:?}");
+                return Ok(Err(Box::new(Trial {
+                    hung: true,
+                    ..Trial::without_answer(Status::Error, cause)
+                })));
+            }
+            (launched, _) => launched?,
+        };
+        if let Some(failure) = launched.failure {
+            return Ok(Err(Box::new(Trial::without_answer(Status::Error, failure))));
+        }
+        let printed = with_usual_paths(fs::read(&launched.output)?, files, file_of(case));
+        let written = output.as_deref().map(read_written).transpose()?.unwrap_or_default();
+        Ok(Ok(Finished {
+            launched,
+            printed,
+            written: with_usual_paths(written, files, file_of(case)),
+        }))
+    }
+
+    /// The cost of starting is known only roughly. If nearly all of a very short run were taken off
+    /// as that, the error would be most of what is left.
+    fn without_start(&self, ns: u64) -> u64 {
+        ns - launcher::start_cost_ns(&self.program.line).min(ns / 2)
+    }
+}
+
+impl Driver for CommandDriver<'_> {
+    fn abilities(&self, rehearsal: &Rehearsal) -> Abilities {
+        Abilities { can_pause: false, can_overlap: rehearsal.keeps_to_itself, stays_running: false }
+    }
+
+    fn start(&mut self, setting: &Setting) -> Result<&mut Process, Fault> {
+        let launcher = match self.launcher.take() {
+            Some(launcher) => launcher,
+            None => launcher::start(&self.program.folder, setting.cores).map_err(cannot_start)?,
+        };
+        Ok(self.launcher.insert(launcher))
+    }
+
+    fn take_turn(
+        &mut self,
+        setting: &Setting,
+        case: &Case,
+        request: &Request,
+        rehearsal: &Rehearsal,
+    ) -> Result<Turn, Fault> {
+        let Finished { launched, printed, written } =
+            match self.launch(setting, case, request, rehearsal, &[])? {
+                Ok(finished) => finished,
+                Err(failed) => return Ok(Turn::Done(failed)),
+            };
+        // Nothing tells a parallel program's waiting for its own threads from its waiting for others.
+        let is_parallel = launched.is_parallel && setting.cores.len() != 1;
+        let time_ns =
+            if is_parallel { launched.wall_ns } else { launched.own_ns.min(launched.wall_ns) };
+        let audit = Audit { peak_rss_bytes: Some(launched.peak_rss_bytes), ..Audit::default() };
+        let reply = Reply {
+            time_ns: Some(self.without_start(time_ns)),
+            audit: Some(audit),
+            ..Reply::new(Claim::Solved)
+        };
+        let answer =
+            Answer { digest: Answer::digest_of((&printed, &written)), ..Answer::default() };
+        let trial = Trial {
+            text: printed,
+            written,
+            is_parallel,
+            wall_time_ns: Some(self.without_start(launched.wall_ns) as f64),
+            ..judge(case, request.budget(), reply, Ok(answer), launched.wall_ns)
+        };
+        let trial = if is_counting(request) { as_whole_process(trial, launched) } else { trial };
+        Ok(Turn::Done(Box::new(trial)))
+    }
+
+    fn take_process(&mut self) -> Option<Process> {
+        self.launcher.take()
+    }
+}
+
+fn instrument_for(request: &Request, line: &str) -> Instrument {
+    match request.measure {
+        Some(Measure::Counters { .. }) => Instrument::Counters,
+        Some(Measure::EstimateCycles { at_least_ns, .. }) => {
+            Instrument::CycleEstimate { at_least_ns, start_cost_ns: launcher::start_cost_ns(line) }
+        }
+        Some(Measure::Audited { .. } | Measure::PeakMemory) => Instrument::ClockAndMemory,
+        _ => Instrument::Clock,
+    }
+}
+
+/// Adds the counts of a run to its trial. They are the whole process's, so nodes would be no divisor for them.
+pub(super) fn as_whole_process(mut trial: Trial, launched: Launched) -> Trial {
+    if let Some(reply) = &mut trial.reply {
+        reply.batch = Some(Batch { solves: 1, nodes: 0, time_ns: launched.wall_ns });
+        (reply.nodes, reply.counters) = (None, launched.counters);
+    }
+    trial
+}
+
+/// What a command wrote to its `{output}`. A file that it never made counts as empty.
+fn read_written(file: &Path) -> Result<Vec<u8>, Fault> {
+    match file.metadata() {
+        Err(_) => Ok(Vec::new()),
+        Ok(found) if !found.is_file() => Err(Fault::Broke("its {output} is no file".to_owned())),
+        Ok(found) if found.len() > LONGEST_OUTPUT as u64 => Err(Fault::Broke(format!(
+            "it wrote more than the limit of {} MiB",
+            LONGEST_OUTPUT >> 20
+        ))),
+        Ok(_) => Ok(fs::read(file)?),
+    }
+}
+
+/// A program may repeat the paths that it was given, and those of temporary files differ from run
+/// to run. So they are replaced by the path of the user's `input`, and by `{output}`.
+fn with_usual_paths(mut text: Vec<u8>, given: Files, input: Option<&Path>) -> Vec<u8> {
+    for (given, usual) in [(given.input, input), (given.output, Some(Path::new(OUTPUT)))] {
+        if let Some((given, usual)) = given.zip(usual).filter(|(given, usual)| given != usual) {
+            let [given, usual] = [given, usual].map(|path| path.as_os_str().as_encoded_bytes());
+            text = bstr::ByteSlice::replace(&text[..], given, usual);
+        }
+    }
+    text
+}

@@ -1,0 +1,145 @@
+//! Running one solver, of whatever kind. Every answer is checked, and no fault is fatal.
+//!
+//! Each kind of program has a driver, which knows how to start a solve and read its outcome. A
+//! [`Session`] gives them all the same face. Nothing here knows that there are two sides.
+
+mod command;
+mod exec;
+mod interface;
+mod lines;
+mod rehearsing;
+mod repeats;
+mod worker;
+
+use std::ffi::OsString;
+
+use tourlab_process::Fault;
+use tourlab_protocol::{Measure, Request};
+use tourlab_records::Status;
+
+pub(crate) use self::interface::{Abilities, Turn};
+use self::interface::{Driver, Setting};
+pub(crate) use self::rehearsing::rehearsal_of;
+use self::repeats::Repeats;
+use crate::built::Kind;
+use crate::fresh_copy::FreshCopy;
+use crate::input_task::file_of;
+use crate::{Case, Contender, Result, Trial};
+
+/// A solver's process, started when first needed and again after a fault.
+pub struct Session<'a> {
+    setting: Setting<'a>,
+    driver: Box<dyn Driver + 'a>,
+    /// The batch that is under way, for a program that makes one solve at a time.
+    repeats: Option<Repeats>,
+    /// Whether each output goes to the project's check as it comes.
+    checks_at_once: bool,
+}
+
+impl<'a> Session<'a> {
+    /// A session on `cores`, or on any core if none are given.
+    pub fn new(contender: &'a Contender<'a>, cores: &'a [usize]) -> Self {
+        let driver: Box<dyn Driver> = match &contender.program {
+            None => Box::new(worker::WorkerDriver::default()),
+            Some(program) if program.kind == Kind::Exec => Box::new(exec::ExecDriver::new(program)),
+            Some(program) => Box::new(command::CommandDriver::new(program)),
+        };
+        let setting = Setting { contender, cores, wrapper: Vec::new(), copy: None };
+        Self { setting, driver, repeats: None, checks_at_once: true }
+    }
+
+    /// Runs the program under another, such as valgrind.
+    pub(crate) fn under(mut self, wrapper: Vec<OsString>) -> Self {
+        self.setting.wrapper = wrapper;
+        self
+    }
+
+    /// Runs a copy of the worker, if there is one, in place of the original.
+    pub(crate) fn running(mut self, copy: Option<&'a FreshCopy>) -> Self {
+        self.setting.copy = copy;
+        self
+    }
+
+    /// Leaves it to the caller to [`Session::check`] outputs. A sampler would see the check run.
+    pub(crate) fn checking_later(self) -> Self {
+        Self { checks_at_once: false, ..self }
+    }
+
+    /// Lets the process end by itself, so that its wrapper writes its output.
+    pub(crate) fn finish(mut self) {
+        if let Some(process) = self.driver.take_process() {
+            process.finish(interface::PATIENCE_WITH_WRAPPER);
+        }
+    }
+
+    /// What the solver can do on `case`.
+    pub(crate) fn abilities(&self, case: &Case) -> Result<Abilities> {
+        Ok(self.driver.abilities(&*rehearsal_of(self.setting.contender, case)?))
+    }
+
+    /// Starts the process now, so that a solve can begin at once. If that fails, so will the solve.
+    pub(crate) fn start(&mut self) {
+        let _ = self.driver.start(&self.setting);
+    }
+
+    /// Puts `request` to the solver and judges the reply as an answer to `case`. The only error is
+    /// the lab's own, such as an interruption: all that the solver does wrong is in the trial.
+    pub fn run(&mut self, case: &Case, request: Request) -> Result<Trial> {
+        loop {
+            if let Turn::Done(trial) = self.take_turn(case, &request)? {
+                return Ok(*trial);
+            }
+        }
+    }
+
+    /// [`Session::run`] with a measure.
+    pub(crate) fn measure(
+        &mut self,
+        case: &Case,
+        mut request: Request,
+        measure: Measure,
+    ) -> Result<Trial> {
+        request.measure = Some(measure);
+        self.run(case, request)
+    }
+
+    /// Begins `request`, or lets it go on from its last pause.
+    pub(crate) fn take_turn(&mut self, case: &Case, request: &Request) -> Result<Turn> {
+        let trial = match self.drive(case, request)? {
+            Turn::Paused => return Ok(Turn::Paused),
+            Turn::Done(trial) if self.checks_at_once => {
+                Self::check(self.setting.contender, case, *trial)?
+            }
+            Turn::Done(trial) => *trial,
+        };
+        if self.driver.makes_batches() {
+            return Ok(Turn::Done(Box::new(trial)));
+        }
+        Ok(Repeats::add(&mut self.repeats, trial, request))
+    }
+
+    /// Puts an output for a project's own input to the project's check, if it has one.
+    pub(crate) fn check(contender: &Contender, case: &Case, trial: Trial) -> Result<Trial> {
+        let Some(checker) = contender.checker().filter(|_| trial.status == Status::Solved) else {
+            return Ok(trial);
+        };
+        let flaw = checker.flaw(file_of(case), &trial)?;
+        Ok(flaw.map_or(trial, |flaw| Trial::without_answer(Status::Wrong, flaw)))
+    }
+
+    /// A program that misbehaves gets a trial that says how, and loses its process.
+    fn drive(&mut self, case: &Case, request: &Request) -> Result<Turn> {
+        let rehearsal = rehearsal_of(self.setting.contender, case)?;
+        let trial = match self.driver.take_turn(&self.setting, case, request, &rehearsal) {
+            Ok(turn) => return Ok(turn),
+            Err(Fault::Lab(error)) => return Err(error),
+            Err(Fault::Broke(cause)) => Trial::without_answer(Status::Error, cause),
+            Err(Fault::Hung(patience)) => {
+                let cause = format!("hung: no reply within {:.1} s", patience.as_secs_f64());
+                Trial { hung: true, ..Trial::without_answer(Status::Error, cause) }
+            }
+        };
+        self.driver.take_process();
+        Ok(Turn::Done(Box::new(trial)))
+    }
+}

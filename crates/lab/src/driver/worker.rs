@@ -1,0 +1,98 @@
+//! The driver of a solver in a Rust worker, which times itself, makes batches and can pause.
+
+use tourlab_probe::clock;
+use tourlab_process::{Fault, Process};
+use tourlab_protocol::{Pause, Request};
+
+use super::interface::{Abilities, Driver, Setting, Turn};
+use super::lines::{Exchange, judge_line, refuse_more_replies, request_line};
+use crate::rehearsal::Rehearsal;
+use crate::{Case, Contender};
+
+const LONGEST_REPLY: usize = 1 << 30;
+
+#[derive(Default)]
+pub(super) struct WorkerDriver {
+    process: Option<Process>,
+    paused: Option<Progress>,
+}
+
+/// How far a request has come.
+#[derive(Default)]
+struct Progress {
+    began_ns: u64,
+    /// The time of its turns so far by the worker's clock, and the part in which others had the core.
+    claimed_ns: u64,
+    lost_ns: u64,
+}
+
+impl Driver for WorkerDriver {
+    fn abilities(&self, rehearsal: &Rehearsal) -> Abilities {
+        Abilities { can_pause: true, can_overlap: rehearsal.keeps_to_itself, stays_running: true }
+    }
+
+    fn makes_batches(&self) -> bool {
+        true
+    }
+
+    fn start(&mut self, setting: &Setting) -> Result<&mut Process, Fault> {
+        let process = match (self.process.take(), setting.contender.worker()) {
+            (Some(process), _) => process,
+            (None, Some(worker)) => worker.start(setting.copy, &setting.wrapper, setting.cores)?,
+            (None, None) => return Err(Fault::Broke("this side has no worker".to_owned())),
+        };
+        Ok(self.process.insert(process))
+    }
+
+    fn take_turn(
+        &mut self,
+        setting: &Setting,
+        case: &Case,
+        request: &Request,
+        _: &Rehearsal,
+    ) -> Result<Turn, Fault> {
+        let (mut progress, line) = match self.paused.take() {
+            Some(progress) => (progress, b"\n".to_vec()),
+            None => {
+                let line = line_for(setting.contender, case, request)?;
+                (Progress { began_ns: clock::now_ns(), ..Progress::default() }, line)
+            }
+        };
+        let exchange = Exchange {
+            line: &line,
+            patience: setting.patience(request, self.process.is_none()),
+            longest_reply: LONGEST_REPLY,
+            core: setting.only_core(request),
+            has_family: false,
+        };
+        let process = self.start(setting)?;
+        let (reply, accounts) = exchange.with(process)?;
+        if let Ok(Pause { step_ns }) = serde_json::from_slice(&reply) {
+            progress.claimed_ns += step_ns;
+            progress.lost_ns += accounts.lost_to_others(step_ns);
+            self.paused = Some(progress);
+            return Ok(Turn::Paused);
+        }
+        let mut trial = judge_line(case, request, reply, clock::now_ns() - progress.began_ns)?;
+        refuse_more_replies(process)?;
+        let last_turn_ns = trial.total_time_ns().saturating_sub(progress.claimed_ns);
+        trial.take_off(progress.lost_ns + accounts.lost_to_others(last_turn_ns));
+        Ok(Turn::Done(Box::new(trial)))
+    }
+
+    fn take_process(&mut self) -> Option<Process> {
+        self.paused = None;
+        self.process.take()
+    }
+}
+
+/// A worker holds many solvers, so its request names one.
+pub(super) fn line_for(
+    solver: &Contender,
+    case: &Case,
+    request: &Request,
+) -> Result<Vec<u8>, Fault> {
+    let mut request = request.clone();
+    request.solver = Some(solver.choice.spec.clone());
+    request_line(case, &request, None)
+}

@@ -1,0 +1,141 @@
+//! Timing rounds of pairs for as long as the sampling asks for them.
+
+use tourlab_records::Schedule;
+
+use super::layouts::{Layouts, Programs};
+use super::matchup::{Matchup, by_solver};
+use super::pair::{OrFault, Pair};
+use super::seeds::MOST_SEEDS;
+use crate::decide::plan::{self, Job, Seeds};
+use crate::decide::sampling::Sampling;
+use crate::decide::timing::Judge;
+use crate::schedule::Machine;
+use crate::sides::Sides;
+use crate::{Progress, Result};
+
+/// The most times that a matchup is timed on one pair of layouts.
+const MOST_TRIES: u32 = 5;
+
+/// Gives each matchup that needs one a pair in each round, so that a noisy spell spoils little of any one.
+pub(super) fn run(
+    matchups: &mut [Matchup],
+    (mut sampling, judge): (Sampling, &Judge),
+    layouts: &Layouts,
+    machine: &dyn Machine,
+    progress: &dyn Progress,
+) -> Result<()> {
+    if matchups.iter().any(|matchup| matchup.plan.is_some()) {
+        progress.stage("timing pairs", 0);
+    }
+    let began = machine.now();
+    for round in 0.. {
+        let wanted = sampling.next_round(&by_solver(matchups), judge, machine.now() - began);
+        if wanted.is_empty() {
+            break;
+        }
+        let linking_began = machine.now();
+        let programs = layouts.programs(round)?;
+        let share_of_linking = (machine.now() - linking_began) / wanted.len() as u32;
+        for number in wanted {
+            let (matchup, pair_began) = (&mut matchups[number], machine.now());
+            // A round of few matchups would be nearly all linking. Further tries on the same layouts
+            // average out the machine's noise, but share the layouts' luck, and so add up to one pair.
+            let usual = matchup.timing.spent.checked_div(matchup.tries).filter(|it| !it.is_zero());
+            let tries = usual.map_or(1, |usual| {
+                (share_of_linking.div_duration_f64(usual) as u32).clamp(1, MOST_TRIES)
+            });
+            add_pair(matchup, &programs, tries)?;
+            matchup.timing.spent += machine.now() - pair_began;
+            progress.step(&matchup.name());
+        }
+    }
+    Ok(())
+}
+
+/// A side that fails ends the matchup's timing.
+fn add_pair(matchup: &mut Matchup, programs: &Programs, tries: u32) -> Result<()> {
+    let (jobs, unsolved) = next_jobs(matchup)?;
+    let mut pair = Sides::from_fn(|side| unsolved.iter().map(|cost| cost[side]).sum::<f64>());
+    for _ in 0..tries {
+        match time_undisturbed(matchup, &jobs, programs)? {
+            Ok(times) if jobs.is_empty() || times.ratio().is_normal() => {
+                pair = Sides::from_fn(|side| pair[side] + times[side] / f64::from(tries));
+                continue;
+            }
+            Ok(_) => {}
+            Err((side, trial)) => matchup.checked.note_fault(side, &trial),
+        }
+        (matchup.plan, matchup.has_failed_timing) = (None, true);
+        return Ok(());
+    }
+    matchup.timing.pairs.push(pair);
+    matchup.timing.solves += u64::from(tries) * jobs.iter().map(|job| job.solves.new).sum::<u64>();
+    matchup.seeds_timed += jobs.len() + unsolved.len();
+    Ok(())
+}
+
+/// The jobs of the next pair, and the costs of its seeds that only one side solves.
+fn next_jobs(matchup: &mut Matchup) -> Result<(Vec<Job>, Vec<Sides<f64>>)> {
+    let (mut jobs, mut unsolved) = (Vec::new(), Vec::new());
+    match matchup.plan.as_ref().map(|plan| (plan, &plan.seeds)) {
+        None => {}
+        Some((plan, Seeds::Same(seeds))) => {
+            jobs.extend(seeds.iter().map(|&seed| plan.job(&matchup.checked, seed)))
+        }
+        Some((_, &Seeds::New(count))) => {
+            let first = matchup.timing.pairs.len() * count;
+            if matchup.checked.runs.len() < first + count {
+                // Each check starts two processes, so quick seeds are checked many at a time.
+                let at_once =
+                    matchup.checked.seeds_within(plan::SHORTEST_BATCH_NS * 4.0).clamp(count, 32);
+                matchup.check(first + at_once)?;
+            }
+            let (Some(plan), checked) = (&matchup.plan, &matchup.checked) else {
+                return Ok((jobs, unsolved));
+            };
+            for (seed, runs) in (0..).zip(&checked.runs).skip(first).take(count) {
+                match runs.both(|run| run.succeeded()) {
+                    true => jobs.push(plan.job(checked, seed)),
+                    false => unsolved.extend(plan::cost_of_unsolved(runs)),
+                }
+            }
+            matchup.timing.is_exhausted = first + 2 * count > MOST_SEEDS || !checked.can_go_on();
+        }
+    }
+    Ok((jobs, unsolved))
+}
+
+/// Times `jobs` by the matchup's schedule. Two programs whose data only just fits a cache push each other
+/// out of it, which can distort their ratio. So the first pair is held against the times of each side
+/// alone, and if it is far slower twice over, the matchup takes long turns from then on.
+fn time_undisturbed(
+    matchup: &mut Matchup,
+    jobs: &[Job],
+    programs: &Programs,
+) -> Result<OrFault<Sides<f64>>> {
+    let Some(schedule) = matchup.plan.as_ref().map(|plan| plan.schedule) else {
+        return Ok(Ok(Sides::default()));
+    };
+    matchup.tries += 1;
+    let time = |schedule| Pair::new(matchup, schedule, programs, matchup.tries as usize).time(jobs);
+    let first = time(schedule)?;
+    let checked_alone =
+        Sides::from_fn(|side| jobs.iter().map(|job| job.alone_ns[side]).sum::<f64>());
+    let is_close = matches!(schedule, Schedule::ShortTurns | Schedule::SharedCore);
+    let is_slowed = |times: &OrFault<Sides<f64>>, alone| {
+        times.as_ref().is_ok_and(|&it| plan::is_slowed_by_rival(it, alone))
+    };
+    if matchup.tries > 1 || !is_close || !is_slowed(&first, checked_alone) {
+        return Ok(first);
+    }
+    // The machine may just have slowed down since the check.
+    let alone = time(Schedule::LongTurns)?;
+    let Ok(alone_times) = alone else { return Ok(alone) };
+    if !is_slowed(&first, alone_times) || !is_slowed(&time(schedule)?, alone_times) {
+        return Ok(first);
+    }
+    if let Some(plan) = &mut matchup.plan {
+        plan.schedule = Schedule::LongTurns;
+    }
+    Ok(alone)
+}
