@@ -79,6 +79,8 @@ pub struct LineMissRow {
     pub llc_misses: u64,
     /// As in [`CounterRow`].
     pub architecture: String,
+    /// The function that the line is in, if that is known.
+    pub function: String,
 }
 
 /// A row of `memory.csv`: the memory audit of one solve.

@@ -38,7 +38,7 @@ pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
 pub use error::RecordError;
 pub use functions::{FunctionCost, FunctionRow};
 pub use out_dir::{OutDir, OutFile, write_whole};
-pub use profile::{HotInstruction, HotLine, Profile};
+pub use profile::{HotFunction, HotInstruction, HotLine, Profile};
 pub use results::{AnswerRecord, ResultRow, Status, Stop, SummaryRow};
 pub use run_info::{BuildInfo, Cache, CaseInfo, FORMAT_VERSION, Host, RunInfo, Version};
 pub use store::{Records, RunKind, file_stem};

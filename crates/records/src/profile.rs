@@ -15,7 +15,7 @@ pub struct Profile {
     /// For the old side of a comparison, the `name` of the new side's profile. The two make a
     /// differential flamegraph.
     pub old_side_of: Option<String>,
-    /// `perf` or `pprof`, or `callgrind` where each instruction that was simulated is a sample.
+    /// `perf`, `pprof` or `py-spy`, or `callgrind` where each instruction that was simulated is a sample.
     pub sampler: String,
     /// What was sampled: time, or a kind of miss.
     pub event: String,
@@ -39,10 +39,23 @@ pub struct Profile {
     pub library_functions: Vec<String>,
     /// Why there is nothing to draw, or what limits the drawing.
     pub note: String,
+    /// The compiled functions that ran most, hottest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hot_functions: Vec<HotFunction>,
     /// The hottest source lines, hottest first.
     pub hot_lines: Vec<HotLine>,
     /// The hottest instructions, in address order.
     pub hot_instructions: Vec<HotInstruction>,
+}
+
+/// A function as it was compiled, with all that was inlined into it and none of what it calls.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HotFunction {
+    /// Its name.
+    pub function: String,
+    /// The samples in it.
+    pub samples: u64,
 }
 
 /// A source line and its share of the samples.

@@ -8,6 +8,7 @@ use tourlab_records::{OutFile, Profile, Records, file_stem};
 use crate::ReportError;
 use crate::content::hot_spots;
 use crate::difference::Difference;
+use crate::labels::Labels;
 use crate::text::{printable, shortened};
 
 /// More than any profile has, and few enough that no sum of them overflows.
@@ -47,18 +48,23 @@ pub(crate) fn draw_all(records: &Records) -> Result<Vec<Flamegraph<'_>>, ReportE
         .map(|profile| (profile, parse(&profile.folded)))
         .filter(|(_, stacks)| !stacks.is_empty())
         .collect();
+    let labels = Labels::of(with_stacks.iter().flat_map(|(_, stacks)| stacks.keys()));
     let mut graphs = Vec::new();
     for (profile, stacks) in &with_stacks {
-        let (path, folded) = (path_for(&profile.name), folded(stacks));
+        let path = path_for(&profile.name);
         let mut options = options_for(profile, &hot_spots::method(profile));
         options.count_name = hot_spots::unit(profile).to_owned() + "s";
-        let svg = draw(options, &folded, &path)?;
-        graphs.push(Flamegraph { profile, difference: None, svg, path, folded });
+        let svg = draw(options, &folded(&labelled(stacks, &labels)), &path)?;
+        graphs.push(Flamegraph { profile, difference: None, svg, path, folded: folded(stacks) });
     }
     let by_name: BTreeMap<_, _> = with_stacks.iter().map(|entry| (&entry.0.name, entry)).collect();
     for old in &with_stacks {
         if let Some(new) = old.0.old_side_of.as_ref().and_then(|name| by_name.get(name)) {
-            let difference = Difference::between((old.0, &old.1), (new.0, &new.1), records);
+            // The file of stacks keeps the whole names, and only the drawing has labels.
+            let whole = Difference::between((old.0, &old.1), (new.0, &new.1), records);
+            let drawn = [old, new].map(|(_, stacks)| labelled(stacks, &labels));
+            let drawn = Difference::between((old.0, &drawn[0]), (new.0, &drawn[1]), records);
+            let difference = Difference { folded: whole.folded, ..drawn };
             graphs.push(draw_difference(
                 new.0,
                 difference,
@@ -67,6 +73,10 @@ pub(crate) fn draw_all(records: &Records) -> Result<Vec<Flamegraph<'_>>, ReportE
         }
     }
     Ok(graphs)
+}
+
+fn labelled(stacks: &Stacks, labels: &Labels) -> Stacks {
+    stacks.iter().map(|(stack, &samples)| (labels.put_on(stack), samples)).collect()
 }
 
 /// A name made of the results of `file_stem` may be longer than one of them, and must stay as it is.

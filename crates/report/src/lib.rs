@@ -18,6 +18,7 @@ mod error;
 mod flame;
 pub mod gather;
 pub mod history;
+mod labels;
 mod many;
 mod markdown;
 mod page;

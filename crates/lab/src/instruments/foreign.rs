@@ -81,7 +81,7 @@ pub fn profile_foreign(
     ];
     notes
         .extend(simulated.first_nodes().map(|nodes| format!("this shows the first {nodes} nodes")));
-    let described = profile::describe(&counts, solver, plan, notes, blank);
+    let described = profile::describe(counts, solver, plan, notes, blank);
     Ok(Profile {
         sampler: "callgrind".into(),
         event: format!("{} instructions", solver.architecture()),

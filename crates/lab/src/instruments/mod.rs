@@ -4,6 +4,8 @@ mod cell;
 pub(crate) mod counters;
 pub(crate) mod foreign;
 mod profile;
+mod runtimes;
+mod sampling;
 mod simulation;
 mod source;
 mod working_set;

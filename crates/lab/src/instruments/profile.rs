@@ -1,16 +1,19 @@
 //! Sampling one solver on one case.
 
-use std::ops::ControlFlow;
+use std::collections::BTreeMap;
 
-use tourlab_probe::sampler::{self, Event, Settings};
+use tourlab_probe::sampler::{self, Settings};
 use tourlab_protocol::{Measure, Request};
-use tourlab_records::{HotInstruction, HotLine, Profile, Stop, file_stem};
+use tourlab_records::{HotFunction, HotInstruction, HotLine, Profile, Stop, file_stem};
 use tourlab_search::Budget;
 
-use super::source::{display_path, excerpt};
+use super::runtimes::sample_with_names;
+use super::sampling::{Sampled, sample_worker};
+use super::source::{display_path, excerpt, with_crate_name};
 use crate::input_task::is_input;
-use crate::{Case, Contender, Cores, Result, Session, Trial, launcher};
+use crate::{Case, Contender, Cores, Result, Session, Trial};
 
+const FUNCTIONS_KEPT: usize = 5;
 const LINES_KEPT: usize = 12;
 const INSTRUCTIONS_SHOWN: usize = 10;
 const TIME_FOR_NS: u64 = 50_000_000;
@@ -41,8 +44,8 @@ pub fn profile_with_trial(
 ) -> Result<(Profile, Option<Trial>)> {
     let request = request_for(case, solver, plan)?;
     let timeout = request.budget().timeout;
-    let sample = if solver.is_outside() { sample_program } else { sample_worker };
-    let Sampled { outcome, solves, coverage, last } =
+    let sample = if solver.is_outside() { sample_with_names } else { sample_worker };
+    let Sampled { outcome, solves, coverage, last, mut notes, other_sampler, .. } =
         sample(solver, case, request, &plan.settings)?;
 
     let blank = Profile { solves, coverage, ..blank(case, solver) };
@@ -53,10 +56,11 @@ pub fn profile_with_trial(
         (Err(note), _) => Profile { note, ..blank },
         (Ok(sampled), _) => {
             let timed_out = last.as_ref().is_some_and(|trial| trial.stopped == Some(Stop::Time));
-            let note = timeout.filter(|_| timed_out).map(|timeout| {
+            notes.extend(timeout.filter(|_| timed_out).map(|timeout| {
                 format!("the solve was stopped after {timeout:?}, so this shows its beginning")
-            });
-            describe(&sampled, solver, plan, note.into_iter().collect(), blank)
+            }));
+            let described = describe(sampled, solver, plan, notes, blank);
+            Profile { sampler: other_sampler.map_or(described.sampler, str::to_owned), ..described }
         }
     };
     Ok((profile, last))
@@ -101,79 +105,19 @@ fn has_meter(case: &Case, solver: &Contender) -> Result<bool> {
     Ok(Session::new(solver, &[]).run(case, request)?.nodes().is_some())
 }
 
-struct Sampled {
-    outcome: Result<sampler::Profile, String>,
-    solves: u64,
-    /// See [`Profile::coverage`].
-    coverage: Option<f64>,
-    /// Absent if the sampler failed before anything was solved.
-    last: Option<Trial>,
-}
-
-/// A worker samples itself.
-fn sample_worker(
-    solver: &Contender,
-    case: &Case,
-    request: Request,
-    settings: &Settings,
-) -> Result<Sampled> {
-    let mut trial = Session::new(solver, &[]).measure(
-        case,
-        request,
-        Measure::Profile { settings: settings.clone() },
-    )?;
-    let solves = trial.reply.as_ref().and_then(|reply| reply.batch).map_or(0, |batch| batch.solves);
-    let outcome = trial.reply.as_mut().and_then(|reply| reply.profile.take());
-    let outcome = outcome.unwrap_or_else(|| Err("the worker sent no profile".to_owned()));
-    Ok(Sampled { outcome, solves, coverage: None, last: Some(trial) })
-}
-
-/// Any other program is sampled from outside, while it is asked or run again and again.
-fn sample_program(
-    solver: &Contender,
-    case: &Case,
-    request: Request,
-    settings: &Settings,
-) -> Result<Sampled> {
-    let (mut times_ns, mut last) = (Vec::new(), None);
-    let cores = Cores::quietest_first();
-    let mut session = Session::new(solver, cores.take(case.threads)).checking_later();
-    // This is measured on first use, which must not be while sampling.
-    let start_ns = if solver.is_command() { solver.start_cost_ns() as f64 } else { 0.0 };
-    let mut sampling = settings.clone();
-    sampling.left_out.push(launcher::FRAME.to_owned());
-    let outcome = sampler::profile_child(&sampling, &mut || match last
-        .insert(session.run(case, request.clone()))
-    {
-        Ok(trial @ Trial { reply: Some(_), .. }) => {
-            times_ns.push(start_ns + trial.time_ns().unwrap_or(0.0));
-            ControlFlow::Continue(())
-        }
-        _ => ControlFlow::Break(()),
-    });
-
-    // The first solve only starts the program, and is not sampled.
-    let sampled_ns = times_ns.get(1..).unwrap_or_default();
-    let coverage =
-        outcome.as_ref().ok().filter(|_| solver.is_command() && settings.event == Event::TaskClock);
-    let coverage = coverage.map(|profile| {
-        let running_ns = profile.samples as f64 * sampler::sample_period_ns(settings);
-        // The slower runs may have waited for a core, which is no time of the command's own.
-        let quickest_ns = sampled_ns.iter().copied().fold(f64::INFINITY, f64::min);
-        (running_ns / (quickest_ns * sampled_ns.len() as f64)).min(1.0)
-    });
-    let last = last.transpose()?.map(|trial| Session::check(solver, case, trial)).transpose()?;
-    let outcome = outcome.map_err(|cause| cause.to_string());
-    Ok(Sampled { outcome, solves: sampled_ns.len() as u64, coverage, last })
-}
-
 pub(super) fn describe(
-    sampled: &sampler::Profile,
+    mut sampled: sampler::Profile,
     solver: &Contender,
     plan: &ProfilePlan,
     mut notes: Vec<String>,
     blank: Profile,
 ) -> Profile {
+    let mut new_names = BTreeMap::new();
+    for (function, file) in &sampled.in_crate_roots {
+        new_names.insert(function.clone(), with_crate_name(function, file, solver));
+    }
+    sampled.rename(&new_names);
+
     let gaps = [&sampled.fallback, &sampled.blind_spot, &sampled.missing_lines];
     notes.extend(gaps.into_iter().flatten().map(ToString::to_string));
     if let Some(coverage) = blank.coverage.filter(|&coverage| coverage < FAIR_COVERAGE) {
@@ -188,7 +132,7 @@ pub(super) fn describe(
     let objdump = if solver.is_foreign() { "aarch64-linux-gnu-objdump" } else { "objdump" };
     let listings = match plan
         .with_instructions
-        .then(|| sampler::disassemble(sampled, INSTRUCTIONS_SHOWN, objdump))
+        .then(|| sampler::disassemble(&sampled, INSTRUCTIONS_SHOWN, objdump))
     {
         Some(Ok(listings)) => listings,
         Some(Err(gap)) => {
@@ -215,7 +159,11 @@ pub(super) fn describe(
         let (file, function) = (display_path(&hot.file, solver), hot.function.clone());
         HotLine { file, line: hot.line, function, samples: hot.samples, excerpt_from, excerpt }
     };
+    let hot_functions = sampled.hot_functions.iter().take(FUNCTIONS_KEPT).cloned();
     Profile {
+        hot_functions: hot_functions
+            .map(|(function, samples)| HotFunction { function, samples })
+            .collect(),
         sampler: sampled.sampler.to_string(),
         event: sampled.event.to_string(),
         samples: sampled.samples,

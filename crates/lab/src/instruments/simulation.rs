@@ -10,7 +10,7 @@ use tourlab_records::{CounterRow, LineMissRow};
 use tourlab_search::Budget;
 
 use super::cell::Cell;
-use super::source::display_path;
+use super::source::{display_path, with_crate_name};
 use crate::{Result, Session, Trial, interrupt, worker};
 
 /// Callgrind is some fifty times slower, and a run without nodes cannot be cut short.
@@ -129,6 +129,7 @@ impl Cell<'_> {
             model: model.to_string(),
             file: display_path(&line.file, self.solver),
             line: line.line,
+            function: with_crate_name(&line.function, &line.file, self.solver),
             l1d_misses: line.l1d_misses,
             llc_misses: line.llc_misses,
             architecture: self.solver.architecture().to_owned(),

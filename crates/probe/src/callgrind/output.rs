@@ -38,6 +38,8 @@ pub struct LineCosts {
     pub file: String,
     /// The line, counted from 1, or 0 for code that belongs to no one line.
     pub line: u32,
+    /// The short name of the function that it is in, or nothing if that is not known.
+    pub function: String,
     /// Loads and stores that missed L1D.
     pub l1d_misses: u64,
     /// Loads and stores that missed the model's L2 as well.
@@ -157,20 +159,24 @@ impl Simulation {
     /// The lines that missed L1D, the worst first. Inlined code of the standard library counts
     /// towards the line that called it, if the simulated program is still in place.
     pub fn lines(&self) -> Vec<LineCosts> {
-        let mut by_line: BTreeMap<_, Costs> = BTreeMap::new();
+        let mut by_line: BTreeMap<_, (String, Costs)> = BTreeMap::new();
         for (object, instructions) in &self.instructions {
             let tables = debug_file::line_tables(object.as_ref());
             for (&address, Instruction { place, costs }) in instructions {
                 if costs.of(Event::L1dMisses) > 0 {
                     let own = tables.as_ref().and_then(|tables| own_line(tables, address));
-                    by_line.entry(own.unwrap_or_else(|| place.clone())).or_default().add(*costs);
+                    let (place, function) = match own {
+                        Some(own) => ((own.file, own.line), own.function),
+                        None => (place.clone(), String::new()),
+                    };
+                    by_line.entry(place).or_insert((function, Costs::default())).1.add(*costs);
                 }
             }
         }
         let mut lines = Vec::new();
-        for ((file, line), costs) in by_line {
+        for ((file, line), (function, costs)) in by_line {
             let (l1d_misses, llc_misses) = (costs.of(Event::L1dMisses), costs.of(Event::LlcMisses));
-            lines.push(LineCosts { file, line, l1d_misses, llc_misses });
+            lines.push(LineCosts { file, line, function, l1d_misses, llc_misses });
         }
         lines.sort_by_key(|line| std::cmp::Reverse(line.l1d_misses));
         lines

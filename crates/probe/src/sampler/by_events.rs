@@ -88,7 +88,7 @@ pub(super) fn record(
     let take = |drained: Drained| {
         if let Drained::Record(Record::Sample(sample)) = drained {
             let sample = Snapshot::of(sample);
-            stacks.add(&sample, sample.walk(&mut unwinder));
+            stacks.add(&sample, sample.walk(&mut unwinder, &|_| false));
         }
     };
     let coverage = sample(settings, || run, take)?;

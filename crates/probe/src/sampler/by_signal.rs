@@ -35,7 +35,7 @@ pub(super) fn record(
         let addresses: Vec<_> = stack.frames.iter().map(|frame| frame.ip() as u64).collect();
         let handler = addresses
             .iter()
-            .position(|&address| symbols.real_frame(address).name == "perf_signal_handler")
+            .position(|&address| symbols.real_frame(address).name.full == "perf_signal_handler")
             .ok_or_else(Symbols::stripped)?;
         // Under the handler lie the kernel's trampoline, the running instruction and its callers.
         let interrupted = addresses.iter().skip(handler + 2).filter(|&&address| address != 0);

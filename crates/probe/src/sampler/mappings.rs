@@ -10,13 +10,12 @@ use std::path::{Path, PathBuf};
 use object::{Object, ObjectSegment, ReadCache};
 
 use super::recording::Snapshot;
-use super::symbols::Module;
+use super::runtime::Runtime;
+use super::symbols::{FIRST_WITHOUT_FILE, Module};
 use super::unwind::{TRUNCATED, Tables, Unwinder};
 
 /// The room that each file gets in the common address space.
 const ROOM: u64 = 1 << 40;
-/// An address in no file, such as one in the code of a just-in-time compiler.
-const UNKNOWN: u64 = 1;
 const SYSTEM_LIBRARIES: [&str; 4] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64"];
 
 /// A part of a file that a process has mapped as code.
@@ -31,7 +30,9 @@ pub(super) struct Mapping {
 /// The files that any of the processes has loaded.
 #[derive(Default)]
 pub(super) struct Files {
-    modules: Vec<Module>,
+    pub modules: Vec<Module>,
+    /// A number for each process ID and address that is in no file, as with a just-in-time compiler.
+    pub without_file: HashMap<(u32, u64), u64>,
     tables: Vec<Tables>,
     /// For a path and an offset: the file's number, and the address that it states for that offset.
     known: HashMap<(PathBuf, u64), Option<(usize, u64)>>,
@@ -39,6 +40,9 @@ pub(super) struct Files {
 
 /// One process.
 pub(super) struct AddressSpace {
+    pid: u32,
+    /// The runtime that it has loaded, if any.
+    pub runtime: Option<Runtime>,
     unwinder: Unwinder,
     /// The latest last, since it may have replaced an earlier one.
     loaded: Vec<Loaded>,
@@ -52,8 +56,10 @@ struct Loaded {
 }
 
 impl Files {
-    pub fn into_modules(self) -> Vec<Module> {
-        self.modules
+    /// Whether an address of the common space lies in a file of the user's own.
+    pub fn is_own_code(&self, address: u64) -> bool {
+        let module = self.modules.iter().find(|module| module.code.contains(&address));
+        module.is_some_and(|module| module.is_program && Runtime::of_file(&module.path).is_none())
     }
 
     fn locate(&mut self, mapping: &Mapping) -> Option<(usize, u64)> {
@@ -83,7 +89,8 @@ impl Files {
 impl AddressSpace {
     /// What the process has mapped so far, if it is still running.
     pub fn of(pid: u32, files: &mut Files) -> Self {
-        let mut space = Self { unwinder: Unwinder::new(&[]), loaded: Vec::new() };
+        let mut space =
+            Self { pid, runtime: None, unwinder: Unwinder::new(&[]), loaded: Vec::new() };
         let maps = fs::read_to_string(format!("/proc/{pid}/maps")).unwrap_or_default();
         for mapping in maps.lines().filter_map(Mapping::of_code) {
             space.add(mapping, files);
@@ -93,27 +100,36 @@ impl AddressSpace {
 
     pub fn add(&mut self, mapping: Mapping, files: &mut Files) {
         let Some((file, stated)) = files.locate(&mapping) else { return };
+        self.runtime = Runtime::of_file(&mapping.path).or(self.runtime);
         let bias = mapping.start.wrapping_sub(stated);
         self.unwinder.add(&files.tables[file], mapping.start..mapping.end, bias);
         self.loaded.push(Loaded { mapping, file, bias });
     }
 
     /// The stack of a sample, in the common address space.
-    pub fn walk(&mut self, sample: &Snapshot) -> Option<Vec<u64>> {
-        let addresses = sample.walk(&mut self.unwinder)?;
-        Some(addresses.into_iter().map(|address| self.in_common(address)).collect())
+    pub fn walk(&mut self, sample: &Snapshot, files: &mut Files) -> Option<Vec<u64>> {
+        let is_python = self.runtime == Some(Runtime::Python);
+        let is_trampoline = |address| is_python && holder_of(address, &self.loaded).is_none();
+        let addresses = sample.walk(&mut self.unwinder, &is_trampoline)?;
+        Some(addresses.into_iter().map(|address| self.in_common(address, files)).collect())
     }
 
-    fn in_common(&self, address: u64) -> u64 {
-        let holds = |it: &&Loaded| (it.mapping.start..it.mapping.end).contains(&address);
-        match self.loaded.iter().rfind(holds) {
+    fn in_common(&self, address: u64, files: &mut Files) -> u64 {
+        match holder_of(address, &self.loaded) {
             Some(loaded) => {
                 (loaded.file as u64 + 1) * ROOM + address.wrapping_sub(loaded.bias) % ROOM
             }
             None if address == TRUNCATED => TRUNCATED,
-            None => UNKNOWN,
+            None => {
+                let next = files.without_file.len() as u64;
+                FIRST_WITHOUT_FILE + *files.without_file.entry((self.pid, address)).or_insert(next)
+            }
         }
     }
+}
+
+fn holder_of(address: u64, loaded: &[Loaded]) -> Option<&Loaded> {
+    loaded.iter().rfind(|it| (it.mapping.start..it.mapping.end).contains(&address))
 }
 
 impl Mapping {

@@ -18,20 +18,24 @@ mod child;
 mod counted;
 pub(crate) mod disassembly;
 mod mappings;
-mod names;
+mod perf_map;
 mod profile;
+mod py_spy;
 mod recording;
 mod repeat;
+mod runtime;
 mod settings;
 mod signing;
 mod stacks;
 mod symbols;
 mod unwind;
 
-pub use child::{profile_child, sample_period_ns};
+pub use child::{ChildSamples, sample_children, sample_period_ns};
 pub use counted::profile_of_counts;
 pub use disassembly::{AsmRow, Listing, disassemble};
 pub use profile::{HotInstruction, HotLine, Profile, Stack};
+pub use py_spy::profile_of_py_spy;
+pub use runtime::Runtime;
 pub use settings::{Event, Sampler, Settings};
 
 use crate::Gap;

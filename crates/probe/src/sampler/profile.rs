@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::repeat::DRIFT_FRAME;
 use super::symbols::{Frame, Symbols};
 use super::{Event, Recording, Sampler, Settings, Trace, stacks};
-use crate::Gap;
+use crate::{Gap, names};
 
 /// Samples that cover less of the CPU time than this come with a warning.
 const FAIR_PERCENT: u64 = 80;
@@ -36,6 +36,11 @@ pub struct Profile {
     pub stacks: Vec<Stack>,
     /// The names in them that are those of the standard library or a system library.
     pub library_functions: BTreeSet<String>,
+    /// Samples by the real function that was running, whatever had been inlined into it.
+    pub hot_functions: Vec<(String, u64)>,
+    /// The inlined Rust functions that lie at the root of a crate, each with its file. Line tables do
+    /// not name the crate, so the first part of these names is a guess.
+    pub in_crate_roots: BTreeMap<String, String>,
     /// Samples by their innermost line outside the standard library. Code that the compiler
     /// merged from several lines is on none, so the sum may fall short of `samples`.
     pub hot_lines: Vec<HotLine>,
@@ -92,6 +97,17 @@ impl Profile {
         self.stacks.iter().map(line).collect()
     }
 
+    /// Gives each function that is a key of `new_names` its value there.
+    pub fn rename(&mut self, new_names: &BTreeMap<String, String>) {
+        let in_stacks = self.stacks.iter_mut().flat_map(|stack| &mut stack.frames);
+        let of_lines = self.hot_lines.iter_mut().map(|line| &mut line.function);
+        for name in in_stacks.chain(of_lines) {
+            if let Some(new_name) = new_names.get(name) {
+                name.clone_from(new_name);
+            }
+        }
+    }
+
     pub(super) fn new(
         sampler: Sampler,
         settings: &Settings,
@@ -99,26 +115,37 @@ impl Profile {
         symbols: &mut Symbols,
     ) -> Self {
         symbols.mend_strays(recording.traces.iter().flat_map(|trace| &trace.addresses).copied());
+        symbols.tell_overloads_apart();
         let is_exact = sampler == Sampler::Perf;
         let mut by_stack = BTreeMap::new();
+        let mut by_function = BTreeMap::new();
         let mut by_address = BTreeMap::new();
         let mut library_functions = BTreeSet::new();
+        let mut in_crate_roots = BTreeMap::new();
         let mut own_lines = Lines::default();
         for Trace { addresses, samples } in &recording.traces {
             let frames: Vec<Frame> = (addresses.iter())
                 .flat_map(|&address| symbols.frames(address).to_vec())
                 .filter(|frame| is_exact || !frame.is_inlined)
                 .collect();
-            if frames
-                .iter()
-                .any(|frame| frame.name == DRIFT_FRAME || settings.left_out.contains(&frame.name))
-            {
+            let mut full_names = frames.iter().map(|frame| &frame.name.full);
+            if full_names.any(|name| name == DRIFT_FRAME || settings.left_out.contains(name)) {
                 continue;
             }
             let frames = stacks::cut(&frames, &settings.cut_at);
             *by_stack.entry(stacks::fold(frames)).or_default() += samples;
+            if let Some(running) = frames.iter().find(|frame| !frame.is_inlined) {
+                // The instances of a library's template share a short name, and are separate code.
+                let unsampled = || (running.short_name(), 0);
+                by_function.entry(running.name.full.clone()).or_insert_with(unsampled).1 += samples;
+            }
             library_functions
                 .extend(frames.iter().filter(|frame| frame.is_library).map(Frame::short_name));
+            for frame in frames.iter().filter(|frame| frame.is_inlined && !frame.is_library) {
+                if let Some(file) = frame.file.as_ref().filter(|file| names::is_crate_root(file)) {
+                    in_crate_roots.insert(frame.short_name(), file.clone());
+                }
+            }
             if is_exact && !frames.is_empty() {
                 own_lines.add(frames.iter().find(|frame| !frame.is_library), *samples);
                 *by_address.entry(addresses[0]).or_default() += samples;
@@ -137,6 +164,8 @@ impl Profile {
             blind_spot: recording.blind_spot(FAIR_PERCENT),
             stacks: hottest_first(stacks, |stack| stack.samples),
             library_functions,
+            hot_functions: hottest_first(by_function.into_values(), |&(_, samples)| samples),
+            in_crate_roots,
             hot_lines: hottest_first(own_lines.0.into_values(), |line| line.samples),
             hot_instructions: hottest_first(instructions, |instruction| instruction.samples),
             ..Self::default()

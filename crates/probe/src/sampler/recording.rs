@@ -31,8 +31,12 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    pub fn walk(&self, unwinder: &mut Unwinder) -> Option<Vec<u64>> {
-        unwinder.walk(&self.registers, &self.stack)
+    pub fn walk(
+        &self,
+        unwinder: &mut Unwinder,
+        is_trampoline: &dyn Fn(u64) -> bool,
+    ) -> Option<Vec<u64>> {
+        unwinder.walk(&self.registers, &self.stack, is_trampoline)
     }
 }
 

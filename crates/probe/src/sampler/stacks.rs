@@ -9,7 +9,8 @@ const HARNESS: &str = "[harness]";
 /// The frames inside the harness. Both are innermost first.
 pub(super) fn cut<'a>(frames: &'a [Frame], cut_at: &[String]) -> &'a [Frame] {
     let is_harness = |frame: &Frame| {
-        frame.name.contains(OWN_FRAMES) || cut_at.iter().any(|part| frame.name.contains(part))
+        let name = &frame.name.full;
+        name.contains(OWN_FRAMES) || cut_at.iter().any(|part| name.contains(part))
     };
     &frames[..frames.iter().position(is_harness).unwrap_or(frames.len())]
 }
@@ -35,9 +36,10 @@ pub(super) fn fold(frames: &[Frame]) -> Vec<String> {
             continue;
         }
         // Recursion, direct or mutual, returns to the frame where it began. Two closures of one
-        // name need not be the same function.
+        // name need not be the same function, and GCC calls every inlined lambda `operator()`.
+        let is_closure = name.ends_with('}') || name == "operator()";
         match names.iter().position(|earlier| *earlier == name) {
-            Some(first) if !name.ends_with('}') => names.truncate(first + 1),
+            Some(first) if !is_closure => names.truncate(first + 1),
             _ if names.last() == Some(&name) => {}
             _ => names.push(name),
         }
@@ -48,11 +50,12 @@ pub(super) fn fold(frames: &[Frame]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::names::Name;
 
     /// Stacks are written outermost first, and frames of the library begin with `std`.
     fn check(stack: &str, expected: &str) {
         let frame = |name: &str| Frame {
-            name: name.to_owned(),
+            name: Name::of_symbol(name),
             is_library: name.starts_with("std"),
             is_inlined: name.contains("closure"),
             file: name.split_once("::").map(|(module, _)| module.to_owned()),

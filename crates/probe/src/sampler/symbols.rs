@@ -11,14 +11,18 @@ use addr2line::gimli::ReaderOffset;
 use findshlibs::{Segment, SharedLibrary, TargetSharedLibrary};
 use object::{Object, ObjectSymbol, SymbolKind};
 
-use super::{names, unwind};
+use super::unwind;
+use crate::names::{Name, Style};
 use crate::source_lines::is_standard_library;
 use crate::{Gap, debug_file};
+
+/// Code that is in no file gets made-up addresses, from this one on. No process has code up there.
+pub(super) const FIRST_WITHOUT_FILE: u64 = 1 << 62;
 
 /// A function on a stack, and the place in it that is running.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
-    pub name: String,
+    pub name: Name,
     pub file: Option<String>,
     /// Absent for code that the compiler merged from several lines.
     pub line: Option<u32>,
@@ -35,14 +39,7 @@ impl Frame {
     }
 
     pub fn short_name(&self) -> String {
-        let name = names::shorten(&self.name);
-        match &self.file {
-            // Line tables give an inlined Rust function no path, so its file stands in for its module.
-            Some(file) if self.is_inlined && file.ends_with(".rs") && !name.contains("::") => {
-                format!("{}::{name}", names::module_of(file))
-            }
-            _ => name,
-        }
+        self.name.short(self.file.as_deref(), self.is_inlined)
     }
 }
 
@@ -52,7 +49,8 @@ pub(super) struct Module {
     /// What loading added to the addresses in the file.
     pub bias: u64,
     pub code: Range<u64>,
-    is_program: bool,
+    /// Whether it is the user's own code, as opposed to a system library or a runtime.
+    pub is_program: bool,
     /// This process's own file stays readable through `/proc` after a rebuild has replaced it.
     readable_path: PathBuf,
     functions: OnceCell<Vec<(Range<u64>, String)>>,
@@ -107,7 +105,7 @@ impl Symbols {
     /// The compiler sometimes gives an instruction of the program's own function a line of the
     /// standard library. Other samples in that function show where it really lives.
     pub fn mend_strays(&mut self, addresses: impl Iterator<Item = u64>) {
-        let identity = |frame: &Frame| Some((frame.debug_entry?, frame.name.clone()));
+        let identity = |frame: &Frame| Some((frame.debug_entry?, frame.name.full.clone()));
         let mut homes = HashMap::new();
         for address in addresses.collect::<BTreeSet<_>>() {
             for frame in self.frames(address).iter().filter(|frame| !frame.is_library) {
@@ -123,6 +121,29 @@ impl Symbols {
         }
     }
 
+    /// Two overloads or instances of a template may differ only in what their short names leave out.
+    /// Those are shown in full. Only the addresses that have been looked up are considered.
+    pub fn tell_overloads_apart(&mut self) {
+        let can_clash = |frame: &Frame| frame.name.style == Style::Cpp && !frame.is_library;
+        let mut full_names: HashMap<String, BTreeSet<String>> = HashMap::new();
+        for frame in self.known.values().flat_map(|frames| &**frames).filter(|it| can_clash(it)) {
+            full_names.entry(frame.short_name()).or_default().insert(frame.name.full.clone());
+        }
+        for frames in self.known.values_mut() {
+            for frame in Rc::make_mut(frames).iter_mut().filter(|frame| can_clash(frame)) {
+                if full_names[&frame.short_name()].len() > 1 {
+                    frame.name.style = Style::Final;
+                }
+            }
+        }
+    }
+
+    /// Learns the function of the code without a file that has this `number`, and gives its address.
+    pub fn add(&mut self, number: u64, frame: Frame) -> u64 {
+        self.known.insert(FIRST_WITHOUT_FILE + number, [frame].into());
+        FIRST_WITHOUT_FILE + number
+    }
+
     /// The functions inlined at `address`, innermost first, and last the real one.
     pub fn frames(&mut self, address: u64) -> Rc<[Frame]> {
         if let Some(frames) = self.known.get(&address) {
@@ -131,11 +152,9 @@ impl Symbols {
         let frames: Rc<[Frame]> = match self.module_at(address) {
             Some(module) => module.frames(address - module.bias).into(),
             None if address == unwind::TRUNCATED => {
-                [Frame { name: "[truncated]".into(), ..Frame::default() }].into()
+                [Frame { name: Name::shown_as("[truncated]"), ..Frame::default() }].into()
             }
-            None => {
-                [Frame { name: "[unknown]".into(), is_library: true, ..Frame::default() }].into()
-            }
+            None => [Frame { is_library: true, ..Frame::default() }].into(),
         };
         self.known.insert(address, frames.clone());
         frames
@@ -158,13 +177,14 @@ impl Module {
         real.is_inlined = false;
         real.is_library |= !self.is_program;
         if let Some(symbol) = self.function_at(address) {
-            real.name = addr2line::demangle_auto(symbol.into(), None).into_owned();
-        } else if real.name.is_empty() {
-            real.name = format!("[{}]", self.path.file_name().unwrap_or_default().display());
+            real.name = Name::of_symbol(symbol);
+        } else if real.name.full.is_empty() {
+            let file = self.path.file_name().unwrap_or_default();
+            real.name = Name::shown_as(format!("[{}]", file.display()));
         }
-        real.is_library |= real.file.is_none() && is_standard_name(&real.name);
+        real.is_library |= real.file.is_none() && is_standard_name(&real.name.full);
         // The compiler puts its allocator shims at the line of `#[global_allocator]`.
-        real.is_library |= real.name.starts_with("__rust");
+        real.is_library |= real.name.full.starts_with("__rust");
         frames.push(real);
         frames
     }
@@ -174,7 +194,8 @@ impl Module {
         let mut found = self.lines.get_or_init(load).as_ref()?.find_frames(address).ok()?;
         let mut frames = Vec::new();
         while let Some(frame) = found.next().ok()? {
-            let name = frame.function.and_then(|name| Some(name.demangle().ok()?.into_owned()));
+            let name =
+                frame.function.and_then(|name| Some(Name::of_symbol(&name.raw_name().ok()?)));
             let (file, line) = frame.location.map_or((None, None), |at| (at.file, at.line));
             frames.push(Frame {
                 name: name.unwrap_or_default(),
@@ -219,5 +240,5 @@ fn functions_in(path: &Path) -> Option<Vec<(Range<u64>, String)>> {
 /// For code without line tables.
 fn is_standard_name(name: &str) -> bool {
     let name = name.trim_start_matches('<');
-    ["std::", "core::", "alloc::"].iter().any(|prefix| name.starts_with(prefix))
+    ["std::", "core::", "alloc::", "__gnu_cxx::"].iter().any(|prefix| name.starts_with(prefix))
 }

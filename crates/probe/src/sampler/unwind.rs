@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use framehop::{CacheNative, ExplicitModuleSectionInfo, MayAllocateDuringUnwind};
+use framehop::{CacheNative, ExplicitModuleSectionInfo, FrameAddress, MayAllocateDuringUnwind};
 use framehop::{UnwindRegsNative, Unwinder as _, UnwinderNative};
 use object::{Architecture, Object, ObjectSection};
 
@@ -37,6 +37,37 @@ fn starting_point(registers: &[u64]) -> Option<(u64, UnwindRegsNative)> {
     Some((pc, UnwindRegsNative::new_with_ptr_auth_mask(mask, lr, sp, fp)))
 }
 
+/// Steps out of one of the trampolines by which Python names its functions, and gives the address
+/// that it returns to. It has no unwind table. Up to Python 3.13 it has no frame pointer either, and
+/// only moves the stack pointer by one word.
+#[cfg(target_arch = "x86_64")]
+fn leave_trampoline(registers: &mut UnwindRegsNative, stack: &Stack) -> Option<u64> {
+    let has_frame_pointer = registers.bp() == registers.sp();
+    let caller = stack.word_at(registers.sp() + 8).filter(|_| !has_frame_pointer)?;
+    registers.set_sp(registers.sp() + 16);
+    registers.set_ip(caller);
+    Some(caller)
+}
+
+/// Here a trampoline has a frame pointer, which the unwinder follows by itself.
+#[cfg(target_arch = "aarch64")]
+fn leave_trampoline(_: &mut UnwindRegsNative, _: &Stack) -> Option<u64> {
+    None
+}
+
+/// A copy of the top of a stack.
+struct Stack<'a> {
+    top: u64,
+    bytes: &'a [u8],
+}
+
+impl Stack<'_> {
+    fn word_at(&self, address: u64) -> Option<u64> {
+        let word = self.bytes.get(address.checked_sub(self.top)? as usize..)?.first_chunk()?;
+        Some(u64::from_ne_bytes(*word))
+    }
+}
+
 /// The unwind tables of one file, which all the processes that load it share.
 pub(super) struct Tables(ExplicitModuleSectionInfo<Arc<[u8]>>);
 
@@ -67,28 +98,35 @@ impl Unwinder {
     }
 
     /// The addresses of a [`super::Trace`], from [`REGISTERS`] and the bytes above the stack pointer.
-    pub fn walk(&mut self, registers: &[u64], stack: &[u8]) -> Option<Vec<u64>> {
-        let (running, registers) = starting_point(registers)?;
-        let top = registers.sp();
-        let mut read_word = |address: u64| {
-            let word = || stack.get(address.checked_sub(top)? as usize..)?.first_chunk();
-            word().copied().map(u64::from_ne_bytes).ok_or(())
-        };
-        let mut frames =
-            self.tables.iter_frames(running, registers, &mut self.cache, &mut read_word);
+    pub fn walk(
+        &mut self,
+        registers: &[u64],
+        stack: &[u8],
+        is_trampoline: &dyn Fn(u64) -> bool,
+    ) -> Option<Vec<u64>> {
+        let (running, mut registers) = starting_point(registers)?;
+        let stack = Stack { top: registers.sp(), bytes: stack };
+        let read_word = &mut |address| stack.word_at(address).ok_or(());
+        let mut frame = FrameAddress::from_instruction_pointer(running);
         let mut addresses = Vec::new();
-        loop {
-            match frames.next() {
+        while addresses.len() < MAX_FRAMES {
+            addresses.push(frame.address_for_lookup());
+            let caller = if frame.is_return_address()
+                && is_trampoline(frame.address())
+                && let Some(caller) = leave_trampoline(&mut registers, &stack)
+            {
+                Ok(Some(caller))
+            } else {
+                self.tables.unwind_frame(frame, &mut registers, &mut self.cache, read_word)
+            };
+            match caller.map(|caller| caller.map(FrameAddress::from_return_address)) {
                 Ok(None) => return Some(addresses),
-                Ok(Some(frame)) if addresses.len() < MAX_FRAMES => {
-                    addresses.push(frame.address_for_lookup());
-                }
-                _ => {
-                    addresses.push(TRUNCATED);
-                    return Some(addresses);
-                }
+                Ok(Some(Some(caller))) => frame = caller,
+                Ok(Some(None)) | Err(_) => break,
             }
         }
+        addresses.push(TRUNCATED);
+        Some(addresses)
     }
 }
 

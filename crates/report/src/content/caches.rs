@@ -72,7 +72,12 @@ fn causes(row: &WorkingSetRow, records: &Records) -> Option<String> {
     let mut places = Vec::new();
     for line in lines.take(MOST_LINES_NAMED) {
         let file = line.file.rsplit('/').next().unwrap_or_default();
-        places.push(format!("{file}:{} ({})", line.line, percent(line.l1d_misses as f64 / misses)));
+        let mut place =
+            format!("{file}:{} ({})", line.line, percent(line.l1d_misses as f64 / misses));
+        if !line.function.is_empty() {
+            place += &format!(" in {}", line.function);
+        }
+        places.push(place);
     }
     (!places.is_empty()).then(|| format!(" L1D misses: {}.", places.join(", ")))
 }

@@ -280,6 +280,7 @@ pub(crate) fn details(run: &Run) -> Vec<Block> {
             words("Code", Cell::new(code(&row.architecture))),
             words("Cache model", Cell::new(&row.model)),
             words("Line", Cell::new(format!("{}:{}", row.file, row.line))),
+            words("Function", Cell::new(&row.function)),
             measure("L1D misses", Some(row.l1d_misses as f64), count),
             measure("Last-level misses", Some(row.llc_misses as f64), count),
         ]

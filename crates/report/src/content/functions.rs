@@ -3,14 +3,14 @@
 use tourlab_records::{FunctionRow, Profile};
 
 use crate::block::{Block, Cell, Table, Tone, figure, measure, words};
-use crate::gather::grouped_by;
+use crate::gather::{grouped_by, quotient};
 use crate::text::shortened;
 use crate::units::{duration, percent};
 
 const MOST_CHANGES_SHOWN: usize = 6;
 const MOST_FUNCTIONS_SHOWN: usize = 12;
 const LEAST_SHARE_SHOWN: f64 = 0.01;
-const LONGEST_NAME: usize = 64;
+const LONGEST_NAME: usize = 72;
 
 /// A table for each solver that was profiled on both sides.
 pub(crate) fn blocks(functions: &[FunctionRow]) -> Vec<Block> {
@@ -63,7 +63,24 @@ pub(crate) fn of_profile(profile: &Profile) -> Vec<Block> {
         ]
     }));
     blocks.extend(table.block());
+    blocks.extend(running(profile));
     blocks
+}
+
+/// In a deep program the table above is all callers, so this names the functions that do the work.
+fn running(profile: &Profile) -> Option<Block> {
+    let mut rows = Vec::new();
+    for hot in &profile.hot_functions {
+        let share = quotient(Some(hot.samples as f64), Some(profile.samples as f64));
+        if share >= Some(LEAST_SHARE_SHOWN) {
+            let name = Cell::new(shortened(&hot.function, LONGEST_NAME));
+            rows.push(vec![
+                words("Running function", name),
+                measure("With inlined\ncallees", share, percent),
+            ]);
+        }
+    }
+    Table::new(rows).block()
 }
 
 fn split(time_ns: f64, setup_ns: Option<f64>) -> Block {

@@ -27,8 +27,11 @@ function animateFlamegraph(panel) {
       frame.rect.setAttribute("width", `${100 * (right - left)}%`);
       frame.label.setAttribute("x", left * pixels + 4);
       const room = Math.floor(((right - left) * pixels - 6) / CHARACTER_WIDTH);
-      const cut = room < 3 ? "" : `${frame.name.slice(0, room - 1)}…`;
-      frame.label.textContent = frame.name.length <= room ? frame.name : cut;
+      // The functions of one class all begin alike, so the outer scopes are the first to go.
+      let name = frame.name;
+      while (name.length > room && /^\w+::[^{]/.test(name)) name = name.replace(/^\w+::/, "");
+      const cut = room < 3 ? "" : `${name.slice(0, room - 1)}…`;
+      frame.label.textContent = name.length <= room ? name : cut;
     }
   }
 

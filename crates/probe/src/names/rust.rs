@@ -1,4 +1,4 @@
-//! Function names short enough for a flamegraph.
+//! Rust names that are short enough for a flamegraph.
 
 /// The function and its type or module, without generic arguments or the rest of the path.
 pub(super) fn shorten(name: &str) -> String {
@@ -10,12 +10,17 @@ pub(super) fn shorten(name: &str) -> String {
     if segments.last().is_some_and(is_closure) {
         kept.push("{closure}");
     }
-    // A semicolon separates frames in a folded stack.
-    if kept.is_empty() { "[unknown]".to_owned() } else { kept.join("::").replace(';', ",") }
+    if kept.is_empty() { "[unknown]".to_owned() } else { kept.join("::") }
 }
 
-/// The module that Rust's conventions keep in `file`, or for a crate's root its folder.
-pub(super) fn module_of(file: &str) -> &str {
+/// Whether `file` is the root of a crate, by Cargo's conventions.
+pub fn is_crate_root(file: &str) -> bool {
+    ["src/lib.rs", "src/main.rs"].iter().any(|root| std::path::Path::new(file).ends_with(root))
+}
+
+/// The module that Rust's conventions keep in `file`. For a crate's root it is a guess from the
+/// path, which only the crate's manifest can correct.
+pub fn module_of(file: &str) -> &str {
     let mut parts = file.trim_end_matches(".rs").rsplit('/');
     let module = parts.find(|part| !["mod", "lib", "src", "."].contains(part));
     // A project's own crate is built with its folder mapped to `.`, which leaves it no name.
@@ -64,7 +69,7 @@ mod tests {
             ("app::threads::spawn::{{closure}}::{{closure}}", "threads::spawn::{closure}"),
             ("{closure#0}<u64>", "{closure}"),
             ("core::num::<impl u64>::count_ones", "num::count_ones"),
-            ("<[T; N] as core::Clone>::clone", "[T, N]::clone"),
+            ("<[T; N] as core::Clone>::clone", "[T; N]::clone"),
             ("[libc.so.6]", "[libc.so.6]"),
             ("", "[unknown]"),
         ] {
