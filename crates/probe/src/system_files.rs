@@ -64,3 +64,14 @@ pub(crate) fn format_size(bytes: u64) -> String {
         _ => bytes.to_string(),
     }
 }
+
+/// The program that a shell would run for `name`.
+pub(crate) fn find_on_path(name: &std::ffi::OsStr) -> Option<std::path::PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folders = std::env::var_os("PATH")?;
+    let mut files = std::env::split_paths(&folders).map(|folder| folder.join(name));
+    let is_program =
+        |file: std::fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;
+    std::path::absolute(files.find(|file| file.metadata().is_ok_and(is_program))?).ok()
+}

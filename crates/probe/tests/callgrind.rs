@@ -35,7 +35,7 @@ fn simulate<const N: usize>(models: [&str; N], work: fn(&[u8])) -> [Simulation; 
     models.map(|model| {
         let model: CacheModel = model.parse().unwrap();
         let folder = tempfile::Builder::new().prefix("100% of it").tempdir().unwrap();
-        let words = simulator.command(&model, Scope::Bracketed, folder.path());
+        let words = simulator.command(&model, &Scope::Bracketed, folder.path()).unwrap();
         let run = Command::new(&words[0])
             .args(&words[1..])
             .arg(std::env::current_exe().unwrap())
@@ -44,7 +44,7 @@ fn simulate<const N: usize>(models: [&str; N], work: fn(&[u8])) -> [Simulation; 
             .output()
             .unwrap();
         assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-        Simulation::read(folder.path(), &model).unwrap()
+        Simulation::read(folder.path(), &model, None).unwrap()
     })
 }
 

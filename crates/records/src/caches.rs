@@ -12,9 +12,9 @@ pub struct CacheModelInfo {
     pub name: String,
     /// Its caches in words.
     pub geometry: String,
-    /// The size of its L1D.
+    /// The size of its L1D, or 0 if the host does not describe it.
     pub l1d_bytes: u64,
-    /// The size of its L2.
+    /// Likewise for its L2.
     pub l2_bytes: u64,
 }
 
@@ -54,6 +54,9 @@ pub struct WorkingSetRow {
     pub l1d_mpki: f64,
     /// Its data misses in L2, likewise.
     pub l2_mpki: f64,
+    /// What the dynamic loader and a command's smaller processes touch besides. Their misses are in
+    /// the rates above.
+    pub other_bytes: Option<u64>,
 }
 
 /// A row of `miss_curves.csv`: one solver's misses on one case, in an 8-way cache of one size.

@@ -75,12 +75,37 @@ pub struct LineMissRow {
     pub line: u32,
     /// Misses in the level 1 data cache.
     pub l1d_misses: u64,
-    /// Data misses in the model's last level.
-    pub llc_misses: u64,
+    /// Data misses in the model's last level, unless the host does not describe that cache.
+    pub llc_misses: Option<u64>,
     /// As in [`CounterRow`].
     pub architecture: String,
     /// The function that the line is in, if that is known.
     pub function: String,
+}
+
+/// A row of `processes.csv`: the simulated counts of one of a command's processes. A process that goes
+/// on as another program gets another row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProcessRow {
+    /// The case's id.
+    pub case: String,
+    /// The solver.
+    pub solver: String,
+    /// The cache model.
+    pub model: String,
+    /// As in [`CounterRow`].
+    pub architecture: String,
+    /// The name of the file whose code it ran. For a script that is the interpreter.
+    pub program: String,
+    /// Whether it is a part of the figures in `counters.csv`. One that only starts the program is not.
+    pub counted: bool,
+    /// The instructions that it ran.
+    pub instructions: Option<u64>,
+    /// Its misses in the level 1 data cache.
+    pub l1d_misses: Option<u64>,
+    /// Its data misses in the model's last level.
+    pub llc_misses: Option<u64>,
 }
 
 /// A row of `memory.csv`: the memory audit of one solve.

@@ -34,7 +34,7 @@ pub use comparison::{
     Acceptance, Basis, Comparison, ComparisonRow, Layouts, Presence, Schedule, Side, SolverVerdict,
     Trend, Verdict,
 };
-pub use counters::{CounterRow, LineMissRow, MemoryRow, Source};
+pub use counters::{CounterRow, LineMissRow, MemoryRow, ProcessRow, Source};
 pub use error::RecordError;
 pub use functions::{FunctionCost, FunctionRow};
 pub use out_dir::{OutDir, OutFile, write_whole};

@@ -13,7 +13,8 @@ use crate::table::from_csv;
 use crate::tuning::TUNING_FILE;
 use crate::{
     AnswerRecord, Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, MissCurveRow,
-    OutFile, Profile, RecordError, ResultRow, RunInfo, SummaryRow, WorkingSetRow, to_csv,
+    OutFile, ProcessRow, Profile, RecordError, ResultRow, RunInfo, SummaryRow, WorkingSetRow,
+    to_csv,
 };
 
 /// The file whose presence says that a folder holds a whole run.
@@ -28,6 +29,7 @@ const SUMMARY_COLUMNS: &[&str] =
 const COUNTERS_COLUMNS: &[&str] = &["case", "solver", "event", "value", "source"];
 const LINE_MISSES_COLUMNS: &[&str] =
     &["case", "solver", "model", "file", "line", "l1d_misses", "llc_misses"];
+const PROCESSES_COLUMNS: &[&str] = &["case", "solver", "model", "program", "instructions"];
 const FUNCTIONS_COLUMNS: &[&str] = &["case", "solver", "function", "old_ns", "new_ns"];
 const WORKING_SETS_COLUMNS: &[&str] = &["case", "solver", "model", "touched_bytes", "level"];
 const MISS_CURVES_COLUMNS: &[&str] = &["case", "solver", "cache_bytes", "mpki"];
@@ -79,6 +81,8 @@ pub struct Records {
     pub counters: Vec<CounterRow>,
     /// `line_misses.csv`.
     pub line_misses: Vec<LineMissRow>,
+    /// `processes.csv`.
+    pub processes: Vec<ProcessRow>,
     /// `working_sets.csv`.
     pub working_sets: Vec<WorkingSetRow>,
     /// `miss_curves.csv`.
@@ -106,6 +110,9 @@ impl Records {
             OutFile::json_rows("tours.json", &self.answers)?,
             OutFile::json_rows("profiles.json", &self.profiles)?,
         ];
+        if !self.processes.is_empty() {
+            files.push(OutFile::csv("processes.csv", &self.processes)?);
+        }
         if !self.working_sets.is_empty() {
             files.push(OutFile::csv("working_sets.csv", &self.working_sets)?);
             files.push(OutFile::csv("miss_curves.csv", &self.miss_curves)?);
@@ -141,6 +148,7 @@ impl Records {
             summary: read_csv(folder, "summary.csv", SUMMARY_COLUMNS)?,
             counters: read_csv(folder, "counters.csv", COUNTERS_COLUMNS)?,
             line_misses: read_csv(folder, "line_misses.csv", LINE_MISSES_COLUMNS)?,
+            processes: read_any_csv(folder, "processes.csv", PROCESSES_COLUMNS)?,
             working_sets: read_any_csv(folder, "working_sets.csv", WORKING_SETS_COLUMNS)?,
             miss_curves: read_any_csv(folder, "miss_curves.csv", MISS_CURVES_COLUMNS)?,
             memory: read_csv(folder, "memory.csv", MEMORY_COLUMNS)?,

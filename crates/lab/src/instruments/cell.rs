@@ -8,6 +8,8 @@ use tourlab_records::{CounterRow, Source};
 
 use crate::{Case, Contender, Trial};
 
+/// Long enough for multiplexed counters to each get their turns.
+pub(super) const COUNT_FOR_NS: u64 = 50_000_000;
 /// The events that get a row even when nothing could be counted.
 const HEADLINE_EVENTS: [&str; 4] = ["cycles", "instructions", "branch-misses", "cache-misses"];
 const WHOLE_PROCESS: &str = "Counted over the whole process, from its start to its end.";

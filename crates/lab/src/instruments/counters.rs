@@ -5,26 +5,26 @@ use std::time::Duration;
 use tourlab_probe::Gap;
 use tourlab_probe::callgrind::CacheModel;
 use tourlab_probe::counters::{self, Counters, Reading};
-use tourlab_protocol::{Measure, Request};
+use tourlab_protocol::Measure;
 use tourlab_records::{
-    CacheModelInfo, CounterRow, LineMissRow, MissCurveRow, Records, Source, Stop, WorkingSetRow,
+    CacheModelInfo, CounterRow, LineMissRow, MissCurveRow, ProcessRow, Records, Source, Stop,
+    WorkingSetRow,
 };
 use tourlab_search::Budget;
 
-use super::cell::Cell;
 pub(crate) use super::cell::Plan;
+use super::cell::{COUNT_FOR_NS, Cell};
 use super::simulation::{LONGEST_RUN, Simulated, Start};
 use crate::input_task::is_input;
 use crate::{Case, Contender, Result, Session, Trial, worker};
 
-/// Long enough for multiplexed counters to each get their turns.
-const COUNT_FOR_NS: u64 = 50_000_000;
 const LONGEST_COUNTED_SOLVE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(crate) struct Counted {
     pub rows: Vec<CounterRow>,
     lines: Vec<LineMissRow>,
+    processes: Vec<ProcessRow>,
     working_sets: Vec<WorkingSetRow>,
     miss_curve: Vec<MissCurveRow>,
     models: Vec<CacheModel>,
@@ -34,6 +34,7 @@ impl Counted {
     pub fn add_to(self, records: &mut Records) {
         records.counters.extend(self.rows);
         records.line_misses.extend(self.lines);
+        records.processes.extend(self.processes);
         records.working_sets.extend(self.working_sets);
         records.miss_curves.extend(self.miss_curve);
         for model in self.models {
@@ -57,7 +58,8 @@ impl Counted {
         for row in &mut simulated {
             let is_replaced = |old: &CounterRow| is_gap_of_host(old) && old.event == row.event;
             let replaced = self.rows.iter().position(is_replaced).map(|at| self.rows.remove(at));
-            if let Some(replaced) = replaced.filter(|_| has_pmu) {
+            if let Some(replaced) = replaced.filter(|_| has_pmu && row.source == Source::Simulated)
+            {
                 row.advice = format!("{} is simulated, since {}", row.event, replaced.advice);
             }
         }
@@ -126,13 +128,14 @@ pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Coun
 
     for (model, simulated) in &simulations {
         counted.lines.extend(cell.missing_lines(simulated, model));
+        counted.processes.extend(cell.process_rows(simulated, model));
     }
     let has_run = counted.rows.iter().any(|row| row.source == Source::Software);
     let lacks_cycles = counted.rows.iter().any(|row| is_gap_of_host(row) && row.event == "cycles");
     if has_run && lacks_cycles && worker::emulator().is_none() {
         cell.add_estimates(simulations.first().map(|(_, simulated)| simulated), &mut counted.rows)?;
     }
-    if !plan.models.is_empty() && !simulations.is_empty() {
+    if !plan.models.is_empty() {
         cell.add_working_sets(&simulations, run_time, &mut counted)?;
     }
     Ok(counted)
@@ -191,87 +194,35 @@ impl Cell<'_> {
         Some(1 << nodes.max(1).ilog2())
     }
 
-    /// Cycles are estimated for the very solve that is simulated, so that the two give instructions per cycle.
-    fn add_estimates(
-        &self,
-        simulated: Option<&Simulated>,
-        rows: &mut Vec<CounterRow>,
-    ) -> Result<()> {
-        let budget = Budget { timeout: self.case.budget.timeout, ..self.steady_request().budget() };
-        let measure =
-            Measure::EstimateCycles { at_least_ns: COUNT_FOR_NS, with_setup: self.plan.with_setup };
-        let request = Request::new(self.plan.seed, 1, budget);
-        let trial = Session::new(self.solver, &[]).measure(self.case, request, measure)?;
-        let estimate = trial.reply.as_ref().and_then(|reply| reply.counters.first());
-        let (estimate, batch) = match (estimate, self.batch_of(&trial)) {
-            (Some(estimate), Ok(batch)) => (estimate, batch),
-            _ => return Ok(()),
-        };
-        let cycles = self.row(estimate, Some(batch), "");
-        let instructions =
-            rows.iter().find(|row| row.event == "instructions" && row.source == Source::Simulated);
-        let ipc = match (instructions, simulated) {
-            (Some(instructions), Some(simulated)) => match other_work(&trial, &simulated.trial) {
-                Some(gap) => {
-                    Some(self.row(&Reading::unavailable(CounterRow::ESTIMATED_IPC, gap), None, ""))
-                }
-                None => Some(CounterRow {
-                    event: CounterRow::ESTIMATED_IPC.to_owned(),
-                    value: instructions
-                        .value
-                        .zip(cycles.value)
-                        .map(|(over, under)| over / under.max(1.0)),
-                    per_node: None,
-                    meaning: "an estimate: simulated instructions over estimated cycles".to_owned(),
-                    ..cycles.clone()
-                }),
-            },
-            _ => None,
-        };
-        rows.push(cycles);
-        rows.extend(ipc);
-        Ok(())
-    }
-
     fn add_working_sets(
         &self,
         simulations: &[(&CacheModel, Simulated)],
         run_time: Option<Duration>,
         counted: &mut Counted,
     ) -> Result<()> {
-        let touched_bytes = match self.touched_bytes()? {
-            Ok(bytes) => bytes,
+        let Some((_, first)) = simulations.first() else { return Ok(()) };
+        let touched = match self.touched(first)? {
+            Ok(touched) => touched,
             Err(gap) => {
                 counted.rows.push(self.row(&Reading::unavailable("working-set", gap), None, ""));
                 return Ok(());
             }
         };
         for (model, warm) in simulations {
-            counted.working_sets.push(self.working_set(touched_bytes, model, warm));
+            match model.gap() {
+                None => counted.working_sets.push(self.working_set(touched, model, warm)),
+                Some(gap) => {
+                    let unknown = Reading::unavailable("working-set", gap);
+                    counted.rows.push(self.row(&unknown, None, &model.to_string()));
+                }
+            }
         }
         // Under an emulator each of its simulations would take many seconds, for much the same curve.
         if !self.solver.is_foreign() && run_time <= Some(LONGEST_RUN) {
-            counted.miss_curve = self.miss_curve(touched_bytes)?;
+            counted.miss_curve = self.miss_curve(touched.bytes, first)?;
         }
         Ok(())
     }
-}
-
-/// Why the instructions of a `simulated` solve are not those that the `timed` one ran, if they are not.
-fn other_work(timed: &Trial, simulated: &Trial) -> Option<Gap> {
-    let vectors = |trial: &Trial| trial.reply.as_ref()?.vectors.clone();
-    if let (Some(own), Some(lesser)) = (vectors(timed), vectors(simulated))
-        && own != lesser
-    {
-        let cause =
-            format!("valgrind cannot run {own}, so the simulated figures are those of {lesser}");
-        return Some(Gap::new(
-            cause,
-            format!("give the solver vectors={lesser} to have both alike"),
-        ));
-    }
-    (timed.nodes() != simulated.nodes())
-        .then(|| Gap::new("the timeout cut the solve short of its simulation", "raise --timeout"))
 }
 
 #[cfg(test)]

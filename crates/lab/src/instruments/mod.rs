@@ -2,6 +2,7 @@
 
 mod cell;
 pub(crate) mod counters;
+mod estimates;
 pub(crate) mod foreign;
 mod profile;
 mod runtimes;

@@ -1,12 +1,13 @@
 //! Running one solver on one case under Callgrind.
 
+use std::ffi::OsString;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use tourlab_probe::Gap;
-use tourlab_probe::callgrind::{self, CacheModel, Scope, Simulation, Simulator};
+use tourlab_probe::callgrind::{self, Boundaries, CacheModel, Scope, Simulation, Simulator};
 use tourlab_protocol::{Batch, Measure, Request};
-use tourlab_records::{CounterRow, LineMissRow};
+use tourlab_records::{CounterRow, LineMissRow, ProcessRow};
 use tourlab_search::Budget;
 
 use super::cell::Cell;
@@ -34,6 +35,8 @@ pub(super) struct Simulated {
     pub simulation: Simulation,
     pub batch: Batch,
     pub trial: Trial,
+    /// Where the counts of a program outside a worker were written out.
+    boundaries: Option<Boundaries>,
 }
 
 impl Simulated {
@@ -67,21 +70,37 @@ impl Cell<'_> {
 
     /// The outer error is the lab's own, such as an interruption.
     pub fn simulate(&self, model: &CacheModel, start: Start) -> Result<Result<Simulated, Gap>> {
-        let (simulator, folder) = match self.equipment() {
+        self.simulate_with(self.solver.is_outside().then(Boundaries::default), model, start)
+    }
+
+    /// Simulates the solve of an `earlier` simulation, with what that one learnt about the program.
+    pub fn simulate_again(
+        &self,
+        earlier: &Simulated,
+        model: &CacheModel,
+        start: Start,
+    ) -> Result<Result<Simulated, Gap>> {
+        self.simulate_with(earlier.boundaries.clone(), model, start)
+    }
+
+    fn simulate_with(
+        &self,
+        mut boundaries: Option<Boundaries>,
+        model: &CacheModel,
+        start: Start,
+    ) -> Result<Result<Simulated, Gap>> {
+        let scope = boundaries.clone().map_or(Scope::Bracketed, Scope::Whole);
+        let (command, folder) = match self.equipment(model, &scope) {
             Ok(equipment) => equipment,
             Err(gap) => return Ok(Err(gap)),
         };
-        let scope = if self.solver.is_outside() { Scope::Whole } else { Scope::Bracketed };
         let with_setup = self.plan.with_setup;
         let measure = match start {
             Start::Warm => Measure::Simulate { with_setup },
             Start::Cold => Measure::SimulateCold { with_setup },
         };
-        let mut session =
-            Session::new(self.solver, &[]).under(simulator.command(model, scope, folder.path()));
-        let trial = callgrind::keeping_parts(folder.path(), || {
-            session.measure(self.case, self.steady_request(), measure)
-        })?;
+        let mut session = Session::new(self.solver, &[]).under(command);
+        let trial = session.measure(self.case, self.steady_request(), measure)?;
         session.finish();
         interrupt::check()?;
 
@@ -92,26 +111,37 @@ impl Cell<'_> {
             let cause = format!("it could not be run under valgrind: {}", trial.detail);
             return Ok(Err(Gap::new(cause, "valgrind runs only some of what a processor does")));
         }
-        Ok(self.batch_of(&trial).and_then(|batch| {
-            Ok(Simulated { simulation: Simulation::read(folder.path(), model)?, batch, trial })
-        }))
+        let simulation = Simulation::read(folder.path(), model, boundaries.as_ref());
+        if simulation.is_err() && boundaries.as_mut().is_some_and(|it| it.learn_from(folder.path()))
+        {
+            return self.simulate_with(boundaries, model, start);
+        }
+        Ok(self
+            .batch_of(&trial)
+            .and_then(|batch| Ok(Simulated { simulation: simulation?, batch, trial, boundaries })))
     }
 
-    fn equipment(&self) -> Result<(Simulator, tempfile::TempDir), Gap> {
+    /// The words to put before the program, and the folder that they make Callgrind write to.
+    fn equipment(
+        &self,
+        model: &CacheModel,
+        scope: &Scope,
+    ) -> Result<(Vec<OsString>, tempfile::TempDir), Gap> {
         if worker::emulator().is_some() {
             let advice = "run on the worker's own architecture";
             return Err(Gap::new("Callgrind cannot run an emulated worker", advice));
         }
         let simulator =
             if self.solver.is_foreign() { EMULATED.clone()? } else { NATIVE.clone()? };
-        Ok((simulator, callgrind::temporary_folder()?))
+        let folder = callgrind::temporary_folder()?;
+        Ok((simulator.command(model, scope, folder.path())?, folder))
     }
 
     pub fn simulated_rows(&self, simulated: &Simulated, model: &CacheModel) -> Vec<CounterRow> {
         let mut rows = Vec::new();
         for reading in simulated.simulation.readings() {
             let mut row = self.row(&reading, Some(simulated.batch), &model.to_string());
-            if self.case.threads > 1 && !self.solver.is_outside() {
+            if self.case.threads > 1 && !self.solver.is_outside() && row.value.is_some() {
                 row.advice =
                     "Cases with several threads are simulated on one, so that the counts repeat."
                         .into();
@@ -119,6 +149,24 @@ impl Cell<'_> {
             rows.push(row);
         }
         rows
+    }
+
+    /// A row for each process, if there were several.
+    pub fn process_rows(&self, simulated: &Simulated, model: &CacheModel) -> Vec<ProcessRow> {
+        let processes = simulated.simulation.processes();
+        let row = |process: &callgrind::ProcessCosts| ProcessRow {
+            case: self.case.id.clone(),
+            solver: self.solver.label().to_owned(),
+            model: model.to_string(),
+            architecture: self.solver.architecture().to_owned(),
+            program: process.program.file_name().unwrap_or_default().display().to_string(),
+            counted: !process.is_wrapper,
+            instructions: Some(process.instructions),
+            l1d_misses: process.l1d_misses,
+            llc_misses: process.llc_misses,
+        };
+        let has_several = self.solver.is_outside() && processes.len() > 1;
+        processes.iter().filter(|_| has_several).map(row).collect()
     }
 
     pub fn missing_lines(&self, simulated: &Simulated, model: &CacheModel) -> Vec<LineMissRow> {

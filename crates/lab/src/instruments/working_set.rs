@@ -17,18 +17,30 @@ const SMALLEST_CACHE_BYTES: u64 = 4 << 10;
 /// Each simulation gives two sizes, and takes some fifty times as long as the search.
 const MOST_SIZES: usize = 8;
 
+/// The data that a solve reads or writes.
+#[derive(Clone, Copy)]
+pub(super) struct Touched {
+    /// For a command, in its largest process.
+    pub bytes: u64,
+    /// For the dynamic loader, and in a command's other processes.
+    other_bytes: u64,
+}
+
 impl Cell<'_> {
-    /// The data that the search reads or writes. On an empty cache that loses nothing, each line of
-    /// that misses exactly once.
-    pub fn touched_bytes(&self) -> Result<Result<u64, Gap>> {
+    /// What the solve of an `earlier` simulation touches. On an empty cache that loses nothing, each
+    /// line of that misses exactly once.
+    pub fn touched(&self, earlier: &Simulated) -> Result<Result<Touched, Gap>> {
         let boundless = CacheModel::of_sizes(32 << 10, BOUNDLESS_BYTES);
-        Ok(self.simulate(&boundless, Start::Cold)?.map(|cold| cold.simulation.fetched_bytes()))
+        Ok(self.simulate_again(earlier, &boundless, Start::Cold)?.map(|cold| Touched {
+            bytes: cold.simulation.fetched_bytes(),
+            other_bytes: cold.simulation.bytes_fetched_besides(),
+        }))
     }
 
     /// `warm` is the simulation on `model`.
     pub fn working_set(
         &self,
-        touched_bytes: u64,
+        touched: Touched,
         model: &CacheModel,
         warm: &Simulated,
     ) -> WorkingSetRow {
@@ -38,8 +50,9 @@ impl Cell<'_> {
             solver: self.solver.label().to_owned(),
             architecture: self.solver.architecture().to_owned(),
             model: model.to_string(),
-            touched_bytes,
-            level: level_of(touched_bytes, model),
+            touched_bytes: touched.bytes,
+            other_bytes: self.solver.is_outside().then_some(touched.other_bytes),
+            level: level_of(touched.bytes, model),
             first_nodes: warm.first_nodes(),
             l1d_mpki,
             l2_mpki,
@@ -48,13 +61,16 @@ impl Cell<'_> {
 
     /// A level 2 cache misses about as often as a level 1 cache of its size would, if the cache before
     /// it is much smaller. So each simulation has one of the small sizes and one of the large.
-    pub fn miss_curve(&self, touched_bytes: u64) -> Result<Vec<MissCurveRow>> {
+    pub fn miss_curve(&self, touched_bytes: u64, earlier: &Simulated) -> Result<Vec<MissCurveRow>> {
         let sizes = sizes_for(touched_bytes);
         let (small, large) = sizes.split_at(sizes.len() / 2);
         let mut points = Vec::new();
         for (&l1d_bytes, &l2_bytes) in small.iter().zip(large) {
-            let Ok(warm) =
-                self.simulate(&CacheModel::of_sizes(l1d_bytes, l2_bytes), Start::Warm)?
+            let Ok(warm) = self.simulate_again(
+                earlier,
+                &CacheModel::of_sizes(l1d_bytes, l2_bytes),
+                Start::Warm,
+            )?
             else {
                 return Ok(Vec::new());
             };

@@ -3,26 +3,29 @@
 //! The measured program brackets its work with [`start_collecting`] and [`stop_collecting`].
 //! Another process runs it behind [`Simulator::command`] and then reads a [`Simulation`].
 
+mod boundaries;
 mod model;
 mod output;
 mod parts;
 mod requests;
+mod starter;
+mod system_calls;
+mod wrappers;
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+pub use boundaries::Boundaries;
 pub use model::{CacheModel, ModelError};
-pub use output::{LineCosts, Simulation};
-pub use parts::keeping_parts;
+pub use output::{LineCosts, ProcessCosts, Simulation};
 pub use requests::{discard_collected, start_collecting, stop_collecting};
 
+use crate::system_files::find_on_path;
 use crate::{Gap, emulation};
 
-/// Callgrind is told to write out its counts before each of these. Otherwise a forked child would
-/// count again all that its parent had done, and an `exec` would lose it.
-const STARTS_OF_PROCESSES: [&str; 4] = ["fork", "vfork", "posix_spawn*", "execve"];
+/// The name of the one start of Callgrind, where no other can follow it.
+const ONLY_START: &str = "0-0";
 
 /// A Callgrind that is installed.
 #[derive(Clone, Debug)]
@@ -31,20 +34,22 @@ pub struct Simulator {
 }
 
 /// What part of a program is simulated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// What it brackets.
     Bracketed,
     /// All of it and of its child processes, for a program that knows nothing of Callgrind.
-    Whole,
+    Whole(Boundaries),
 }
 
 impl Simulator {
     /// The one for this machine's own programs.
     pub fn native() -> Result<Self, Gap> {
-        let cause = match Command::new("valgrind").arg("--version").output() {
+        // A wrapper script may change the `PATH` before it starts its program.
+        let valgrind = find_on_path("valgrind".as_ref()).unwrap_or_else(|| "valgrind".into());
+        let cause = match Command::new(&valgrind).arg("--version").output() {
             Ok(output) if output.status.success() => {
-                return Ok(Self { words: vec!["valgrind".into()] });
+                return Ok(Self { words: vec![valgrind.into()] });
             }
             Ok(output) => format!("`valgrind --version` failed ({})", output.status),
             Err(_) => "valgrind is not installed".to_owned(),
@@ -72,7 +77,12 @@ impl Simulator {
 
     /// The words to put before a program and its arguments, to simulate it on `model`. Each process
     /// writes its counts into `folder` as it exits, so let it end by itself.
-    pub fn command(&self, model: &CacheModel, scope: Scope, folder: &Path) -> Vec<OsString> {
+    pub fn command(
+        &self,
+        model: &CacheModel,
+        scope: &Scope,
+        folder: &Path,
+    ) -> Result<Vec<OsString>, Gap> {
         let fixed = [
             "--tool=callgrind",
             // A user's ~/.valgrindrc or VALGRIND_OPTS must not change what is counted.
@@ -80,10 +90,6 @@ impl Simulator {
             "--quiet",
             "--sigill-diagnostics=yes",
             "--vgdb=no",
-            match scope {
-                Scope::Bracketed => "--instr-atstart=no",
-                Scope::Whole => "--trace-children=yes",
-            },
             "--collect-atstart=yes",
             "--cache-sim=yes",
             "--branch-sim=yes",
@@ -91,22 +97,38 @@ impl Simulator {
             "--compress-strings=no",
             "--compress-pos=no",
         ];
-        let folder = folder.to_string_lossy().replace('%', "%%");
-        let chosen = [
+        let caches = [
             format!("--D1={}", model.l1d.as_option()),
             format!("--I1={}", model.l1i.as_option()),
             format!("--LL={}", model.l2.as_option()),
-            format!("--callgrind-out-file={folder}/%p.out"),
-            format!("--log-file={folder}/%p.log"),
         ];
         let mut words = self.words.clone();
         words.extend(fixed.map(OsString::from));
-        if scope == Scope::Whole {
-            words.extend(STARTS_OF_PROCESSES.map(|name| format!("--dump-before={name}").into()));
+        words.extend(caches.map(OsString::from));
+        match scope {
+            Scope::Bracketed => {
+                words.push("--instr-atstart=no".into());
+                for (before, after) in file_options(folder) {
+                    words.push(format!("{before}{ONLY_START}{after}").into());
+                }
+                Ok(words)
+            }
+            Scope::Whole(boundaries) => {
+                words.push("--trace-children=yes".into());
+                words.extend(boundaries.options().map(OsString::from));
+                starter::write(&words, file_options(folder), folder)
+            }
         }
-        words.extend(chosen.map(OsString::from));
-        words
     }
+}
+
+/// The options that name Callgrind's files: what comes before the name of a start, and what after.
+fn file_options(folder: &Path) -> [(String, &'static str); 2] {
+    let folder = folder.to_string_lossy().replace('%', "%%");
+    [
+        (format!("--callgrind-out-file={folder}/"), ".%p.out"),
+        (format!("--log-file={folder}/"), ".%p.log"),
+    ]
 }
 
 /// A folder for the files of one simulation.
@@ -120,11 +142,18 @@ pub fn temporary_folder() -> Result<tempfile::TempDir, Gap> {
 /// What Valgrind itself could not do, going by the logs that it left in `folder`. It kills a program
 /// with SIGILL at an instruction that it does not know, which looks like a fault of the program.
 pub fn own_failure(folder: &Path) -> Option<Gap> {
-    let logs: String = files_in(folder, "log").concat();
+    let logs = parts::files_in(folder).into_iter().filter(|(name, _)| name.part.is_none());
+    let logs: String = logs.map(|(_, path)| parts::text_of(&path)).collect();
     if logs.contains("Unrecognised instruction") {
         return Some(Gap::new(
             "valgrind cannot run one of the program's instructions, such as those of AVX-512 or SVE",
             "build without `-C target-cpu=native` or `-march=native`, or choose other vectors",
+        ));
+    }
+    if logs.contains("EXEC FAILED") && logs.contains("errno 13") {
+        return Some(Gap::new(
+            "valgrind could not follow the command into another program",
+            "set TMPDIR to a folder that is not mounted with noexec",
         ));
     }
     let has_crashed =
@@ -132,14 +161,4 @@ pub fn own_failure(folder: &Path) -> Option<Gap> {
     has_crashed.then(|| {
         Gap::new("valgrind gave up on the program", "before version 3.20 it may need `-gdwarf-4`")
     })
-}
-
-/// The text of each file in `folder` that is named `PID.KIND`, with numbers after it for an earlier part.
-fn files_in(folder: &Path, kind: &str) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let is_wanted =
-        |entry: &fs::DirEntry| entry.file_name().to_string_lossy().split('.').nth(1) == Some(kind);
-    let paths = entries.filter(is_wanted).map(|entry| entry.path());
-    let contents = paths.filter_map(|path| fs::read(path).ok());
-    contents.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
 }

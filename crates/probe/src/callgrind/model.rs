@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::host::Host;
+use crate::Gap;
+use crate::counters::event::Event;
+use crate::host::{Cache, Host};
 use crate::system_files::{format_size, parse_size};
 
 pub(super) const LINE_BYTES: u64 = 64;
@@ -26,7 +28,8 @@ const SERVERS: [(&str, &str); 6] = [
     ("milan", "zen3"),
     ("genoa", "zen4"),
 ];
-/// Stands in for any level that a custom model leaves out or a host does not reveal.
+/// Stands in for any level that a custom model leaves out. Callgrind also needs some geometry for a
+/// level that the host does not reveal, but no figure that rests on that one is given.
 const COMMON: [Geometry; 3] = [kib(32, 8), kib(32, 8), kib(1024, 8)];
 const LEVELS: [&str; 3] = ["l1d", "l1i", "l2"];
 
@@ -47,6 +50,8 @@ pub struct CacheModel {
     pub(super) l1d: Geometry,
     pub(super) l1i: Geometry,
     pub(super) l2: Geometry,
+    /// For each of [`LEVELS`], whether its geometry is only a stand-in for one that is not known.
+    is_unknown: [bool; 3],
 }
 
 /// Text that describes no cache model.
@@ -76,7 +81,10 @@ impl CacheModel {
 
     /// This machine's own caches, as far as it reveals them and Callgrind can model them.
     pub fn host() -> Self {
-        let caches = Host::detect().caches;
+        Self::of_caches(&Host::detect().caches)
+    }
+
+    pub(super) fn of_caches(caches: &[Cache]) -> Self {
         let level = |index: usize| {
             let cache =
                 caches.iter().find(|cache| cache.name.eq_ignore_ascii_case(LEVELS[index]))?;
@@ -84,7 +92,33 @@ impl CacheModel {
                 .checked()
                 .ok()
         };
-        Self::new("host", std::array::from_fn(|index| level(index).unwrap_or(COMMON[index])))
+        let levels = std::array::from_fn(|index| level(index).unwrap_or(COMMON[index]));
+        Self {
+            is_unknown: std::array::from_fn(|index| level(index).is_none()),
+            ..Self::new("host", levels)
+        }
+    }
+
+    /// Why it cannot give every figure, if one of its caches is not known.
+    pub fn gap(&self) -> Option<Gap> {
+        self.gap_for(Event::LlcMisses)
+    }
+
+    /// The L2 holds instructions too, so its misses rest on all three caches.
+    pub(super) fn gap_for(&self, event: Event) -> Option<Gap> {
+        let levels_needed = match event {
+            Event::L1dMisses | Event::LlcAccesses => 1,
+            Event::LlcMisses | Event::CacheMisses => LEVELS.len(),
+            _ => 0,
+        };
+        let level = self.is_unknown[..levels_needed].iter().position(|&is_unknown| is_unknown)?;
+        let level = LEVELS[level].to_uppercase();
+        Some(Gap::new(
+            format!(
+                "this host does not describe its {level} cache in a form that Callgrind can model"
+            ),
+            "name a processor or a geometry with --cache-model",
+        ))
     }
 
     /// A model for finding how misses fall with size. Both are powers of two, from 4 KiB to 1 GiB.
@@ -92,23 +126,28 @@ impl CacheModel {
         Self::new("", [kib(l1d_bytes / 1024, 8), kib(64, 4), kib(l2_bytes / 1024, 8)])
     }
 
-    /// The size of its L1D.
+    /// The size of its L1D, or 0 if that is not known.
     pub fn l1d_bytes(&self) -> u64 {
-        self.l1d.bytes
+        if self.is_unknown[0] { 0 } else { self.l1d.bytes }
     }
 
-    /// The size of its L2.
+    /// The size of its L2, or 0 if that is not known.
     pub fn l2_bytes(&self) -> u64 {
-        self.l2.bytes
+        if self.is_unknown[2] { 0 } else { self.l2.bytes }
     }
 
     /// The three caches in words.
     pub fn geometry(&self) -> String {
-        format!("L1D {}, L1I {}, L2 {}", self.l1d, self.l1i, self.l2)
+        let levels = [self.l1d, self.l1i, self.l2];
+        let [l1d, l1i, l2] = std::array::from_fn(|index| match self.is_unknown[index] {
+            true => "unknown".to_owned(),
+            false => levels[index].to_string(),
+        });
+        format!("L1D {l1d}, L1I {l1i}, L2 {l2}")
     }
 
     fn new(name: &str, [l1d, l1i, l2]: [Geometry; 3]) -> Self {
-        Self { name: name.to_owned(), l1d, l1i, l2 }
+        Self { name: name.to_owned(), l1d, l1i, l2, is_unknown: [false; 3] }
     }
 
     fn custom(text: &str) -> Result<Self, String> {

@@ -1,10 +1,12 @@
 //! Reading the files that Callgrind writes, in the uncompressed form that the lab asks for.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::CacheModel;
-use super::model::LINE_BYTES;
+use super::boundaries::Boundaries;
+use super::model::{CacheModel, LINE_BYTES};
+use super::parts::{self, Part, Process};
+use super::wrappers;
 use crate::counters::event::Event;
 use crate::counters::{Reading, Source};
 use crate::source_lines::own_line;
@@ -16,11 +18,29 @@ const COLUMNS: &str = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim";
 #[derive(Clone, Debug)]
 pub struct Simulation {
     model: CacheModel,
+    /// This and the next two leave out the processes that only start the program.
     total: Costs,
     /// By the path of a program or library, and an address in it.
     instructions: BTreeMap<String, BTreeMap<u64, Instruction>>,
-    /// By the ID of a process.
-    fetched_lines: BTreeMap<String, u64>,
+    /// The most lines that the code of one process fetched from memory, apart from the dynamic loader.
+    most_fetched_lines: u64,
+    processes: Vec<ProcessCosts>,
+}
+
+/// The simulated costs of one process, up to its end or to an `exec`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProcessCosts {
+    /// The file whose code it ran. For a script that is the interpreter.
+    pub program: PathBuf,
+    /// Whether it only starts the program that is measured, and so is in no total.
+    pub is_wrapper: bool,
+    /// The instructions that it ran.
+    pub instructions: u64,
+    /// Its loads and stores that missed L1D, if the model knows that cache.
+    pub l1d_misses: Option<u64>,
+    /// Likewise for L2.
+    pub llc_misses: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,8 +62,8 @@ pub struct LineCosts {
     pub function: String,
     /// Loads and stores that missed L1D.
     pub l1d_misses: u64,
-    /// Loads and stores that missed the model's L2 as well.
-    pub llc_misses: u64,
+    /// Loads and stores that missed the model's L2 as well, if the model knows that cache.
+    pub llc_misses: Option<u64>,
 }
 
 /// A number for each of [`COLUMNS`].
@@ -58,6 +78,23 @@ impl Costs {
             *cost = number.parse().ok()?;
         }
         Some(costs)
+    }
+
+    fn of_process(process: &Process) -> Result<Self, Gap> {
+        let mut sum = Self::default();
+        for part in &process.parts {
+            let total = part.header("totals:").and_then(Self::parse);
+            sum.add(total.ok_or_else(|| broken("is cut short"))?);
+            if part.header("events:") != Some(COLUMNS) {
+                return Err(broken("lacks the cache and branch simulation"));
+            }
+        }
+        Ok(sum)
+    }
+
+    /// The count of `event`, unless it rests on a cache that `model` does not know.
+    fn known(self, event: Event, model: &CacheModel) -> Option<u64> {
+        model.gap_for(event).is_none().then(|| self.of(event))
     }
 
     fn add(&mut self, more: Self) {
@@ -79,37 +116,66 @@ impl Costs {
 }
 
 impl Simulation {
-    /// Adds up the files that a finished command for the same `model` left in `folder`.
-    pub fn read(folder: &Path, model: &CacheModel) -> Result<Self, Gap> {
-        Self::parse(&super::files_in(folder, "out"), model)
+    /// Adds up the files that a finished command for the same `model` left in `folder`. The
+    /// `boundaries` are those of its scope, if that was the whole program.
+    pub fn read(
+        folder: &Path,
+        model: &CacheModel,
+        boundaries: Option<&Boundaries>,
+    ) -> Result<Self, Gap> {
+        let processes = parts::processes_in(folder);
+        if processes.iter().all(|process| process.parts.is_empty()) {
+            return Err(broken("was never written"));
+        }
+        boundaries.map_or(Ok(()), |boundaries| boundaries.check(&processes))?;
+        Self::parse(&processes, model)
     }
 
-    /// Parses the text of each file, of which a process may have several. A run that counted nothing is an error.
-    fn parse(texts: &[String], model: &CacheModel) -> Result<Self, Gap> {
-        let (total, instructions, fetched_lines) = Default::default();
-        let mut simulation = Self { model: model.clone(), total, instructions, fetched_lines };
-        for text in texts {
-            let header = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
-            let total = header("totals:").and_then(Costs::parse);
-            simulation.total.add(total.ok_or_else(|| broken("is cut short"))?);
-            if header("events:") != Some(COLUMNS) {
-                return Err(broken("lacks the cache and branch simulation"));
+    /// A run that counted nothing is an error.
+    fn parse(processes: &[Process], model: &CacheModel) -> Result<Self, Gap> {
+        let (mut totals, mut by_program) = (Vec::new(), BTreeMap::new());
+        for process in processes {
+            let program = process.program.as_deref().unwrap_or(Path::new(""));
+            let costs = Costs::of_process(process)?;
+            *by_program.entry(program).or_default() += costs.of(Event::Instructions);
+            totals.push((process, program, costs));
+        }
+        let wrappers = wrappers::among(&by_program);
+
+        let mut simulation = Self {
+            model: model.clone(),
+            total: Costs::default(),
+            instructions: BTreeMap::new(),
+            most_fetched_lines: 0,
+            processes: Vec::new(),
+        };
+        for (process, program, costs) in totals {
+            let is_wrapper = wrappers.contains(program);
+            simulation.processes.push(ProcessCosts {
+                program: program.to_owned(),
+                is_wrapper,
+                instructions: costs.of(Event::Instructions),
+                l1d_misses: costs.known(Event::L1dMisses, model),
+                llc_misses: costs.known(Event::LlcMisses, model),
+            });
+            if !is_wrapper {
+                simulation.total.add(costs);
+                let fetched = process.parts.iter().map(|part| simulation.add_rows(part));
+                let fetched: Option<u64> = fetched.sum();
+                let fetched = fetched.ok_or_else(|| broken("has a malformed line"))?;
+                simulation.most_fetched_lines = simulation.most_fetched_lines.max(fetched);
             }
-            let process = header("pid:").unwrap_or_default();
-            simulation.add_rows(text, process).ok_or_else(|| broken("has a malformed line"))?;
         }
-        match simulation.total == Costs::default() {
-            true if texts.is_empty() => Err(broken("was never written")),
-            true => Err(Gap::new(
-                "Callgrind counted nothing",
-                "the program must call `start_collecting` before its work",
-            )),
-            false => Ok(simulation),
+        if simulation.total == Costs::default() {
+            let advice = "the program must call `start_collecting` before its work";
+            return Err(Gap::new("Callgrind counted nothing", advice));
         }
+        Ok(simulation)
     }
 
-    /// A row of costs is an address in the current object, a line in the current file, and the numbers.
-    fn add_rows(&mut self, text: &str, process: &str) -> Option<()> {
+    /// Gives the lines that were fetched from memory, apart from the dynamic loader's. A row of costs is
+    /// an address in the current object, a line in the current file, and the numbers.
+    fn add_rows(&mut self, Part(text): &Part) -> Option<u64> {
         let (mut object, mut file, mut fetched_lines) = ("", "???", 0);
         let mut rows = text.lines();
         while let Some(row) = rows.next() {
@@ -133,8 +199,18 @@ impl Simulation {
                 _ => {}
             }
         }
-        *self.fetched_lines.entry(process.to_owned()).or_default() += fetched_lines;
-        Some(())
+        Some(fetched_lines)
+    }
+
+    /// Each process, in about the order in which they began.
+    pub fn processes(&self) -> &[ProcessCosts] {
+        &self.processes
+    }
+
+    /// The share of all instructions that is in no total, since wrappers ran it.
+    pub fn share_of_wrappers(&self) -> f64 {
+        let all: u64 = self.processes.iter().map(|process| process.instructions).sum();
+        1.0 - self.total.of(Event::Instructions) as f64 / all as f64
     }
 
     /// A reading for each hardware event but cycles, which are not simulated.
@@ -153,12 +229,20 @@ impl Simulation {
     /// The data that came from memory, in the process that fetched most, and apart from what the
     /// dynamic loader read. If the caches began empty and lost nothing, that is all that it touched.
     pub fn fetched_bytes(&self) -> u64 {
-        self.fetched_lines.values().max().map_or(0, |lines| lines * LINE_BYTES)
+        self.most_fetched_lines * LINE_BYTES
+    }
+
+    /// The rest of the data that came from memory: for the dynamic loader, and in the other processes.
+    pub fn bytes_fetched_besides(&self) -> u64 {
+        self.total.of(Event::LlcMisses).saturating_sub(self.most_fetched_lines) * LINE_BYTES
     }
 
     /// The lines that missed L1D, the worst first. Inlined code of the standard library counts
     /// towards the line that called it, if the simulated program is still in place.
     pub fn lines(&self) -> Vec<LineCosts> {
+        if self.model.gap_for(Event::L1dMisses).is_some() {
+            return Vec::new();
+        }
         let mut by_line: BTreeMap<_, (String, Costs)> = BTreeMap::new();
         for (object, instructions) in &self.instructions {
             let tables = debug_file::line_tables(object.as_ref());
@@ -175,7 +259,8 @@ impl Simulation {
         }
         let mut lines = Vec::new();
         for ((file, line), (function, costs)) in by_line {
-            let (l1d_misses, llc_misses) = (costs.of(Event::L1dMisses), costs.of(Event::LlcMisses));
+            let (l1d_misses, llc_misses) =
+                (costs.of(Event::L1dMisses), costs.known(Event::LlcMisses, &self.model));
             lines.push(LineCosts { file, line, function, l1d_misses, llc_misses });
         }
         lines.sort_by_key(|line| std::cmp::Reverse(line.l1d_misses));
@@ -197,6 +282,9 @@ fn is_loader(object: &str) -> bool {
 }
 
 fn reading(event: Event, total: Costs, model: &CacheModel) -> Reading {
+    if let Some(gap) = model.gap_for(event) {
+        return Reading::unavailable(event.name(), gap);
+    }
     let meaning = match event {
         Event::Cycles | Event::Instructions => None,
         Event::Branches => Some("conditional and indirect branches".to_owned()),
@@ -220,7 +308,39 @@ mod tests {
     use super::*;
 
     fn parse(body: &str) -> Result<Simulation, Gap> {
-        Simulation::parse(&[format!("events: {COLUMNS}\n{body}")], &"zen3".parse().unwrap())
+        parse_on(&"zen3".parse().unwrap(), body)
+    }
+
+    fn parse_on(model: &CacheModel, body: &str) -> Result<Simulation, Gap> {
+        let parts = vec![Part(format!("events: {COLUMNS}\n{body}"))];
+        Simulation::parse(&[Process { parts, ..Process::default() }], model)
+    }
+
+    #[test]
+    fn a_cache_that_the_host_does_not_describe_gives_no_figure() {
+        let cache = |name: &str, ways| crate::host::Cache {
+            name: name.into(),
+            bytes: 32 << 10,
+            ways,
+            line_bytes: Some(64),
+        };
+        let model = CacheModel::of_caches(&[
+            cache("L1d", Some(8)),
+            cache("L1i", Some(8)),
+            cache("L2", None),
+        ]);
+        assert_eq!(model.geometry(), "L1D 32K 8-way, L1I 32K 8-way, L2 unknown");
+        let body = "0x1 3 9 5 0 0 4 0 0 2\ntotals: 9 5 0 0 4 0 0 2\n";
+        let missing = |model| {
+            let readings = parse_on(model, body).unwrap().readings();
+            Vec::from_iter(readings.into_iter().filter(|it| it.value.is_none()).map(|it| it.event))
+        };
+        assert_eq!(missing(&model), ["cache-misses", "llc-misses"]);
+        assert_eq!(parse_on(&model, body).unwrap().lines()[0].llc_misses, None);
+
+        let blank = CacheModel::of_caches(&[]);
+        assert_eq!(missing(&blank), ["cache-misses", "l1d-misses", "llc-accesses", "llc-misses"]);
+        assert_eq!(parse_on(&blank, body).unwrap().lines(), []);
     }
 
     #[test]
@@ -243,7 +363,11 @@ mod tests {
     fn what_the_loader_reads_is_no_part_of_what_a_program_touches() {
         let body = "ob=/lib/ld-linux-x86-64.so.2\n0x1 0 9 9 0 0 9 0 0 9\n\
                     ob=/mine\n0x1 0 5 2 1 0 2 1 0 2 1\ntotals: 14 11 1 0 11 1 0 11 1\n";
-        assert_eq!(parse(body).unwrap().fetched_bytes(), 3 * 64);
+        let simulation = parse(body).unwrap();
+        assert_eq!(
+            (simulation.fetched_bytes(), simulation.bytes_fetched_besides()),
+            (3 * 64, 9 * 64)
+        );
     }
 
     #[test]

@@ -29,6 +29,7 @@ mod signing;
 mod stacks;
 mod symbols;
 mod unwind;
+mod wide_vectors;
 
 pub use child::{ChildSamples, sample_children, sample_period_ns};
 pub use counted::profile_of_counts;
@@ -37,6 +38,7 @@ pub use profile::{HotInstruction, HotLine, Profile, Stack};
 pub use py_spy::profile_of_py_spy;
 pub use runtime::Runtime;
 pub use settings::{Event, Sampler, Settings};
+pub use wide_vectors::{hidden_vectors, share_in_hidden_vectors};
 
 use crate::Gap;
 use recording::{Recording, Trace};

@@ -25,8 +25,8 @@ pub(crate) fn blocks(records: &Records) -> Vec<Block> {
         blocks.extend(short_list(lines.collect(), MOST_SOLVERS_SHOWN, "working_sets.csv"));
     }
     if !blocks.is_empty() {
-        let note = "What is touched is counted in lines of 64 bytes: for a whole process all of it, and \
-                    otherwise without set-up. MPKI is data misses for each thousand instructions. No \
+        let note = "What is touched is counted in lines of 64 bytes: for a command that of its largest \
+                    process, and otherwise without set-up. MPKI is data misses for each thousand instructions. No \
                     prefetcher and no L3 is modelled.";
         blocks.push(Block::Note(note.into()));
     }
@@ -46,14 +46,21 @@ fn line(row: &WorkingSetRow, model: &CacheModelInfo, records: &Records) -> Strin
         Level::L2 => format!("is {}× L1, and fits L2", times(model.l1d_bytes)),
         Level::BeyondL2 => format!("is {}× L2, so it needs L3 or memory", times(model.l2_bytes)),
     };
+    let besides = row.other_bytes.filter(|&other| other > 0).map(|other| {
+        format!(
+            " The misses also cover {} that the dynamic loader or other processes touch.",
+            bytes(other)
+        )
+    });
     format!(
-        "{}{code} on {} touches {}{}, which {place}. MPKI: {} in L1D, {} in L2.{}",
+        "{}{code} on {} touches {}{}, which {place}. MPKI: {} in L1D, {} in L2.{}{}",
         row.solver,
         row.case,
         bytes(row.touched_bytes),
         so_far.unwrap_or_default(),
         rate(row.l1d_mpki),
         rate(row.l2_mpki),
+        besides.unwrap_or_default(),
         causes(row, records).unwrap_or_default()
     )
 }

@@ -184,6 +184,7 @@ pub(crate) fn per_node(run: &Run) -> Vec<Block> {
         blocks.extend(Table::new(all.iter().map(Reading::per_node)).folded("Every case, per node"));
     }
     blocks.extend(advice(&run.records.counters));
+    blocks.extend(super::processes::blocks(run.records));
     blocks
 }
 
@@ -282,7 +283,7 @@ pub(crate) fn details(run: &Run) -> Vec<Block> {
             words("Line", Cell::new(format!("{}:{}", row.file, row.line))),
             words("Function", Cell::new(&row.function)),
             measure("L1D misses", Some(row.l1d_misses as f64), count),
-            measure("Last-level misses", Some(row.llc_misses as f64), count),
+            measure("Last-level misses", row.llc_misses.map(|it| it as f64), count),
         ]
     }));
     let tables = [(rates, "Rates"), (totals, "Totals"), (lines, "Simulated misses by source line")];

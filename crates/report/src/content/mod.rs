@@ -7,6 +7,7 @@ pub(crate) mod functions;
 pub(crate) mod hot_spots;
 pub(crate) mod many;
 pub(crate) mod memory;
+pub(crate) mod processes;
 pub(crate) mod provenance;
 pub(crate) mod results;
 mod rollup;
