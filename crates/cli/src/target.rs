@@ -20,6 +20,9 @@ pub struct SimulationArgs {
     /// Simulate this cache and say which level holds the data, as in graviton3, host or l1d=32K/8,l2=1M/16; may be repeated
     #[arg(long = "cache-model", value_name = "NAME")]
     cache_models: Vec<CacheModel>,
+    /// Simulate only about this many million instructions of a command [default: 2000, of a run of over 3 s]
+    #[arg(long, value_name = "MILLIONS", value_parser = clap::value_parser!(u32).range(1..))]
+    simulate_first: Option<u32>,
     /// Build for this architecture and simulate its own instructions; that gives counts, and no times
     #[arg(long, value_name = "ARCHITECTURE")]
     target: Option<Architecture>,
@@ -39,13 +42,17 @@ impl SimulationArgs {
         }
     }
 
-    /// Gives `suite` the models that were asked for. With a target it has at least one.
+    /// Gives `suite` the models that were asked for. With a target or a part to simulate, it has at least one.
     pub fn amend(&self, suite: &mut Suite) {
         if !self.cache_models.is_empty() {
             suite.simulate(&self.cache_models);
         } else if self.target.is_some() && suite.cache_models.is_empty() {
             suite.simulate(&Vec::from_iter(USUAL_MODEL.parse().ok()));
+        } else if self.simulate_first.is_some() && suite.cache_models.is_empty() {
+            suite.simulate(&[CacheModel::host()]);
         }
+        suite.first_instructions =
+            self.simulate_first.map(|millions| u64::from(millions) * 1_000_000);
     }
 }
 

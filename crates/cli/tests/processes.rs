@@ -158,3 +158,37 @@ fn a_program_that_picks_avx_512_gets_no_estimate_of_its_ipc() {
         assert_eq!(!ipc["advice"].contains("it uses AVX-512"), has_figure, "{ipc:?}");
     }
 }
+
+/// Under Callgrind it would run for days. It notes its ID, and after its first laps it never misses.
+const ENDLESS_IF_SIMULATED: &str = r#"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+static volatile char data[256 << 10];
+int main(void) {
+    for (int lap = 0; lap < 40; lap++) for (long at = 0; at < sizeof data; at += 64) data[at]++;
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (!preloaded || !strstr(preloaded, "vgpreload")) return 0;
+    FILE *pid = fopen("pid", "w"); fprintf(pid, "%d", getpid()); fclose(pid);
+    for (;;) data[0]++;
+}"#;
+
+#[test]
+#[ignore = "needs valgrind and a C compiler"]
+fn the_first_part_of_a_long_program_is_simulated_and_marked() {
+    let scratch = Scratch::new();
+    scratch.compile_c(ENDLESS_IF_SIMULATED, "-o long");
+    let flags = "--runs 1 --cache-model zen4 --simulate-first 10 --out out";
+    let ran = scratch.run(&format!("bench --solver 'run:./long; true' {flags}")).exits(0);
+    let ran = ran.says("of 10 million instructions").says("only the first part of a solve");
+    ran.says("KiB in its first 10,").says("L1D misses: source.c:8");
+    common::assert_gone(&scratch.read("pid"));
+
+    let instructions = count(&scratch, "instructions");
+    assert!((10e6..11e6).contains(&instructions), "{instructions}");
+    assert_eq!(counter(&scratch, "l1d-misses")["first_instructions"], instructions.to_string());
+    assert!((count(&scratch, "l1d-misses") / (40.0 * 4096.0) - 1.0).abs() < 0.02);
+    let rows = scratch.rows("out/counters.csv");
+    assert!(rows.iter().all(|row| !row["event"].ends_with("per-cycle") || row["value"].is_empty()));
+}

@@ -44,7 +44,7 @@ fn simulate<const N: usize>(models: [&str; N], work: fn(&[u8])) -> [Simulation; 
             .output()
             .unwrap();
         assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-        Simulation::read(folder.path(), &model, None).unwrap()
+        Simulation::read(folder.path(), &model, None, None).unwrap()
     })
 }
 

@@ -57,6 +57,8 @@ pub struct WorkingSetRow {
     /// What the dynamic loader and a command's smaller processes touch besides. Their misses are in
     /// the rates above.
     pub other_bytes: Option<u64>,
+    /// Like `first_nodes`, for a program that counts none.
+    pub first_instructions: Option<u64>,
 }
 
 /// A row of `miss_curves.csv`: one solver's misses on one case, in an 8-way cache of one size.

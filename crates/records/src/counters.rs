@@ -50,6 +50,8 @@ pub struct CounterRow {
     pub advice: String,
     /// Whose machine code was counted: `x86_64` or `aarch64`. Where it is empty, the host's.
     pub architecture: String,
+    /// If a simulation stopped before the program did, the instructions that `value` covers.
+    pub first_instructions: Option<u64>,
 }
 
 impl CounterRow {

@@ -132,7 +132,7 @@ impl Profile {
         let host = bench.working_tree(bar)?.build;
         // A solver that was named for its vectors may not exist here.
         if let Ok(native) = contender(&[&host], solver.choice.clone(), &suite.cases) {
-            instruments::count_all(&[(case, &native)], models, plan.seed, records, bar)?;
+            instruments::count_all(&[(case, &native)], suite, plan.seed, records, bar)?;
         }
         records.info.notes.push(target::note(&solver.build.info.compiler));
         instruments::count_foreign(suite, std::slice::from_ref(solver), plan.seed, records, bar)?;
@@ -194,7 +194,7 @@ fn sample(
     }
     instruments::time_beside(case, solver, plan, &mut profile)?;
     if !suite.cache_models.is_empty() {
-        instruments::count_all(&[(case, solver)], &suite.cache_models, plan.seed, records, bar)?;
+        instruments::count_all(&[(case, solver)], suite, plan.seed, records, bar)?;
     }
     Ok(profile)
 }

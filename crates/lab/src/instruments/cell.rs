@@ -6,7 +6,7 @@ use tourlab_probe::counters::{self, Reading};
 use tourlab_protocol::Batch;
 use tourlab_records::{CounterRow, Source};
 
-use crate::{Case, Contender, Trial};
+use crate::{Case, Contender, Progress, Trial};
 
 /// Long enough for multiplexed counters to each get their turns.
 pub(super) const COUNT_FOR_NS: u64 = 50_000_000;
@@ -21,12 +21,16 @@ pub(crate) struct Plan<'a> {
     pub models: &'a [CacheModel],
     /// The most nodes to simulate.
     pub simulated_nodes: u64,
+    /// The instructions to simulate of a program outside a worker, if the user has chosen that.
+    pub first_instructions: Option<u64>,
     /// The most nodes to count on the PMU. Without it, a long solve is cut by time.
     pub counted_nodes: Option<u64>,
     pub with_setup: bool,
     pub seed: u64,
     /// Whether to add what only a report shows: estimated cycles, misses by line and working sets.
     pub is_for_report: bool,
+    /// Hears how far a long simulation is.
+    pub progress: &'a dyn Progress,
 }
 
 impl<'a> Plan<'a> {
@@ -40,6 +44,8 @@ impl<'a> Plan<'a> {
             with_setup: false,
             seed: 0,
             is_for_report: false,
+            first_instructions: None,
+            progress: &(),
         }
     }
 }
@@ -91,6 +97,7 @@ impl Cell<'_> {
                 .map(|(value, batch)| value as f64 / batch.nodes as f64),
             model: model.to_owned(),
             meaning: reading.meaning.clone().unwrap_or_default(),
+            first_instructions: None,
             scaled: reading.scaled,
             architecture: self.solver.architecture().to_owned(),
             advice: match &reading.gap {

@@ -14,7 +14,8 @@ use tourlab_search::Budget;
 
 pub(crate) use super::cell::Plan;
 use super::cell::{COUNT_FOR_NS, Cell};
-use super::simulation::{LONGEST_RUN, Simulated, Start};
+use super::extent::{self, LONGEST_RUN};
+use super::simulation::{Simulated, Start};
 use crate::input_task::is_input;
 use crate::{Case, Contender, Result, Session, Trial, worker};
 
@@ -92,7 +93,7 @@ pub(crate) fn has_pmu() -> bool {
 }
 
 pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Counted> {
-    let OnHost { rows, run_time, nodes_in_time } = match solver.is_foreign() {
+    let OnHost { rows, run_time, nodes_in_time, failure } = match solver.is_foreign() {
         true => OnHost::default(),
         false => Cell { case, solver, plan }.on_the_host()?,
     };
@@ -106,10 +107,12 @@ pub(crate) fn count(case: &Case, solver: &Contender, plan: &Plan) -> Result<Coun
     let mut counted = Counted { rows, ..Counted::default() };
     let stand_in = Vec::from_iter(counted.needs_simulation().then(CacheModel::host));
 
+    let limit =
+        failure.map_or_else(|| extent::limit_for(&plan, solver.is_outside(), run_time), Err);
     let mut simulations = Vec::new();
     for model in if plan.models.is_empty() { &stand_in } else { plan.models } {
-        let simulated = match cell.is_short_enough(run_time) {
-            Ok(()) => cell.simulate(model, Start::Warm)?,
+        let simulated = match limit.clone() {
+            Ok(limit) => cell.simulate(model, Start::Warm, limit)?,
             Err(gap) => Err(gap),
         };
         match simulated {
@@ -149,6 +152,8 @@ struct OnHost {
     run_time: Option<Duration>,
     /// About how many nodes the case's timeout allows, if the search has more.
     nodes_in_time: Option<u64>,
+    /// Why a program outside a worker is not to be simulated. Nothing would end it if it hangs.
+    failure: Option<Gap>,
 }
 
 impl Cell<'_> {
@@ -170,19 +175,21 @@ impl Cell<'_> {
         let batch = match self.batch_of(&trial) {
             Ok(batch) => batch,
             Err(gap) => {
-                let run_time = self.solver.is_outside().then_some(Duration::MAX);
-                return Ok(OnHost {
-                    rows: self.unavailable(&gap, ""),
-                    run_time,
-                    nodes_in_time: None,
-                });
+                let rows = self.unavailable(&gap, "");
+                let failure = self.solver.is_outside().then_some(gap);
+                return Ok(OnHost { rows, failure, ..OnHost::default() });
             }
         };
         let readings = trial.reply.iter().flat_map(|reply| &reply.counters);
         let rows = readings.map(|reading| self.row(reading, Some(batch), "")).collect();
         let run_time = Duration::from_nanos(batch.time_ns / batch.solves.max(1));
         let nodes_in_time = self.nodes_in_time(&trial, budget);
-        Ok(OnHost { rows, run_time: trial.nodes().is_none().then_some(run_time), nodes_in_time })
+        Ok(OnHost {
+            rows,
+            run_time: trial.nodes().is_none().then_some(run_time),
+            nodes_in_time,
+            failure: None,
+        })
     }
 
     /// Goes by the pace of `trial`, if the clock of its `budget` stopped it. The result is rounded
@@ -218,7 +225,8 @@ impl Cell<'_> {
             }
         }
         // Under an emulator each of its simulations would take many seconds, for much the same curve.
-        if !self.solver.is_foreign() && run_time <= Some(LONGEST_RUN) {
+        let is_whole = first.simulation.first_instructions().is_none();
+        if !self.solver.is_foreign() && run_time <= Some(LONGEST_RUN) && is_whole {
             counted.miss_curve = self.miss_curve(touched.bytes, first)?;
         }
         Ok(())

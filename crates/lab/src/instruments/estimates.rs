@@ -102,6 +102,10 @@ impl Cell<'_> {
 
 /// Why the instructions of a `simulated` solve are not those that the `timed` one ran, if they are not.
 fn other_work(timed: &Trial, simulated: &Simulated) -> Option<Gap> {
+    if simulated.simulation.first_instructions().is_some() {
+        let cause = "only the first part of the solve was simulated";
+        return Some(Gap::new(cause, "give it a smaller input too"));
+    }
     let vectors = |trial: &Trial| trial.reply.as_ref()?.vectors.clone();
     if let (Some(own), Some(lesser)) = (vectors(timed), vectors(&simulated.trial))
         && own != lesser

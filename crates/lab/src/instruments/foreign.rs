@@ -57,7 +57,7 @@ pub fn count_foreign(
             sound.push((case, solver));
         }
     }
-    count_all(&sound, &suite.cache_models, seed, records, progress)
+    count_all(&sound, suite, seed, records, progress)
 }
 
 /// Where the instructions of one solve lie, set-up included. If that is not known, its note says why.
@@ -69,10 +69,11 @@ pub fn profile_foreign(
 ) -> Result<Profile> {
     let counting = Plan { seed: plan.seed, with_setup: true, ..Plan::bare(&[]) };
     let blank = Profile { solves: 1, ..profile::blank(case, solver) };
-    let simulated = match (Cell { case, solver, plan: &counting }).simulate(model, Start::Cold)? {
-        Ok(simulated) => simulated,
-        Err(gap) => return Ok(Profile { note: gap.to_string(), ..blank }),
-    };
+    let simulated =
+        match (Cell { case, solver, plan: &counting }).simulate(model, Start::Cold, None)? {
+            Ok(simulated) => simulated,
+            Err(gap) => return Ok(Profile { note: gap.to_string(), ..blank }),
+        };
     let program = solver.worker().map(|worker| worker.program.clone()).unwrap_or_default();
     let counts = sampler::profile_of_counts(&simulated.simulation, &program, "tourlab_runner::");
     let mut notes = vec![

@@ -3,6 +3,7 @@
 mod cell;
 pub(crate) mod counters;
 mod estimates;
+mod extent;
 pub(crate) mod foreign;
 mod profile;
 mod runtimes;
@@ -13,7 +14,6 @@ mod working_set;
 
 use std::collections::HashSet;
 
-use tourlab_probe::callgrind::CacheModel;
 use tourlab_probe::sampler::{Sampler, Settings};
 use tourlab_records::{Profile, Records};
 use tourlab_search::map_on_threads;
@@ -47,21 +47,28 @@ pub fn gather(
         return Ok(());
     }
 
-    count_all(&cells, &suite.cache_models, 0, records, progress)?;
+    count_all(&cells, suite, 0, records, progress)?;
     progress.stage("profiling", cells.len());
     profile_all(&cells, &mut records.profiles, progress)
 }
 
-/// Adds all that a report shows of the counters and caches of each solver on its case.
+/// Adds all that a report shows of the counters and caches of each solver on its case, on the
+/// cache models of `suite`.
 pub fn count_all(
     cells: &[(&Case, &Contender)],
-    models: &[CacheModel],
+    suite: &Suite,
     seed: u64,
     records: &mut Records,
     progress: &dyn Progress,
 ) -> Result<()> {
     progress.stage("counting events", cells.len());
-    let plan = counters::Plan { seed, is_for_report: true, ..counters::Plan::bare(models) };
+    let plan = counters::Plan {
+        seed,
+        is_for_report: true,
+        first_instructions: suite.first_instructions,
+        progress,
+        ..counters::Plan::bare(&suite.cache_models)
+    };
     let counted = map_on_threads(counters_at_once(), cells, |&(case, solver)| {
         interrupt::check()?;
         let counted = counters::count(case, solver, &plan)?;

@@ -2,10 +2,9 @@
 
 use std::ffi::OsString;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use tourlab_probe::Gap;
-use tourlab_probe::callgrind::{self, Boundaries, CacheModel, Scope, Simulation, Simulator};
+use tourlab_probe::callgrind::{self, Boundaries, CacheModel, Scope, Simulation, Simulator, Stop};
 use tourlab_protocol::{Batch, Measure, Request};
 use tourlab_records::{CounterRow, LineMissRow, ProcessRow};
 use tourlab_search::Budget;
@@ -14,11 +13,9 @@ use super::cell::Cell;
 use super::source::{display_path, with_crate_name};
 use crate::{Result, Session, Trial, interrupt, worker};
 
-/// Callgrind is some fifty times slower, and a run without nodes cannot be cut short.
-pub(super) const LONGEST_RUN: Duration = Duration::from_millis(500);
-/// Whoever names a cache model will wait for it.
-const LONGEST_RUN_ON_REQUEST: Duration = Duration::from_secs(3);
 const LINES_KEPT: usize = 10;
+const FIRST_PART: &str = "A first part is the start of a run, with the reading of its input, up to the \
+                          instructions shown. The rest may differ. --simulate-first sets its length.";
 
 static NATIVE: LazyLock<Result<Simulator, Gap>> = LazyLock::new(Simulator::native);
 static EMULATED: LazyLock<Result<Simulator, Gap>> = LazyLock::new(Simulator::emulated);
@@ -37,6 +34,8 @@ pub(super) struct Simulated {
     pub trial: Trial,
     /// Where the counts of a program outside a worker were written out.
     boundaries: Option<Boundaries>,
+    /// The instructions after which it was to stop.
+    limit: Option<u64>,
 }
 
 impl Simulated {
@@ -56,40 +55,37 @@ impl Cell<'_> {
         Request::new(self.plan.seed, 1, Budget { max_nodes, timeout: None })
     }
 
-    /// Fails if a solve that takes `run_time`, and cannot be cut short, is too long to simulate.
-    pub fn is_short_enough(&self, run_time: Option<Duration>) -> Result<(), Gap> {
-        let longest =
-            if self.plan.models.is_empty() { LONGEST_RUN } else { LONGEST_RUN_ON_REQUEST };
-        if run_time > Some(longest) {
-            let cause =
-                format!("it does not end within {longest:?}, so simulating it would take too long");
-            return Err(Gap::new(cause, "give it a smaller input too"));
-        }
-        Ok(())
+    /// Simulates one solve, and of a program outside a worker only about `limit` instructions. The outer
+    /// error is the lab's own, such as an interruption.
+    pub fn simulate(
+        &self,
+        model: &CacheModel,
+        start: Start,
+        limit: Option<u64>,
+    ) -> Result<Result<Simulated, Gap>> {
+        self.simulate_with(self.solver.is_outside().then(Boundaries::default), limit, model, start)
     }
 
-    /// The outer error is the lab's own, such as an interruption.
-    pub fn simulate(&self, model: &CacheModel, start: Start) -> Result<Result<Simulated, Gap>> {
-        self.simulate_with(self.solver.is_outside().then(Boundaries::default), model, start)
-    }
-
-    /// Simulates the solve of an `earlier` simulation, with what that one learnt about the program.
+    /// Simulates as much as an `earlier` simulation did, with what that one learnt about the program.
     pub fn simulate_again(
         &self,
         earlier: &Simulated,
         model: &CacheModel,
         start: Start,
     ) -> Result<Result<Simulated, Gap>> {
-        self.simulate_with(earlier.boundaries.clone(), model, start)
+        self.simulate_with(earlier.boundaries.clone(), earlier.limit, model, start)
     }
 
     fn simulate_with(
         &self,
         mut boundaries: Option<Boundaries>,
+        limit: Option<u64>,
         model: &CacheModel,
         start: Start,
     ) -> Result<Result<Simulated, Gap>> {
-        let scope = boundaries.clone().map_or(Scope::Bracketed, Scope::Whole);
+        let scope = boundaries
+            .clone()
+            .map_or(Scope::Bracketed, |boundaries| Scope::Whole { boundaries, limit });
         let (command, folder) = match self.equipment(model, &scope) {
             Ok(equipment) => equipment,
             Err(gap) => return Ok(Err(gap)),
@@ -100,25 +96,33 @@ impl Cell<'_> {
             Start::Cold => Measure::SimulateCold { with_setup },
         };
         let mut session = Session::new(self.solver, &[]).under(command);
-        let trial = session.measure(self.case, self.steady_request(), measure)?;
+        let (trial, killed_at) = callgrind::watch(folder.path(), self.follower(limit), || {
+            session.measure(self.case, self.steady_request(), measure)
+        });
+        let trial = trial?;
         session.finish();
         interrupt::check()?;
 
-        if let Some(gap) = callgrind::own_failure(folder.path()).filter(|_| trial.reply.is_none()) {
-            return Ok(Err(gap));
-        }
-        if trial.reply.is_none() {
+        if trial.reply.is_none() && killed_at.is_none() {
             let cause = format!("it could not be run under valgrind: {}", trial.detail);
-            return Ok(Err(Gap::new(cause, "valgrind runs only some of what a processor does")));
+            let gap = Gap::new(cause, "valgrind runs only some of what a processor does");
+            return Ok(Err(callgrind::own_failure(folder.path()).unwrap_or(gap)));
         }
-        let simulation = Simulation::read(folder.path(), model, boundaries.as_ref());
+        // A simulation that ran out of time was killed short of any limit.
+        let reached = limit.into_iter().chain(killed_at).min();
+        let stop = reached.map(|limit| Stop { limit, was_killed: killed_at.is_some() });
+        let simulation = Simulation::read(folder.path(), model, boundaries.as_ref(), stop);
         if simulation.is_err() && boundaries.as_mut().is_some_and(|it| it.learn_from(folder.path()))
         {
-            return self.simulate_with(boundaries, model, start);
+            return self.simulate_with(boundaries, limit, model, start);
         }
-        Ok(self
-            .batch_of(&trial)
-            .and_then(|batch| Ok(Simulated { simulation: simulation?, batch, trial, boundaries })))
+        let batch = match killed_at {
+            Some(_) => Ok(Batch { solves: 1, nodes: 0, time_ns: 0 }),
+            None => self.batch_of(&trial),
+        };
+        Ok(batch.and_then(|batch| {
+            Ok(Simulated { simulation: simulation?, batch, trial, boundaries, limit: reached })
+        }))
     }
 
     /// The words to put before the program, and the folder that they make Callgrind write to.
@@ -145,6 +149,10 @@ impl Cell<'_> {
                 row.advice =
                     "Cases with several threads are simulated on one, so that the counts repeat."
                         .into();
+            }
+            row.first_instructions = simulated.simulation.first_instructions();
+            if row.first_instructions.is_some() && row.value.is_some() {
+                row.advice = FIRST_PART.into();
             }
             rows.push(row);
         }

@@ -54,6 +54,7 @@ impl Cell<'_> {
             other_bytes: self.solver.is_outside().then_some(touched.other_bytes),
             level: level_of(touched.bytes, model),
             first_nodes: warm.first_nodes(),
+            first_instructions: warm.simulation.first_instructions(),
             l1d_mpki,
             l2_mpki,
         }

@@ -39,6 +39,8 @@ pub struct Suite {
     pub probe: Option<Vec<String>>,
     /// Caches to simulate, whether or not the host has counters.
     pub cache_models: Vec<CacheModel>,
+    /// Of a command or an `exec:` solver, only about this many instructions are simulated.
+    pub first_instructions: Option<u64>,
     /// What its files hold that was not used, each a sentence.
     pub notes: Vec<String>,
     /// Globs of the cases that a report shows in full, however many others there are.
@@ -76,6 +78,7 @@ impl Suite {
             cases,
             probe: None,
             cache_models: Vec::new(),
+            first_instructions: None,
             notes: Vec::new(),
             featured: Vec::new(),
             repeat_for: None,

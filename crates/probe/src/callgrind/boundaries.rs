@@ -35,7 +35,7 @@ impl Boundaries {
     /// program whose counts in `folder` went astray, and says whether another simulation could do better.
     pub fn learn_from(&mut self, folder: &Path) -> bool {
         let (before, processes) = (self.clone(), parts::processes_in(folder));
-        let astray = self.astray(&processes).into_iter();
+        let astray = self.astray(&processes, true).into_iter();
         let programs: BTreeSet<_> = astray.filter_map(|it| it.program.as_deref()).collect();
         for (address, call) in programs.into_iter().flat_map(system_calls::wrappers_in) {
             // This is the name that Callgrind gives a function without a symbol.
@@ -48,12 +48,15 @@ impl Boundaries {
         *self != before
     }
 
-    /// Fails if any work is missing from the parts of `processes`, or is in them twice.
-    pub(super) fn check(&self, processes: &[Process]) -> Result<(), Gap> {
-        let Some(process) = self.astray(processes).first().copied() else { return Ok(()) };
+    /// Fails if any work is missing from the parts of `processes`, or is in them twice. If the simulation
+    /// `was_stopped`, a process need not have reached its end.
+    pub(super) fn check(&self, processes: &[Process], was_stopped: bool) -> Result<(), Gap> {
+        let Some(process) = self.astray(processes, was_stopped).first().copied() else {
+            return Ok(());
+        };
         let program = process.program.as_deref().and_then(Path::file_name).unwrap_or_default();
         let program = program.display();
-        if !process.has_ended() && !has_started_another(process, processes) {
+        if !was_stopped && process.was_killed(processes) {
             let cause =
                 format!("a process of {program} was killed before Callgrind wrote its counts");
             return Err(Gap::new(cause, "let it end by itself, or by another signal than SIGKILL"));
@@ -64,7 +67,7 @@ impl Boundaries {
         ))
     }
 
-    fn astray<'a>(&self, processes: &'a [Process]) -> Vec<&'a Process> {
+    fn astray<'a>(&self, processes: &'a [Process], may_be_killed: bool) -> Vec<&'a Process> {
         // A child's first part begins where its parent's last one ended. Each part that was written
         // before a fork therefore clears one child of having inherited anything.
         let mut cleared: HashMap<_, usize> = HashMap::new();
@@ -82,21 +85,17 @@ impl Boundaries {
                 has_inherited = *left == 0;
                 *left = left.saturating_sub(1);
             }
-            let has_kept_all = process.has_ended()
-                || has_started_another(process, processes)
-                    && process.parts.last().is_some_and(|last| is_before(last, &self.execs));
+            let has_kept_all = if process.has_started_another(processes) {
+                process.parts.last().is_some_and(|last| is_before(last, &self.execs))
+            } else {
+                process.has_ended() || may_be_killed
+            };
             if has_inherited || !has_kept_all {
                 astray.push(process);
             }
         }
         astray
     }
-}
-
-/// Whether `process` went on as another program.
-fn has_started_another(process: &Process, all: &[Process]) -> bool {
-    let starts_so_far = if process.is_fork() { 0 } else { process.start.1 + 1 };
-    all.iter().any(|other| other.start == (process.pid, starts_so_far))
 }
 
 fn is_before(part: &Part, functions: &BTreeSet<String>) -> bool {

@@ -10,6 +10,7 @@ mod parts;
 mod requests;
 mod starter;
 mod system_calls;
+mod watch;
 mod wrappers;
 
 use std::ffi::OsString;
@@ -18,14 +19,20 @@ use std::process::Command;
 
 pub use boundaries::Boundaries;
 pub use model::{CacheModel, ModelError};
-pub use output::{LineCosts, ProcessCosts, Simulation};
+pub use output::{LineCosts, ProcessCosts, Simulation, Stop};
 pub use requests::{discard_collected, start_collecting, stop_collecting};
+pub use watch::watch;
 
 use crate::system_files::find_on_path;
 use crate::{Gap, emulation};
 
 /// The name of the one start of Callgrind, where no other can follow it.
 const ONLY_START: &str = "0-0";
+/// A whole program's counts are written out in parts, which show its progress and outlast a kill. A
+/// basic block has about six instructions, so some fifteen parts reach a limit.
+const LIMIT_OVER_PART: u64 = 100;
+const FEWEST_BLOCKS_IN_A_PART: u64 = 100_000;
+const MOST_BLOCKS_IN_A_PART: u64 = 20_000_000;
 
 /// A Callgrind that is installed.
 #[derive(Clone, Debug)]
@@ -39,7 +46,12 @@ pub enum Scope {
     /// What it brackets.
     Bracketed,
     /// All of it and of its child processes, for a program that knows nothing of Callgrind.
-    Whole(Boundaries),
+    Whole {
+        /// Where the counts are written out, to keep those of its processes apart.
+        boundaries: Boundaries,
+        /// The instructions after which the caller means to stop it. See [`watch`].
+        limit: Option<u64>,
+    },
 }
 
 impl Simulator {
@@ -113,7 +125,10 @@ impl Simulator {
                 }
                 Ok(words)
             }
-            Scope::Whole(boundaries) => {
+            Scope::Whole { boundaries, limit } => {
+                let blocks = limit.map_or(u64::MAX, |limit| limit / LIMIT_OVER_PART);
+                let blocks = blocks.clamp(FEWEST_BLOCKS_IN_A_PART, MOST_BLOCKS_IN_A_PART);
+                words.push(format!("--dump-every-bb={blocks}").into());
                 words.push("--trace-children=yes".into());
                 words.extend(boundaries.options().map(OsString::from));
                 starter::write(&words, file_options(folder), folder)

@@ -25,6 +25,16 @@ pub struct Simulation {
     /// The most lines that the code of one process fetched from memory, apart from the dynamic loader.
     most_fetched_lines: u64,
     processes: Vec<ProcessCosts>,
+    is_partial: bool,
+}
+
+/// How a simulation was to end before its program does.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    /// The instructions that are wanted.
+    pub limit: u64,
+    /// Whether its processes were killed for having reached those.
+    pub was_killed: bool,
 }
 
 /// The simulated costs of one process, up to its end or to an `exec`.
@@ -122,13 +132,34 @@ impl Simulation {
         folder: &Path,
         model: &CacheModel,
         boundaries: Option<&Boundaries>,
+        stop: Option<Stop>,
     ) -> Result<Self, Gap> {
-        let processes = parts::processes_in(folder);
+        let mut processes = parts::processes_in(folder);
+        let was_killed = stop.is_some_and(|stop| stop.was_killed);
+        if was_killed {
+            // A process may have been killed as it wrote.
+            processes
+                .iter_mut()
+                .for_each(|it| it.parts.retain(|part| part.instructions().is_some()));
+        }
         if processes.iter().all(|process| process.parts.is_empty()) {
             return Err(broken("was never written"));
         }
-        boundaries.map_or(Ok(()), |boundaries| boundaries.check(&processes))?;
-        Self::parse(&processes, model)
+        boundaries.map_or(Ok(()), |boundaries| boundaries.check(&processes, was_killed))?;
+
+        // The kill comes at no exact point. Leaving out what was written after the limit makes the counts repeat.
+        let mut is_partial = was_killed && processes.iter().any(|it| it.was_killed(&processes));
+        if let Some(Stop { limit, .. }) = stop {
+            for process in &mut processes {
+                is_partial |= process.keep_first(limit);
+            }
+        }
+        Ok(Self { is_partial, ..Self::parse(&processes, model)? })
+    }
+
+    /// Its instructions, if those are only the first part of the program's.
+    pub fn first_instructions(&self) -> Option<u64> {
+        self.is_partial.then(|| self.total.of(Event::Instructions))
     }
 
     /// A run that counted nothing is an error.
@@ -148,6 +179,7 @@ impl Simulation {
             instructions: BTreeMap::new(),
             most_fetched_lines: 0,
             processes: Vec::new(),
+            is_partial: false,
         };
         for (process, program, costs) in totals {
             let is_wrapper = wrappers.contains(program);

@@ -39,6 +39,27 @@ impl Process {
         self.pid != self.start.0
     }
 
+    /// Drops the parts after the one that reaches `limit`, and says whether there were any.
+    pub fn keep_first(&mut self, limit: u64) -> bool {
+        let (all, mut so_far) = (self.parts.len(), 0);
+        self.parts.retain(|part| {
+            let is_wanted = so_far < limit;
+            so_far += part.instructions().unwrap_or(0);
+            is_wanted
+        });
+        self.parts.len() < all
+    }
+
+    /// Whether it went on as another program, which is among `all`.
+    pub fn has_started_another(&self, all: &[Self]) -> bool {
+        let starts_so_far = if self.is_fork() { 0 } else { self.start.1 + 1 };
+        all.iter().any(|other| other.start == (self.pid, starts_so_far))
+    }
+
+    pub fn was_killed(&self, all: &[Self]) -> bool {
+        !self.has_ended() && !self.has_started_another(all)
+    }
+
     pub fn has_ended(&self) -> bool {
         self.parts.last().is_some_and(|part| part.trigger() == END)
     }
@@ -47,6 +68,12 @@ impl Process {
 impl Part {
     pub fn header(&self, key: &str) -> Option<&str> {
         self.0.lines().find_map(|line| line.strip_prefix(key)).map(str::trim)
+    }
+
+    /// Its instructions, if all of it has been written. The totals are its last line.
+    pub fn instructions(&self) -> Option<u64> {
+        let last_line = self.0.strip_suffix('\n')?.lines().next_back()?;
+        last_line.strip_prefix("totals:")?.split_whitespace().next()?.parse().ok()
     }
 
     /// What made Callgrind write it.

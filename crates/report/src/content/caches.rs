@@ -38,8 +38,10 @@ fn line(row: &WorkingSetRow, model: &CacheModelInfo, records: &Records) -> Strin
     let is_foreign = row.architecture != records.info.host.architecture;
     let code =
         if has_others || is_foreign { format!(" ({})", row.architecture) } else { String::new() };
+    let first =
+        row.first_nodes.zip(Some("nodes")).or(row.first_instructions.zip(Some("instructions")));
     let so_far =
-        row.first_nodes.map(|nodes| format!(" in its first {} nodes", count(nodes as f64)));
+        first.map(|(number, unit)| format!(" in its first {} {unit}", count(number as f64)));
     let times = |cache_bytes: u64| three_digits(row.touched_bytes as f64 / cache_bytes as f64);
     let place = match row.level {
         Level::L1 => "fits L1".to_owned(),

@@ -51,7 +51,8 @@ fn has_foreign_rows(records: &Records) -> bool {
 /// The hardware, simulated and estimated readings, with those of one case and solver together.
 ///
 /// Estimated cycles are the host's. They join the simulation of the host's own caches, and stand
-/// apart from any other, where they would be taken for the cycles of the modelled processor.
+/// apart from any other, where they would be taken for the cycles of the modelled processor. They
+/// also stand apart from the simulation of a first part, since they cover the whole solve.
 pub(crate) fn readings(records: &Records) -> Vec<Reading<'_>> {
     let is_among_others = has_foreign_rows(records);
     let rows = records.counters.iter().filter(|row| is_counted(row));
@@ -61,8 +62,13 @@ pub(crate) fn readings(records: &Records) -> Vec<Reading<'_>> {
         for (_, mut of_solver) in grouped_by(of_case, |row| &row.solver) {
             of_solver.sort_by_key(|row| is_estimate(row));
             let source = |row: &&'_ CounterRow| match is_estimate(row) {
-                true => (Source::Simulated, "host".to_owned(), row.architecture.clone()),
-                false => (row.source, row.model.clone(), row.architecture.clone()),
+                true => (Source::Simulated, "host".to_owned(), row.architecture.clone(), None),
+                false => (
+                    row.source,
+                    row.model.clone(),
+                    row.architecture.clone(),
+                    row.first_instructions,
+                ),
             };
             for (_, rows) in grouped_by(of_solver, source) {
                 let (first, architecture) = (rows[0], architecture(rows[0], records));
@@ -129,8 +135,12 @@ impl Reading<'_> {
     fn per_node(&self) -> Vec<Entry<'static>> {
         let mut entries = self.names();
         // Only the exception is marked, since a column of blanks is left out.
-        entries
-            .push(words("Per", Cell::new(if self.first.nodes.is_some() { "" } else { "solve" })));
+        let per = match (self.first.nodes, self.first.first_instructions) {
+            (Some(_), _) => "",
+            (None, Some(_)) => "first part",
+            (None, None) => "solve",
+        };
+        entries.push(words("Per", Cell::new(per)));
         entries.extend(PER_NODE.map(|(event, title)| figure(title, self.figure_of(event))));
         entries.push(figure("IPC", self.rate_cell("instructions", "cycles", three_digits)));
         let estimated_ipc = self.event(CounterRow::ESTIMATED_IPC).and_then(|row| row.value);
@@ -191,6 +201,9 @@ pub(crate) fn per_node(run: &Run) -> Vec<Block> {
 /// Where a solver counts no nodes, its figures are those of a whole solve.
 pub(crate) fn title(run: &Run) -> &'static str {
     let readings = readings(run.records);
+    if readings.iter().any(|reading| reading.first.first_instructions.is_some()) {
+        return "Counters, some of only the first part of a solve";
+    }
     match readings.iter().filter(|reading| reading.first.nodes.is_none()).count() {
         0 => "Counters per node",
         per_solve if per_solve == readings.len() => "Counters per solve",
@@ -301,6 +314,7 @@ fn total(row: &CounterRow, architecture: &str) -> Vec<Entry<'static>> {
         words("Event", Cell::new(&row.event)),
         figure("Total", marked(row.value, count)),
         measure("Over nodes", if_counted(row.nodes.map(|nodes| nodes as f64)), count),
+        measure("Over first instructions", row.first_instructions.map(|it| it as f64), count),
         figure("Per node", marked(row.per_node, rate)),
         words("What it counts", Cell::new(&row.meaning).toned(Tone::Quiet)),
     ]);
