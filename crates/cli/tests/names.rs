@@ -16,16 +16,15 @@ fn path_with(tools: &str) -> std::ffi::OsString {
 
 /// Profiles into `out`. A busy machine yields few samples, so time is added until there are enough.
 fn profile(scratch: &Scratch, flags: &str, path: &std::ffi::OsStr) -> Ran {
-    let mut seconds = 0.3;
+    let mut ms = 300;
     loop {
-        let mut command =
-            scratch.command(&format!("profile {flags} --duration {seconds}s --out out"));
+        let mut command = scratch.command(&format!("profile {flags} --duration {ms}ms --out out"));
         let ran = Ran::from(command.env("PATH", path).output().unwrap());
         let is_short = format!("{}{}", ran.stdout, ran.stderr).contains("samples were taken");
-        if !is_short || seconds > 10.0 {
+        if !is_short || ms > 10_000 {
             return ran.exits(0);
         }
-        seconds *= 3.0;
+        ms *= 3;
     }
 }
 
@@ -161,6 +160,8 @@ fn python_3_12_names_its_functions_and_their_callers() {
     scratch.write("hot.py", PYTHON);
     profile(&scratch, "--solver 'run:python3.12 hot.py'", &path_with("python"));
     assert_has(&scratch, PYTHON_STACK);
+    let running = &scratch.json("out/profiles.json")[0]["hot_functions"][0];
+    assert_eq!(running["function"], "spin (hot.py)");
 }
 
 #[test]

@@ -83,10 +83,12 @@ impl ChildSamples {
             true => "compile it with -g",
             false => "a perf map names functions, and no lines",
         };
-        for (number, frame) in generated {
-            symbols.add(number, frame);
+        let named: BTreeSet<u64> =
+            generated.into_iter().map(|(number, frame)| symbols.add(number, frame)).collect();
+        let mut recording = self.children.stacks.into_recording(self.lost_samples);
+        for trace in &mut recording.traces {
+            drop_interpreter(&mut trace.addresses, &named, &symbols);
         }
-        let recording = self.children.stacks.into_recording(self.lost_samples);
         let mut profile = Profile::new(Sampler::Perf, settings, &recording, &mut symbols);
         if let Some(gap) = &mut profile.missing_lines {
             gap.advice = advice.to_owned();
@@ -110,6 +112,20 @@ impl ChildSamples {
             }
         }
         named
+    }
+}
+
+/// A Python function's own code only calls the interpreter, so what the interpreter then does is that
+/// function's work. This cuts it from the tip of a stack, unless it leads to native code of the user's.
+fn drop_interpreter(addresses: &mut Vec<u64>, named: &BTreeSet<u64>, symbols: &Symbols) {
+    let Some(function) = addresses.iter().position(|address| named.contains(address)) else {
+        return;
+    };
+    let tip = Vec::from_iter(addresses[..function].iter().filter_map(|&at| symbols.module_at(at)));
+    let is_python =
+        tip.last().is_some_and(|it| Runtime::of_file(&it.path) == Some(Runtime::Python));
+    if is_python && tip.iter().all(|module| !module.is_program) {
+        addresses.drain(..function);
     }
 }
 
