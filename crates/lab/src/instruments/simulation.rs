@@ -116,6 +116,8 @@ impl Cell<'_> {
         {
             return self.simulate_with(boundaries, limit, model, start);
         }
+        let simulation =
+            simulation.map_err(|gap| callgrind::own_failure(folder.path()).unwrap_or(gap));
         let batch = match killed_at {
             Some(_) => Ok(Batch { solves: 1, nodes: 0, time_ns: 0 }),
             None => self.batch_of(&trial),

@@ -165,9 +165,9 @@ pub fn own_failure(folder: &Path) -> Option<Gap> {
             "build without `-C target-cpu=native` or `-march=native`, or choose other vectors",
         ));
     }
-    if logs.contains("EXEC FAILED") && logs.contains("errno 13") {
+    if starter::is_forbidden(folder) {
         return Some(Gap::new(
-            "valgrind could not follow the command into another program",
+            "valgrind cannot follow a command into another program, since TMPDIR may hold no programs",
             "set TMPDIR to a folder that is not mounted with noexec",
         ));
     }

@@ -10,7 +10,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use rustix::fs::{Access, access};
+
 use crate::Gap;
+
+const FILE: &str = "start";
 
 /// A start is named `PID-N`, and its file `PID-N.program` holds the working folder and the program.
 /// Valgrind passes on the options of the start before, and those are dropped.
@@ -41,7 +45,7 @@ pub(super) fn write(
     }
     script.extend(b" \"$@\"\n");
 
-    let path = folder.join("start");
+    let path = folder.join(FILE);
     let written = fs::write(&path, script)
         .and_then(|()| fs::set_permissions(&path, fs::Permissions::from_mode(0o700)));
     written.map_err(|cause| {
@@ -54,7 +58,43 @@ pub(super) fn write(
     Ok(vec!["/bin/sh".into(), path.into()])
 }
 
+/// Whether `folder` has the script, and the kernel would refuse to run it.
+pub(super) fn is_forbidden(folder: &Path) -> bool {
+    access(folder.join(FILE), Access::EXEC_OK) == Err(rustix::io::Errno::ACCESS)
+}
+
 fn quoted(word: &OsStr) -> Vec<u8> {
     let pieces: Vec<_> = word.as_bytes().split(|&byte| byte == b'\'').collect();
     [b"'", &pieces.join(&br"'\''"[..])[..], b"'"].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn each_start_gets_its_own_name_and_only_the_present_options() {
+        let folder = tempfile::Builder::new().prefix("it's $(a) b").tempdir().unwrap();
+        let printer = ["printf", "%s|"].map(OsString::from);
+        let options = [("--out=".to_owned(), ".out"), ("it's ".to_owned(), "")];
+        let words = write(&printer, options, folder.path()).unwrap();
+
+        // The shell notes an earlier start of its own, and then becomes the script.
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"echo $$; : >"${2%/*}/$$-0.program"; exec "$@""#, "sh"]).args(&words);
+        let printed = shell.args(["--old", "./solve", "--own"]).output().unwrap().stdout;
+        let printed = String::from_utf8(printed).unwrap();
+        let (pid, arguments) = printed.split_once('\n').unwrap();
+        assert_eq!(arguments, format!("--out={pid}-1.out|it's {pid}-1|./solve|--own|"));
+    }
+
+    #[test]
+    fn a_script_that_may_not_be_run_is_noticed() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(!is_forbidden(folder.path()));
+        fs::write(folder.path().join(FILE), "").unwrap();
+        assert!(is_forbidden(folder.path()));
+    }
 }
