@@ -20,7 +20,9 @@ fn profile(scratch: &Scratch, flags: &str, path: &std::ffi::OsStr) -> Ran {
     loop {
         let mut command = scratch.command(&format!("profile {flags} --duration {ms}ms --out out"));
         let ran = Ran::from(command.env("PATH", path).output().unwrap());
-        let is_short = format!("{}{}", ran.stdout, ran.stderr).contains("samples were taken");
+        let is_short = format!("{}{}", ran.stdout, ran.stderr)
+            .replace('\n', " ")
+            .contains("samples were taken");
         if !is_short || ms > 10_000 {
             return ran.exits(0);
         }

@@ -20,6 +20,8 @@ const LEAST_SHARE: f64 = 0.1;
 const LEAST_SHARE_FOR_PY_SPY: f64 = 0.5;
 /// py-spy stops the program for each sample, and falls behind at the rate of perf events.
 const PY_SPY_RATE_HZ: u32 = 500;
+/// py-spy looks for new processes only now and then, so it may see little of a short run.
+const MOST_SPELLS_OF_PY_SPY: u32 = 5;
 const OLD_PYTHON: &str = "Python before 3.12 hides its functions from perf events";
 
 /// The variable that makes `runtime` write a perf map, and the words to add to it.
@@ -129,21 +131,22 @@ impl Resampling<'_> {
             Err(cause) => return Ok(Err(format!("py-spy has no temporary folder: {cause}"))),
         };
         let solver = self.started_as(|line| under_py_spy(line, folder.path()));
-        let mut session = Session::new(&solver, &[]).checking_later();
-        let (began, mut solves) = (Instant::now(), 0);
-        while solves == 0 || began.elapsed() < self.settings.duration {
-            let trial = session.run(self.case, self.request.clone())?;
-            if trial.status.is_fault() {
-                return Ok(Err(format!("{OLD_PYTHON}, and py-spy failed: {}", trial.detail)));
+        let (mut solves, mut spells) = (0, 0);
+        let outcome = loop {
+            match self.repeat(&solver)? {
+                Ok(more) => solves += more,
+                Err(cause) => return Ok(Err(format!("{OLD_PYTHON}, and py-spy failed: {cause}"))),
             }
-            solves += 1;
-        }
-        // py-spy writes its stacks when the program ends.
-        session.finish();
-
-        let files = fs::read_dir(folder.path()).into_iter().flatten().flatten();
-        let raw: String = files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
-        Ok(match sampler::profile_of_py_spy(&raw, self.settings) {
+            spells += 1;
+            let files = fs::read_dir(folder.path()).into_iter().flatten().flatten();
+            let raw: String =
+                files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
+            let outcome = sampler::profile_of_py_spy(&raw, self.settings);
+            if outcome.is_ok() || spells == MOST_SPELLS_OF_PY_SPY {
+                break outcome;
+            }
+        };
+        Ok(match outcome {
             Ok(profile) => Ok(Sampled {
                 outcome: Ok(profile),
                 solves,
@@ -156,6 +159,22 @@ impl Resampling<'_> {
             }),
             Err(cause) => Err(format!("{OLD_PYTHON}, and with py-spy {cause}")),
         })
+    }
+
+    /// Has `solver` solve the case for the time of a profile, and gives the number of solves.
+    fn repeat(&self, solver: &Contender) -> Result<Result<u64, String>> {
+        let mut session = Session::new(solver, &[]).checking_later();
+        let (began, mut solves) = (Instant::now(), 0);
+        while solves == 0 || began.elapsed() < self.settings.duration {
+            let trial = session.run(self.case, self.request.clone())?;
+            if trial.status.is_fault() {
+                return Ok(Err(trial.detail));
+            }
+            solves += 1;
+        }
+        // py-spy writes its stacks when the program ends.
+        session.finish();
+        Ok(Ok(solves))
     }
 
     /// The same solver, with another line for the shell.
