@@ -175,7 +175,8 @@ impl Seen {
         let seen_cpu_ns: u64 = self.threads.values().map(|it| it.cpu_ns).sum();
         let is_alone = self.threads.len() == 1 && seen_cpu_ns + SHORTEST_PAUSE_NS / 2 >= cpu_ns;
         let most_sleep_ns = match is_alone {
-            true if sleeps <= 1 => 0,
+            // A sleep that no look has met was shorter than the pause between two of them.
+            true if self.asleep_ns == 0 => sleeps.saturating_sub(1) * LONGEST_PAUSE_NS,
             true => u64::MAX,
             false => 2 * self.asleep_ns,
         };

@@ -1,7 +1,7 @@
 //! From timed pairs to a verdict on each case, and on its solver's mean.
 //!
 //! A ratio is that of the two sides' mean times, so a rare cost counts in full. It is judged only at a few
-//! looks that are fixed in advance, and the chance of error is split evenly over all ratios and all looks
+//! looks that are fixed in advance, and the chance of error is split over all ratios and all looks
 //! (Bonferroni's correction). So looking again adds no false alarms.
 
 use std::time::Duration;
@@ -12,8 +12,12 @@ use crate::sides::Sides;
 use crate::stats::{self, Estimate};
 
 /// The numbers of pairs at which a ratio is judged. There is one more look when the time runs out.
-const LOOKS: [usize; 17] =
-    [6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536];
+const LOOKS: [usize; 18] =
+    [6, 8, 10, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536];
+/// The shares of a ratio's chance of error that go to each look. The first four get more, as does a last
+/// one among them, since a long program cannot afford any others.
+const SHARE_OF_AN_EARLY_LOOK: f64 = 1.0 / 8.0;
+const SHARE_OF_A_LATER_LOOK: f64 = 1.0 / 40.0;
 /// Pairs that take less than this are quick enough to have more of them before the first look.
 const QUICK_PAIR_NS: f64 = 250e6;
 const FIRST_LOOK_AT_QUICK_PAIRS: usize = 12;
@@ -26,7 +30,7 @@ const NARROWEST_BAND: f64 = 0.01;
 /// A case passes once it is shown to be less than this much slower, or than twice its threshold.
 const BOUND_OF_A_PASS: f64 = 0.1;
 /// A ratio gets more time, though no verdict, on evidence with this many times the chance of error.
-const LENIENCE: f64 = 100.0;
+const LENIENCE: f64 = 50.0;
 
 /// What a ratio is held to.
 #[derive(Clone, Copy, Default)]
@@ -75,7 +79,7 @@ pub(crate) struct Findings {
 /// The rules by which all the ratios of one comparison are judged.
 #[derive(Clone, Copy)]
 pub(crate) struct Judge {
-    /// The chance that one interval misses at one look.
+    /// The chance that the interval of one ratio misses, at any of its looks.
     alpha: f64,
     /// Whether all the pairs of a round run the same two layouts, and so share their luck.
     rounds_share_layouts: bool,
@@ -177,7 +181,7 @@ impl Judge {
     pub fn new(cases_by_solver: &[usize], confidence: f64, rounds_share_layouts: bool) -> Self {
         let ratios: usize =
             cases_by_solver.iter().map(|&cases| cases + usize::from(cases > 1)).sum();
-        let alpha = (1.0 - confidence) / (ratios.max(1) * (LOOKS.len() + 1)) as f64;
+        let alpha = (1.0 - confidence) / ratios.max(1) as f64;
         Self { alpha, rounds_share_layouts }
     }
 
@@ -203,6 +207,10 @@ impl Judge {
         let mut findings = Vec::new();
         for (number, case) in cases.iter().enumerate() {
             let mut finding = case.terms.finding(estimates[number], lenient[number]);
+            // One disturbed pair can pull the mean of a few down, while all the others point to a slowdown.
+            let usual_ratio = stats::median(case.pairs.iter().map(|pair| pair.ratio()));
+            let is_usually_slower = !case.terms.has_luck && usual_ratio > 1.0 + case.terms.band();
+            finding.leans_slower |= finding.verdict == Verdict::Inconclusive && is_usually_slower;
             // A pair or two that stand out from their solver's others may just have been disturbed.
             if finding.verdict == Verdict::Slower
                 && !case.has_had_first_look()
@@ -218,7 +226,8 @@ impl Judge {
     /// The estimate of each case, and that of their mean.
     fn estimates(&self, cases: &[&Timing], alpha: f64) -> (Vec<Estimate>, Estimate) {
         let can_pool = cases.len() >= FEWEST_CASES_TO_POOL && !self.rounds_share_layouts;
-        let pooled = can_pool.then(|| pooled_margin(cases, alpha)).flatten();
+        let pooled =
+            can_pool.then(|| pooled_margin(cases, alpha * SHARE_OF_A_LATER_LOOK)).flatten();
         let mut estimates = Vec::new();
         for case in cases {
             let ratio = case.ratio();
@@ -252,6 +261,8 @@ impl Judge {
 
 /// `independent` is how many of the `pairs` carry full weight.
 fn estimate_of(pairs: &[Sides<f64>], independent: usize, terms: Terms, alpha: f64) -> Estimate {
+    let is_early = independent <= FIRST_LOOK_AT_QUICK_PAIRS;
+    let alpha = alpha * if is_early { SHARE_OF_AN_EARLY_LOOK } else { SHARE_OF_A_LATER_LOOK };
     match terms.has_luck {
         true => Estimate::by_sign_flips(pairs, alpha),
         false => Estimate::of_means(pairs, independent, alpha),
