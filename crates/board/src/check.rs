@@ -29,6 +29,8 @@ pub enum Flaw {
     WrongEnd { step: usize, last: String, end: String },
     #[error("the tour does not use the fixed edge from {from} to {to}")]
     FixedEdgeUnused { from: String, to: String },
+    #[error("the tour would return along its only edge; a cycle needs three vertices")]
+    OneEdge,
 }
 
 pub(crate) fn is_knight_move(from: Square, to: Square) -> bool {
@@ -78,6 +80,7 @@ fn check_cover(problem: &Problem, path: impl IntoIterator<Item = Square>) -> Res
                 wanted,
             })
         }
+        Finish::Closed if step == 2 && board.rules().graph().is_some() => Err(Flaw::OneEdge),
         Finish::At(end) => ends_on(board, (step, last), end),
         _ => Ok(()),
     }

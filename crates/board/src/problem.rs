@@ -8,7 +8,7 @@ pub enum Finish {
     /// On any square: an open tour.
     Anywhere,
     /// One move from the start; in a sequence, the move whose turn is next. A single square is not
-    /// a closed tour.
+    /// a closed tour, and a graph needs three vertices for one.
     Closed,
     /// On this square.
     At(Square),

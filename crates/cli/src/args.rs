@@ -33,7 +33,7 @@ pub struct GroundArgs {
     /// A piece (camel), a leap (2,3), a union (knight+wazir) or a sequence (knight/king) [default: knight]
     #[arg(long, value_name = "RULE", allow_hyphen_values = true)]
     moves: Option<Moves>,
-    /// An edge list, DIMACS, TSPLIB HCP or graph6 file, whose vertices take the place of squares
+    /// An edge list, adjacency matrix, DIMACS, TSPLIB, Matrix Market, graph6 or sparse6 file, whose vertices take the place of squares
     #[arg(long, value_name = "FILE", conflicts_with_all = ["board", "board_file", "moves"])]
     graph: Option<PathBuf>,
     /// Squares to remove, as in e4,d5

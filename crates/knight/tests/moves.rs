@@ -34,6 +34,7 @@ fn brute_force(problem: &Problem, path: &mut Vec<Square>) -> u64 {
     if path.len() == problem.board().free_count() {
         return u64::from(match problem.finish() {
             Finish::Anywhere => true,
+            Finish::Closed if path.len() < 3 && problem.rules().graph().is_some() => false,
             Finish::Closed => problem.rules().allows(number, last, path[0]),
             Finish::At(end) => last == end,
         });
@@ -109,6 +110,19 @@ fn the_petersen_graph_has_a_path_and_no_cycle_and_the_dodecahedron_has_a_cycle()
         assert!(matches!(ask(10, Finish::Closed, Goal::Find), Answer::Tour(_)));
         // Hamilton's 30 cycles, in both directions.
         assert_eq!(ask(10, Finish::Closed, Goal::Count), Answer::Count(60));
+    }
+}
+
+#[test]
+fn one_edge_is_a_path_and_no_cycle() {
+    let beside_a_blocked_vertex = graph(3, [[0, 1], [1, 2], [0, 2]]).without(&[Square::new(2, 0)]);
+    for board in [graph(2, [[0, 1]]), beside_a_blocked_vertex.unwrap()] {
+        for name in solvers() {
+            let ask = |finish, goal| ask(name, board.clone(), finish, goal);
+            assert_eq!(ask(Finish::Anywhere, Goal::Count), Answer::Count(1));
+            assert_eq!(ask(Finish::Closed, Goal::Count), Answer::Count(0));
+            assert!(matches!(ask(Finish::Closed, Goal::Find), Answer::NoTour(_)));
+        }
     }
 }
 

@@ -42,6 +42,22 @@ fn random_edges(order: usize, rng: &mut Rng) -> Vec<[usize; 2]> {
     edges
 }
 
+/// In a graph from [`random_edges`], each vertex but the first has an edge to a lower one. So the
+/// records only ever step on to the next vertex, and never jump.
+fn sparse6(order: usize, edges: &[[usize; 2]]) -> String {
+    let mut edges = edges.to_vec();
+    edges.sort_by_key(|&[_, higher]| higher);
+    let mut bits = if order < 63 { format!("{order:06b}") } else { format!("111111{order:018b}") };
+    let (width, mut current) = ((order - 1).ilog2() as usize + 1, 0);
+    for [lower, higher] in edges {
+        bits += &format!("{}{lower:0width$b}", higher - current);
+        current = higher;
+    }
+    bits += &"1".repeat(bits.len().next_multiple_of(6) - bits.len());
+    let sextets = (0..bits.len()).step_by(6).map(|at| u8::from_str_radix(&bits[at..at + 6], 2));
+    String::from_iter([':'].into_iter().chain(sextets.map(|six| char::from(six.unwrap() + 63))))
+}
+
 #[test]
 fn a_numbered_graph_reads_back_in_every_format() {
     let mut rng = Rng::with_seed(1);
@@ -93,7 +109,12 @@ fn a_numbered_graph_reads_back_in_every_format() {
         }
         let graph6 =
             String::from_iter(sextets.into_iter().map(|sextet| char::from(sextet as u8 + 63)));
-        assert_eq!(graph6.parse().map(edges_of), Ok(named(0)), "{graph6}");
+        let matrix = joined(0..order, "\n", |a| {
+            joined(0..order, " ", |b| u8::from(edges.contains(&[a.min(b), a.max(b)])).to_string())
+        });
+        for text in [graph6, sparse6(order, &edges), matrix] {
+            assert_eq!(text.parse().map(edges_of), Ok(named(0)), "{text}");
+        }
     }
 }
 

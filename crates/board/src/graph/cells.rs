@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// How far down a title or notes may push a header.
+pub const LINES_BEFORE_HEADER: usize = 30;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Separator {
     Space,
@@ -45,6 +48,10 @@ pub fn unquoted(cell: &str) -> Cow<'_, str> {
 /// The words of a line of DIMACS or TSPLIB, even one that has been through a spreadsheet.
 pub fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| c.is_whitespace() || ",;:\"".contains(c)).filter(|word| !word.is_empty())
+}
+
+pub fn is_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 pub fn is_comment(line: &str) -> bool {

@@ -1,6 +1,6 @@
 //! DIMACS: comments after `c`, one line `p edge VERTICES EDGES`, and a line `e A B` for each edge.
 
-use super::cells::{content, words};
+use super::cells::{LINES_BEFORE_HEADER, content, words};
 use super::numbered::stated;
 use super::{Draft, Graph, MAX_EDGES, at_line, passed_over};
 use crate::BoardError;
@@ -25,16 +25,12 @@ pub fn is_in(text: &str) -> bool {
     let mut lines = content(text)
         .map(|(_, line)| line)
         .filter(|line| words(line).next().is_some_and(|first| !is(first, "c")));
-    let has_header = lines.clone().take(super::edge_list::LINES_BEFORE_HEADER).any(|line| {
-        match fields(line)[..] {
-            [p, kind, _, ..] if is(p, "p") && UNDIRECTED.iter().any(|known| is(kind, known)) => {
-                true
-            }
-            [p, kind, order, size] => {
-                is(p, "p") && !is_number(kind) && is_number(order) && is_number(size)
-            }
-            _ => false,
+    let has_header = lines.clone().take(LINES_BEFORE_HEADER).any(|line| match fields(line)[..] {
+        [p, kind, _, ..] if is(p, "p") && UNDIRECTED.iter().any(|known| is(kind, known)) => true,
+        [p, kind, order, size] => {
+            is(p, "p") && !is_number(kind) && is_number(order) && is_number(size)
         }
+        _ => false,
     });
     let is_edge =
         |line| matches!(fields(line)[..], [e, a, b] if is(e, "e") && is_number(a) && is_number(b));

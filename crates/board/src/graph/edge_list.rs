@@ -4,15 +4,14 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::cells::{Separator, content, unquoted};
+use super::cells::{LINES_BEFORE_HEADER, Separator, content, is_number, unquoted};
 use super::{Draft, Graph, MAX_VERTICES, at_line, comments, passed_over};
 use crate::BoardError;
 use crate::error::quoted;
 
-/// How far down a title or notes may push a header.
-pub const LINES_BEFORE_HEADER: usize = 30;
 const MOST_COLUMNS: usize = 256;
-const ENDS: [[&str; 2]; 12] = [
+/// What a header may call the two ends of an edge.
+const ENDS: [[&str; 2]; 7] = [
     ["from", "to"],
     ["source", "target"],
     ["source", "destination"],
@@ -20,12 +19,10 @@ const ENDS: [[&str; 2]; 12] = [
     ["src", "dst"],
     ["start", "end"],
     ["tail", "head"],
-    ["node1", "node2"],
-    ["nodea", "nodeb"],
-    ["vertex1", "vertex2"],
-    ["v1", "v2"],
-    ["u", "v"],
 ];
+/// More of those, which could also be the names of two vertices above a matrix.
+const ENDS_LIKE_VERTICES: [[&str; 2]; 5] =
+    [["node1", "node2"], ["nodea", "nodeb"], ["vertex1", "vertex2"], ["v1", "v2"], ["u", "v"]];
 
 /// Words that may follow those of [`ENDS`], as in `from_id`.
 const SUFFIXES: [&str; 6] = ["", "id", "node", "vertex", "name", "index"];
@@ -52,7 +49,10 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
     }
     let (skipped, columns) = match list.header() {
         Some((place, columns)) => (place + 1, Some(columns)),
-        None => (list.lines_above_edges()?, None),
+        None => {
+            refuse_lists_of_neighbours(text)?;
+            (list.lines_above_edges()?, None)
+        }
     };
     if columns.is_none()
         && let Some(number) = list.start_of_adjacency(skipped)
@@ -138,6 +138,37 @@ fn plain(name: &str) -> String {
     name.to_lowercase().replace([' ', '_', '-', '.'], "")
 }
 
+/// The columns of a header that have the first of these pairs of names.
+fn columns_of(pairs: &[[&str; 2]], header: &Cells) -> Option<[usize; 2]> {
+    let names = Vec::from_iter(header.iter().map(|cell| plain(cell)));
+    SUFFIXES.iter().find_map(|suffix| {
+        let column = |end| names.iter().position(|name| name.strip_suffix(suffix) == Some(end));
+        pairs.iter().find_map(|&[a, b]| Some([column(a)?, column(b)?]))
+    })
+}
+
+/// Whether a row is a header that only an edge list can have.
+pub fn says_from_and_to(row: &Cells) -> bool {
+    columns_of(&ENDS, row).is_some()
+}
+
+/// In `A: B, C` the first name would be taken for `A:` or for `A: B`.
+fn refuse_lists_of_neighbours(text: &str) -> Result<(), BoardError> {
+    let has_label = |line: &str| {
+        let mut words = line.split_whitespace().take(2);
+        words.next().is_some_and(|first| first.ends_with(':')) || words.next() == Some(":")
+    };
+    // The first line may be a title.
+    match content(text).nth(1) {
+        Some((number, _)) if content(text).skip(1).all(|(_, line)| has_label(line)) => {
+            let cause = "this looks like a vertex and its neighbours; write one edge a line, or \
+                         put the header from and to above names that hold a colon";
+            Err(at_line(number)(cause.to_owned()))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn add_edge(draft: &mut Draft, cells: &Cells, ends: [usize; 2]) -> Result<(), String> {
     let [a, b] = ends.map(|end| match cells.get(end).filter(|name| !name.is_empty()) {
         Some(name) => draft.vertex(name),
@@ -162,10 +193,6 @@ fn plain_ends(cells: &Cells, width: usize) -> Result<[usize; 2], String> {
             cells.len()
         )),
     }
-}
-
-fn is_number(text: &str) -> bool {
-    text.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 /// The separator that splits most of the first lines in two or more.
@@ -222,11 +249,7 @@ impl<'a> List<'a> {
     /// The header's place among the rows, the columns of the two ends, and the number of columns.
     fn header(&self) -> Option<(usize, ([usize; 2], usize))> {
         for (place, (_, cells)) in self.rows().take(LINES_BEFORE_HEADER).enumerate() {
-            let column = |name: String| cells.iter().position(|cell| plain(cell) == name);
-            let mut pairs = SUFFIXES.iter().flat_map(|suffix| {
-                ENDS.iter().map(move |pair| pair.map(|end| format!("{end}{suffix}")))
-            });
-            let Some(ends) = pairs.find_map(|[a, b]| Some([column(a)?, column(b)?])) else {
+            let Some(ends) = columns_of(&[&ENDS[..], &ENDS_LIKE_VERTICES].concat(), &cells) else {
                 continue;
             };
             // `u v` is an edge if those vertices turn up in another row.

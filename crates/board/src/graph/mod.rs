@@ -1,10 +1,13 @@
 //! Undirected graphs, and the files that they come in.
 
+mod brackets;
 mod cells;
 mod comments;
 mod dimacs;
 mod edge_list;
-mod graph6;
+mod matrix;
+mod matrix_market;
+mod nauty;
 mod numbered;
 mod problem;
 mod tsplib;
@@ -26,8 +29,9 @@ pub const MAX_VERTICES: usize = 1 << 20;
 pub const MAX_EDGES: usize = 1 << 22;
 const LONGEST_NAME: usize = 256;
 
-/// An undirected graph with named vertices, numbered from 0. It reads from an edge list, DIMACS,
-/// TSPLIB HCP or graph6, whichever the text is. Loops and repeated edges are dropped.
+/// An undirected graph with named vertices, numbered from 0. It reads from an edge list, an
+/// adjacency matrix, DIMACS, TSPLIB HCP, Matrix Market, graph6 or sparse6, whichever the text is.
+/// Loops and repeated edges are dropped.
 ///
 /// ```
 /// use tourlab_board::{Board, Finish, Graph, Problem, Square, check_tour};
@@ -61,12 +65,7 @@ impl Graph {
         names: impl IntoIterator<Item = String>,
         edges: impl IntoIterator<Item = [u32; 2]>,
     ) -> Result<Self, BoardError> {
-        let mut draft = Draft::default();
-        for (number, name) in (0..).zip(names) {
-            if draft.vertex(&name).map_err(BoardError)? != number {
-                return Err(BoardError(format!("two vertices are named {}", quoted(&name))));
-            }
-        }
+        let mut draft = Draft::named(names).map_err(BoardError)?;
         edges.into_iter().try_for_each(|edge| draft.edge(edge)).map_err(BoardError)?;
         draft.finish()
     }
@@ -75,14 +74,20 @@ impl Graph {
     /// vertices and edges, and what was passed over.
     pub fn read(text: &str) -> Result<(Self, String), BoardError> {
         let mut remarks = Vec::new();
-        let (format, graph) = if tsplib::is_in(text) {
+        let (format, graph) = if matrix_market::is_in(text) {
+            ("Matrix Market", matrix_market::parse(text)?)
+        } else if tsplib::is_in(text) {
             ("TSPLIB", tsplib::parse(text, &mut remarks)?)
         } else if dimacs::is_in(text) {
             ("DIMACS", dimacs::parse(text, &mut remarks)?)
-        } else if graph6::is_in(text) {
-            ("graph6", graph6::parse(text)?)
+        } else if nauty::is_in(text) {
+            nauty::parse(text)?
         } else {
-            ("an edge list", edge_list::parse(text, &mut remarks)?)
+            let text = brackets::unwrapped(text);
+            match matrix::find(&text)? {
+                Some(matrix) => ("an adjacency matrix", matrix.into_graph(&mut remarks)?),
+                None => ("an edge list", edge_list::parse(&text, &mut remarks)?),
+            }
         };
         let (order, size) = (graph.order(), graph.edges.len());
         remarks.insert(0, format!("read as {format}, with {order} vertices and {size} edges"));
@@ -201,6 +206,16 @@ struct Draft {
 }
 
 impl Draft {
+    fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, String> {
+        let mut draft = Self::default();
+        for (number, name) in (0..).zip(names) {
+            if draft.vertex(name.as_ref())? != number {
+                return Err(format!("two vertices are named {}", quoted(name.as_ref())));
+            }
+        }
+        Ok(draft)
+    }
+
     /// The number of the vertex with this name, which may be new.
     fn vertex(&mut self, name: &str) -> Result<u32, String> {
         if let Some(number) = self.vertices.get_index_of(name) {

@@ -1,4 +1,4 @@
-//! What DIMACS and TSPLIB share: a stated number of vertices, named by their numbers.
+//! What most formats share: a stated number of vertices, named by their numbers.
 
 use super::{Draft, MAX_VERTICES};
 use crate::error::quoted;
@@ -14,11 +14,12 @@ pub fn stated(word: &str, what: &str, limit: usize) -> Result<usize, String> {
 
 impl Draft {
     pub(super) fn numbered(order: &str, first: usize) -> Result<Self, String> {
-        let order = stated(order, "vertices", MAX_VERTICES)?;
-        Ok(Self {
-            vertices: (first..first + order).map(|name| name.to_string()).collect(),
-            edges: Vec::new(),
-        })
+        Ok(Self::counted(stated(order, "vertices", MAX_VERTICES)?, first))
+    }
+
+    pub(super) fn counted(order: usize, first: usize) -> Self {
+        let vertices = (first..first + order).map(|name| name.to_string()).collect();
+        Self { vertices, edges: Vec::new() }
     }
 
     pub(super) fn numbered_vertex(&self, word: &str) -> Result<u32, String> {

@@ -1,44 +1,57 @@
 //! TSPLIB's Hamiltonian cycle problems, as `EDGE_LIST` or `ADJ_LIST`, with any fixed edges.
+//!
+//! A file has keywords with values, and sections of numbers. They may come in any order, so the
+//! keywords are read first, and the sections in a second pass.
 
 use std::collections::HashSet;
 
-use super::cells::{content, words};
+use super::cells::{LINES_BEFORE_HEADER, content, is_number, words};
 use super::{Draft, Graph, at_line, passed_over};
 use crate::BoardError;
 use crate::error::quoted;
 
 const END: &str = "-1";
+/// The keywords of TSPLIB that say nothing of a graph's edges.
+const UNUSED_KEYWORDS: [&str; 5] =
+    ["CAPACITY", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"];
 
+/// The first word of a line in capitals, or nothing for a line of numbers.
 fn keyword(line: &str) -> String {
-    words(line).next().unwrap_or_default().to_ascii_uppercase()
+    words(line).next().filter(|word| !is_number(word)).unwrap_or_default().to_ascii_uppercase()
 }
 
 pub fn is_in(text: &str) -> bool {
-    content(text).take(super::edge_list::LINES_BEFORE_HEADER).any(|(_, line)| {
-        let keyword = keyword(line);
-        keyword == "EDGE_DATA_SECTION" || keyword == "DIMENSION" && line.contains(':')
+    content(text).take(LINES_BEFORE_HEADER).any(|(_, line)| match &*keyword(line) {
+        "EDGE_DATA_SECTION" | "NODE_COORD_SECTION" | "DISPLAY_DATA_SECTION" => true,
+        key => key == "DIMENSION" && line.contains(':'),
     })
 }
 
 pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError> {
-    let (mut reader, mut lines) = (Reader::default(), content(text));
-    let (mut last, mut has_end) = (0, false);
-    for (number, line) in lines.by_ref() {
-        (last, has_end) = (number, keyword(line) == "EOF");
-        if has_end {
-            break;
+    let end = content(text).find(|(_, line)| keyword(line) == "EOF").map(|(number, _)| number);
+    let is_before_end = |&(number, _): &(usize, &str)| end.is_none_or(|end| number < end);
+    let mut specification = Specification::default();
+    for (number, line) in content(text).take_while(is_before_end) {
+        specification.read(line).map_err(at_line(number))?;
+    }
+    let mut reader = Reader::new(specification)?;
+    let mut last = 0;
+    for (number, line) in content(text) {
+        if is_before_end(&(number, line)) {
+            reader.read(number, line)?;
+            last = end.unwrap_or(number);
+        } else if Some(number) != end {
+            reader.unused.push(number);
         }
-        reader.read(number, line)?;
     }
-    reader.unknown.extend(lines.map(|(number, _)| number));
-    let fail = |cause: &str| Err(at_line(last)(cause.to_owned()));
-    if reader.list.is_some() || reader.section != Section::Between && !has_end {
-        return fail("the edges end without -1; the file may be cut short");
+    let is_open = matches!(reader.section, Section::Edges | Section::FixedEdges);
+    if reader.list.is_some() || is_open && end.is_none() {
+        return Err(at_line(last)("the edges end without -1; the file may be cut short".into()));
     }
-    let Some(draft) = reader.draft.filter(|_| reader.has_edges) else {
-        return fail("the file ends without an EDGE_DATA_SECTION");
-    };
-    let mut graph = draft.finish()?;
+    if !reader.has_edges {
+        return Err(at_line(last)("the file ends without an EDGE_DATA_SECTION".to_owned()));
+    }
+    let mut graph = reader.draft.finish()?;
     reader.fixed.sort_unstable();
     for (edge, number) in reader.fixed {
         graph.fix(edge).map_err(at_line(number))?;
@@ -46,16 +59,61 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
     if !graph.fixed.is_empty() {
         remarks.push(format!("fixed edges, which a tour must use: {}", graph.fixed.len()));
     }
-    remarks.extend(passed_over(&reader.unknown, "no part of the problem"));
+    remarks.extend(passed_over(&reader.unused, "no part of the problem"));
     Ok(graph)
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+/// What the keywords say.
+#[derive(Default)]
+struct Specification {
+    vertices: Option<Draft>,
+    has_lists: Option<bool>,
+}
+
+impl Specification {
+    fn read(&mut self, line: &str) -> Result<(), String> {
+        let key = keyword(line);
+        if key.is_empty() {
+            return Ok(());
+        }
+        let value = words(line).nth(1).unwrap_or_default();
+        match (&*key, &*value.to_ascii_uppercase()) {
+            ("TYPE", "HCP") => {}
+            ("TYPE", _) => return Err(format!("the TYPE is {}, and must be HCP", quoted(value))),
+            ("DIMENSION", _) if self.vertices.is_some() => return Err("a second DIMENSION".into()),
+            ("DIMENSION", _) => self.vertices = Some(Draft::numbered(value, 1)?),
+            ("EDGE_DATA_FORMAT", format @ ("EDGE_LIST" | "ADJ_LIST")) => {
+                let has_lists = format == "ADJ_LIST";
+                if self.has_lists.replace(has_lists) == Some(!has_lists) {
+                    return Err("a second EDGE_DATA_FORMAT, which differs from the first".into());
+                }
+            }
+            ("EDGE_DATA_FORMAT", _) => {
+                return Err(format!("{} is neither EDGE_LIST nor ADJ_LIST", quoted(value)));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Section {
-    #[default]
     Between,
     Edges,
     FixedEdges,
+    /// Such as the places at which to draw the vertices.
+    Unused,
+}
+
+impl Section {
+    fn begun_by(key: &str) -> Option<Self> {
+        match key {
+            "EDGE_DATA_SECTION" => Some(Self::Edges),
+            "FIXED_EDGES" | "FIXED_EDGES_SECTION" => Some(Self::FixedEdges),
+            _ => key.ends_with("_SECTION").then_some(Self::Unused),
+        }
+    }
 }
 
 /// A vertex's list of neighbours, which may run over several lines until its -1.
@@ -66,75 +124,89 @@ struct List {
     named: HashSet<u32>,
 }
 
-#[derive(Default)]
+/// Reads the sections.
 struct Reader {
-    draft: Option<Draft>,
+    draft: Draft,
     has_lists: bool,
     has_edges: bool,
     section: Section,
     list: Option<List>,
     /// Each with its line.
     fixed: Vec<([u32; 2], usize)>,
-    unknown: Vec<usize>,
+    /// The numbers of the lines that were passed over.
+    unused: Vec<usize>,
 }
 
 impl Reader {
+    fn new(Specification { vertices, has_lists }: Specification) -> Result<Self, BoardError> {
+        Ok(Self {
+            draft: vertices.ok_or_else(|| BoardError("there is no DIMENSION".to_owned()))?,
+            has_lists: has_lists.unwrap_or(false),
+            has_edges: false,
+            section: Section::Between,
+            list: None,
+            fixed: Vec::new(),
+            unused: Vec::new(),
+        })
+    }
+
     fn read(&mut self, number: usize, line: &str) -> Result<(), BoardError> {
-        let begins_section = keyword(line).starts_with("FIXED_EDGES") && self.list.is_none();
-        match (self.section, &mut self.draft) {
-            (Section::Edges, Some(_)) if self.has_lists && !begins_section => {
-                self.read_lists(number, line)
+        let key = keyword(line);
+        if let Some(section) = Section::begun_by(&key).filter(|_| self.list.is_none()) {
+            if section != Section::Unused && words(line).nth(1).is_some() {
+                let cause = format!("the edges must begin on the line after {key}");
+                return Err(at_line(number)(cause));
             }
-            (Section::Edges | Section::FixedEdges, Some(draft)) if !begins_section => {
-                let edge = read_edge(line, draft).map_err(at_line(number))?;
-                match edge {
-                    None => self.section = Section::Between,
-                    Some(edge) if self.section == Section::FixedEdges => {
-                        self.fixed.push((edge, number))
-                    }
-                    Some(edge) => draft.edge(edge).map_err(at_line(number))?,
-                }
+            self.section = section;
+            self.has_edges |= section == Section::Edges;
+            self.unused.extend((section == Section::Unused).then_some(number));
+            return Ok(());
+        }
+        match self.section {
+            Section::Edges if self.has_lists => self.read_lists(number, line),
+            Section::Edges | Section::FixedEdges => {
+                self.read_edge(number, line).map_err(at_line(number))
+            }
+            Section::Unused if key.is_empty() => {
+                self.unused.push(number);
                 Ok(())
             }
-            _ => self.read_keyword(number, line).map_err(at_line(number)),
+            Section::Between | Section::Unused => {
+                self.section = Section::Between;
+                self.pass_over(number, line, &key).map_err(at_line(number))
+            }
         }
     }
 
-    fn read_keyword(&mut self, number: usize, line: &str) -> Result<(), String> {
-        let (key, value) = (keyword(line), words(line).nth(1).unwrap_or_default());
-        match (&*key, &*value.to_ascii_uppercase()) {
-            ("NAME" | "COMMENT", _) | ("TYPE", "HCP") => {}
-            ("TYPE", _) => return Err(format!("the TYPE is {}, and must be HCP", quoted(value))),
-            ("DIMENSION", _) if self.draft.is_some() => return Err("a second DIMENSION".to_owned()),
-            ("DIMENSION", _) => self.draft = Some(Draft::numbered(value, 1)?),
-            ("EDGE_DATA_FORMAT", format @ ("EDGE_LIST" | "ADJ_LIST")) if !self.has_edges => {
-                self.has_lists = format == "ADJ_LIST";
-            }
-            ("EDGE_DATA_FORMAT", _) if !self.has_edges => {
-                return Err(format!("{} is neither EDGE_LIST nor ADJ_LIST", quoted(value)));
-            }
-            ("EDGE_DATA_SECTION" | "FIXED_EDGES" | "FIXED_EDGES_SECTION", _)
-                if self.draft.is_none() =>
-            {
-                return Err("the edges come before any DIMENSION".to_owned());
-            }
-            ("EDGE_DATA_SECTION" | "FIXED_EDGES" | "FIXED_EDGES_SECTION", first)
-                if !first.is_empty() =>
-            {
-                return Err(format!("the edges must begin on the line after {key}"));
-            }
-            ("EDGE_DATA_SECTION", _) => (self.section, self.has_edges) = (Section::Edges, true),
-            ("FIXED_EDGES" | "FIXED_EDGES_SECTION", _) => self.section = Section::FixedEdges,
-            _ if self.has_edges || !self.fixed.is_empty() => {
+    /// Takes a line that is in no section. After the edges, an unknown one may be an edge that a
+    /// stray -1 has cut off, so it is refused.
+    fn pass_over(&mut self, number: usize, line: &str, key: &str) -> Result<(), String> {
+        let is_after_edges = self.has_edges || !self.fixed.is_empty();
+        match key {
+            "NAME" | "COMMENT" | "TYPE" | "DIMENSION" | "EDGE_DATA_FORMAT" => {}
+            _ if is_after_edges && !UNUSED_KEYWORDS.contains(&key) => {
                 return Err(format!("{} follows the -1 that ends the edges", quoted(line)));
             }
-            _ => self.unknown.push(number),
+            _ => self.unused.push(number),
+        }
+        Ok(())
+    }
+
+    fn read_edge(&mut self, number: usize, line: &str) -> Result<(), String> {
+        match words(line).take(3).collect::<Vec<_>>()[..] {
+            [END] | [END, END] => self.section = Section::Between,
+            [a, b] if self.section == Section::Edges => self.draft.numbered_edge(a, b)?,
+            [a, b] => {
+                let edge = [self.draft.numbered_vertex(a)?, self.draft.numbered_vertex(b)?];
+                self.fixed.push((edge, number));
+            }
+            _ => return Err(format!("expected an edge's two vertices, found {}", quoted(line))),
         }
         Ok(())
     }
 
     fn read_lists(&mut self, number: usize, line: &str) -> Result<(), BoardError> {
-        let Some(draft) = &mut self.draft else { return Ok(()) };
+        let draft = &mut self.draft;
         for word in words(line) {
             if self.section != Section::Edges {
                 return Err(at_line(number)(format!(
@@ -161,14 +233,5 @@ impl Reader {
             draft.edge([list.vertex, vertex]).map_err(at_line(number))?;
         }
         Ok(())
-    }
-}
-
-/// `None` for the line that ends a section.
-fn read_edge(line: &str, draft: &Draft) -> Result<Option<[u32; 2]>, String> {
-    match words(line).take(3).collect::<Vec<_>>()[..] {
-        [END] | [END, END] => Ok(None),
-        [a, b] => Ok(Some([draft.numbered_vertex(a)?, draft.numbered_vertex(b)?])),
-        _ => Err(format!("expected an edge's two vertices, found {}", quoted(line))),
     }
 }

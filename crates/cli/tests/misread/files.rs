@@ -42,6 +42,19 @@ fn a_graph_is_read_rightly_and_says_how() {
 }
 
 #[test]
+fn a_path_as_a_matrix_and_a_single_edge_have_no_closed_tour() {
+    let scratch = Scratch::new();
+    let ran = scratch.write("graph", "0 1 0\n1 0 1\n0 1 0\n").run("solve --closed --graph graph");
+    ran.exits(0).says("an adjacency matrix, with 3 vertices and 2 edges").says("no-tour");
+    let ran = scratch.write("graph", "a b\n").run("solve --closed --graph graph");
+    ran.exits(0).says("no-tour: a cycle needs three vertices");
+    for tour in ["a b", "a b a"] {
+        let ran = scratch.write("tour", tour).run("verify --closed --graph graph tour");
+        ran.exits(1).says("a cycle needs three vertices");
+    }
+}
+
+#[test]
 fn binary_dimacs_is_read_from_a_flag_and_from_a_suite() {
     let scratch = Scratch::new();
     scratch.write("triangle.b", b"11\np edge 3 3\n\0\x80\xc0");
@@ -71,7 +84,7 @@ fn a_graph_that_could_be_misread_is_refused() {
         ("A-B\nB-C\nC-A\n", "line 1: an edge needs two vertices"),
         ("IheA@GUAo\nIheA@GUAo\n", "2 graphs in graph6"),
         ("IheA@GUA\n", "its length does not fit"),
-        (":Fa@x^\n", "sparse6"),
+        (":CcKV\n:CcKV\n", "2 graphs in sparse6"),
         (&FIXED.replace("\n1 3\n2 4", ""), "a fixed edge is not among the edges"),
     ] {
         scratch.write("graph", text).run("solve --closed --graph graph").refuses(cause);

@@ -116,6 +116,10 @@ pub(super) fn open(model: &Model, goal: Goal, effort: &mut Effort) -> Result<Ope
             (_, Goal::Count) => Found::All(1),
         }));
     }
+    let is_graph = model.problem.rules().graph().is_some();
+    if is_graph && model.order() == 2 && model.problem.finish() == Finish::Closed {
+        return Ok(Opening::Settled(Found::Obstacle("a cycle needs three vertices".to_owned())));
+    }
     let mut survey = Survey::default();
     survey.make(model.union(), model.start, |_| true, effort)?;
     Ok(match ends::possible(model, &survey) {

@@ -6,18 +6,45 @@
 
 use tourlab_board::MAX_EDGES;
 
-/// The graph in the text form, or `None` if these bytes do not begin like the binary one.
-pub fn unpack(bytes: &[u8]) -> Option<Result<String, String>> {
+/// A binary file in the text form.
+#[derive(Debug, PartialEq)]
+pub struct Unpacked {
+    pub text: String,
+    /// Says so if the preamble counts other edges than the matrix has.
+    pub remark: Option<String>,
+}
+
+/// Returns `None` if these bytes do not begin like the binary form.
+pub fn unpack(bytes: &[u8]) -> Option<Result<Unpacked, String>> {
     let line_end = bytes.iter().position(|&byte| byte == b'\n')?;
-    let stated: usize = str::from_utf8(&bytes[..line_end]).ok()?.parse().ok()?;
+    let stated: usize = str::from_utf8(&bytes[..line_end]).ok()?.trim().parse().ok()?;
     let rest = &bytes[line_end + 1..];
     // Some published files count the matrix's first byte, which is zero, as part of the preamble.
     let length = stated - usize::from(rest.get(..stated)?.ends_with(b"\0"));
     let (preamble, matrix) = rest.split_at(length);
-    let preamble = String::from_utf8_lossy(preamble);
-    let header = preamble.lines().find(|it| it.starts_with("p edge") || it.starts_with("p col"))?;
-    let vertices = header.split_whitespace().nth(2)?.parse().ok()?;
-    Some(edge_lines(matrix, vertices).map(|edges| format!("{preamble}\n{edges}")))
+    // The first row has one bit, and so is never a character. In a text file it would be.
+    if matrix.first().is_some_and(|&row| row & 0x7f != 0) {
+        return None;
+    }
+    let (kind, vertices, promised) = String::from_utf8_lossy(preamble).lines().find_map(header)?;
+    Some(edge_lines(matrix, vertices).map(|lines| {
+        // Many files keep the count of a text that listed some edges twice. The length of the matrix
+        // has shown that nothing is missing, so that count is no reason to refuse them.
+        let edges = lines.lines().count();
+        let remark = (![edges, 2 * edges].contains(&promised))
+            .then(|| format!("its `p` line counts {promised} edges, but its matrix has {edges}"));
+        Unpacked { text: format!("p {kind} {vertices} {edges}\n{lines}"), remark }
+    }))
+}
+
+/// The kind of problem, the vertices and the edges of a line such as `p edge 9 3`.
+fn header(line: &str) -> Option<(String, usize, usize)> {
+    let (kind, vertices, edges) = match line.split_whitespace().take(5).collect::<Vec<_>>()[..] {
+        ["p", kind, vertices, edges] => (kind, vertices, edges),
+        ["p", vertices, edges] => ("edge", vertices, edges),
+        _ => return None,
+    };
+    Some((kind.to_owned(), vertices.parse().ok()?, edges.parse().ok()?))
 }
 
 fn edge_lines(mut matrix: &[u8], vertices: usize) -> Result<String, String> {
@@ -47,7 +74,15 @@ mod tests {
 
     #[test]
     fn each_bit_of_the_lower_triangle_is_an_edge() {
-        assert_eq!(unpack(THREE_EDGES), Some(Ok("p edge 9 3\n\ne 2 1\ne 3 2\ne 9 8\n".into())));
+        let text = "p edge 9 3\ne 2 1\ne 3 2\ne 9 8\n".to_owned();
+        assert_eq!(unpack(THREE_EDGES), Some(Ok(Unpacked { text, remark: None })));
+    }
+
+    #[test]
+    fn any_kind_of_problem_is_read_and_the_matrix_overrules_the_count_of_edges() {
+        let Unpacked { text, remark } = unpack(b"12\np  band 2 5\n\x80\xc0").unwrap().unwrap();
+        assert_eq!(text, "p band 2 3\ne 1 1\ne 2 1\ne 2 2\n");
+        assert_eq!(remark.unwrap(), "its `p` line counts 5 edges, but its matrix has 3");
     }
 
     #[test]
@@ -65,5 +100,6 @@ mod tests {
     #[test]
     fn an_edge_list_under_a_count_is_left_to_its_own_reader() {
         assert_eq!(unpack(b"6\np q 3\nq r 1\nr p 2\n"), None);
+        assert_eq!(unpack(b"6\np 2 3\n2 r 1\nr p 2\n"), None);
     }
 }

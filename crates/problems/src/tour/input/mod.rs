@@ -57,9 +57,18 @@ pub fn read_drawing(path: &Path, free: Option<char>) -> Result<Drawing> {
 
 /// Reads a graph in whichever format the file has, and says how it was read.
 pub fn read_graph(path: &Path) -> Result<(Graph, String)> {
-    let to_text = |bytes: Vec<u8>| binary_dimacs::unpack(&bytes).unwrap_or_else(|| decode(bytes));
-    let text = read_as_text(path, MAX_FILE_BYTES, to_text)?;
-    Graph::read(&text).map_err(|cause| Error::bad_input(cause).within(path.display()))
+    let mut remark = None;
+    let text = read_as_text(path, MAX_FILE_BYTES, |bytes| {
+        let Some(unpacked) = binary_dimacs::unpack(&bytes).transpose()? else {
+            return decode(bytes);
+        };
+        remark = unpacked.remark;
+        Ok(unpacked.text)
+    })?;
+    let (graph, mut how) =
+        Graph::read(&text).map_err(|cause| Error::bad_input(cause).within(path.display()))?;
+    how.extend(remark.map(|remark| format!("; {remark}")));
+    Ok((graph, how))
 }
 
 /// A percentage of obstacles, or a range such as `2-8`, as shares of 1.
