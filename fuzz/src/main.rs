@@ -46,7 +46,7 @@ fn answer(file: &Path) -> Result<()> {
     static IS_SOLVABLE: std::sync::Once = std::sync::Once::new();
     IS_SOLVABLE.call_once(|| assert!(matches!(solve("exact", &problem), Answer::Tour(_))));
     match input::parse_answer(problem.rules(), &read_text(file)?)? {
-        Submitted::Path(path) => drop(check_tour(&problem, path)),
+        Submitted::Path(path) | Submitted::Moves(path) => drop(check_tour(&problem, path)),
         Submitted::Proof(proof) => assert!(proof.check(&problem).is_err(), "{proof:?}"),
         Submitted::Grid(grid) => {
             assert!(grid.path.iter().flatten().all(|&at| grid.size.contains(at)))

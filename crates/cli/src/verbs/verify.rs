@@ -45,6 +45,7 @@ impl Verify {
         let verdict = match submitted {
             Submitted::Grid(grid) => self.check_grid(grid)?,
             Submitted::Path(path) => check_path(&self.board.problem_on(drawing()?)?, &path),
+            Submitted::Moves(path) => check_moves(&self.board.problem_on(drawing()?)?, &path),
             Submitted::Cycle(path) => {
                 // People also give open tours in this form, so that reading comes first.
                 let problem = self.board.problem_on(drawing()?)?;
@@ -127,6 +128,22 @@ fn check_path(problem: &Problem, path: &[Square]) -> Verdict {
         Ok(()) => Ok(format!("a tour of {} that is closed", rules.counted(squares))),
         Err(as_cycle) if problem.finish() == Finish::Closed => Err(as_cycle.to_string()),
         Err(_) => Err(flaw.to_string()),
+    }
+}
+
+/// A chess player writes where the piece goes, and may not write where it stood.
+fn check_moves(problem: &Problem, moves: &[Square]) -> Verdict {
+    let as_written = check_path(problem, moves);
+    let before_last = &moves[..moves.len().saturating_sub(1)];
+    if as_written.is_ok() || before_last.contains(&problem.start()) {
+        return as_written;
+    }
+    let start = problem.start();
+    match check_path(problem, &[&[start], moves].concat()) {
+        Ok(what) => Ok(format!("{what}, from {start}, which the moves leave out")),
+        Err(flaw) => {
+            Err(format!("{flaw}; the moves were taken to begin on {start}, or give --start"))
+        }
     }
 }
 

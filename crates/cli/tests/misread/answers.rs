@@ -27,6 +27,53 @@ fn verify_reads_the_text_that_solve_prints() {
 }
 
 #[test]
+fn verify_reads_chess_notation() {
+    let scratch = Scratch::new();
+    let tour = ["a1", "c2", "a3", "b1", "d2", "b3", "c1", "a2", "c3", "d1", "b2", "d3"];
+    let numbered = |moves: Vec<String>, together: usize| {
+        let groups = (1..).zip(moves.chunks(together));
+        String::from_iter(groups.map(|(number, group)| format!("{number}. {} ", group.join(" "))))
+    };
+    let short = |piece: &str| Vec::from_iter(tour.map(|to| format!("{piece}{to}")));
+    let long = |piece: &str, between: &str| {
+        Vec::from_iter(tour.windows(2).map(|ends| piece.to_owned() + &ends.join(between)))
+    };
+    let verify = |text: &str| scratch.write("tour", text).run("verify --board 4x3 tour");
+    for text in [
+        numbered(short("N"), 1),
+        numbered(short("N"), 1).replace(". ", ".").to_uppercase(),
+        numbered(short("S"), 2),
+        numbered(short("♞"), 1),
+        numbered(short("Nx"), 1).replace("d3", "d3#"),
+        format!("[Event \"A tour\"]\n\n{} *", numbered(short("N").split_off(1), 1)),
+        format!("a1 {}", numbered(short("N").split_off(1), 1)),
+        numbered(long("N", "-"), 1),
+        numbered(long("N", "x"), 2),
+        format!("Board4x3\n{}", long("", "").join(" ")),
+        format!("N{}", tour.join("–")),
+        serde_json::json!({ "path": short("N") }).to_string(),
+    ] {
+        verify(&text).exits(0).says("valid: a tour of 12 squares");
+    }
+    verify(&numbered(short("N"), 1).replace("d2", "d1")).exits(1).says("b1 to d1 is not");
+    verify(&numbered(short("N").split_off(2), 1)).exits(1).says("taken to begin on a1");
+    verify(&numbered(long("N", "-"), 1).replace("Nb1", "Nb2")).exits(1);
+    verify(&numbered(short("N"), 2).replace("3.", "4.")).refuses("4 is not the number");
+}
+
+#[test]
+fn the_files_of_a_wide_board_are_not_taken_for_pieces() {
+    let scratch = Scratch::new();
+    let answer = scratch.run("solve --board 700x3 --format json").json();
+    let names = answer["path"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+    let capitalised = names.clone().map(|name| name[..1].to_uppercase() + &name[1..] + " ");
+    let as_moves = names.map(|name| format!("N{name} "));
+    for text in [String::from_iter(capitalised), String::from_iter(as_moves)] {
+        scratch.write("tour", text).run("verify --board 700x3 tour").exits(0);
+    }
+}
+
+#[test]
 fn a_grid_gives_its_own_board_and_a_conflict_with_a_flag_is_named() {
     let scratch = Scratch::new();
     scratch.write("grid", GRID).write("holed", GRID.replace("25", " -"));

@@ -8,14 +8,17 @@ use tourlab_board::{Rules, Square};
 use tourlab_lab::{Error, Result};
 use tourlab_protocol::Claim;
 
+use super::chess;
 use super::grid::{self, Cell, Grid};
-use super::steps;
+use super::steps::{self, Named};
 
 /// An answer to be checked.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Submitted {
     /// A path that is meant to be a tour.
     Path(Vec<Square>),
+    /// The same in chess notation, which may leave out the square that the piece starts on.
+    Moves(Vec<Square>),
     /// The same in TSPLIB's format, which is for closed tours. It is never empty.
     Cycle(Vec<Square>),
     /// The same as pairs of x and y, which may count from 0 or from 1.
@@ -42,7 +45,9 @@ struct Printed<Step> {
 /// do too.
 pub fn parse_answer(rules: &Rules, text: &str) -> Result<Submitted> {
     // Python prints lists and tuples in brackets too, and those are no JSON.
-    let is_json = text.trim_start().starts_with(['[', '{'])
+    // Nor is a game that begins with a tag such as `[Event "A tour"]`.
+    let opened = text.trim_start().strip_prefix(['[', '{']);
+    let is_json = opened.is_some_and(|rest| !rest.starts_with(char::is_uppercase))
         && (text.contains('"') || serde_json::from_str::<IgnoredAny>(text).is_ok());
     let text = if is_json { text } else { without_last_word_of_solve(text)? };
     let vertex = |step: Value| match step {
@@ -50,9 +55,12 @@ pub fn parse_answer(rules: &Rules, text: &str) -> Result<Submitted> {
         other => rules.square(&other.to_string()),
     };
     match rules.graph() {
-        None if is_json => {
-            from_json(text, Ok).or_else(|error| numbers_in_json(text).unwrap_or(Err(error)))
-        }
+        None if is_json => match moves_in_json(text) {
+            Some(moves) => on_board(&moves.join(" ")).map_err(Error::BadInput),
+            None => {
+                from_json(text, Ok).or_else(|error| numbers_in_json(text).unwrap_or(Err(error)))
+            }
+        },
         None => on_board(text).map_err(Error::BadInput),
         Some(_) if is_json => from_json(text, |steps: Vec<Value>| {
             steps.into_iter().map(vertex).collect::<Result<_, _>>().map_err(Error::bad_input)
@@ -82,7 +90,8 @@ fn on_board(text: &str) -> Result<Submitted, String> {
         Ok(Submitted::Pairs(pairs))
     };
     let not_named = match steps::named(text) {
-        Ok(path) => return Ok(Submitted::Path(path)),
+        Ok(Named { path, are_moves: true }) => return Ok(Submitted::Moves(path)),
+        Ok(Named { path, .. }) => return Ok(Submitted::Path(path)),
         Err(cause) => cause,
     };
     if let Some(found) = steps::marked_pairs(text)? {
@@ -96,6 +105,20 @@ fn on_board(text: &str) -> Result<Submitted, String> {
         }
         _ => Grid::of(&rows, "line").map(Submitted::Grid),
     }
+}
+
+/// A list of names, alone or as an object's `path`, if any of them is in chess notation.
+fn moves_in_json(text: &str) -> Option<Vec<&str>> {
+    #[derive(Deserialize)]
+    struct WithPath<'a> {
+        #[serde(borrow)]
+        path: Vec<&'a str>,
+    }
+    let names: Vec<&str> = match text.trim_start().starts_with('[') {
+        true => serde_json::from_str(text).ok()?,
+        false => serde_json::from_str::<WithPath>(text).ok()?.path,
+    };
+    names.iter().any(|name| chess::has_piece(name)).then_some(names)
 }
 
 /// A list of rows or of pairs, alone or as the only such field of an object.
@@ -152,9 +175,12 @@ fn from_json<Step: DeserializeOwned>(
 }
 
 fn plain_vertices(rules: &Rules, text: &str) -> Result<Submitted> {
-    let section = text.lines().position(|line| line.trim() == "TOUR_SECTION");
+    let section = text.lines().position(|line| is_keyword(line, "TOUR_SECTION"));
     let mut path = Vec::new();
     for (number, line) in (1..).zip(text.lines()).skip(section.map_or(0, |place| place + 1)) {
+        if section.is_some() && is_keyword(line, "EOF") {
+            break;
+        }
         let last = line.trim_end().strip_suffix("-1").filter(|_| section.is_some());
         let names = without_number(rules, last.unwrap_or(line), path.len());
         let first_word = names.split([' ', '\t', ',', ';']).find(|word| !word.is_empty());
@@ -176,6 +202,10 @@ fn plain_vertices(rules: &Rules, text: &str) -> Result<Submitted> {
         return Err(Error::bad_input("it holds no vertices"));
     }
     Ok(if section.is_some() { Submitted::Cycle(path) } else { Submitted::Path(path) })
+}
+
+fn is_keyword(line: &str, keyword: &str) -> bool {
+    line.trim().trim_end_matches([':', ' ']).eq_ignore_ascii_case(keyword)
 }
 
 /// A line such as `3. Rome` without its number, if that is the number of the step.

@@ -3,6 +3,7 @@
 mod answer;
 mod binary_dimacs;
 mod board_set;
+mod chess;
 mod grid;
 mod lookalikes;
 mod steps;

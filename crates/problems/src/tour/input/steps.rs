@@ -2,48 +2,84 @@
 
 use tourlab_board::Square;
 
+use super::chess;
 use super::grid::{Cell, Row};
 
-/// The squares that a text names, under any title. Each may follow its number, as in `1. a1`.
-pub(super) fn named(text: &str) -> Result<Vec<Square>, String> {
-    let (mut path, mut numbers) = (Vec::new(), Vec::new());
+/// What may stand between the names and the numbers of a path, besides spaces.
+const PUNCTUATION: &str = ",;.…:()[]|→->–—×*\"'";
+
+/// The squares that a text names.
+pub(super) struct Named {
+    pub path: Vec<Square>,
+    /// Whether they are written as the moves of a piece, which need not include its first square.
+    pub are_moves: bool,
+}
+
+/// A number that stands before a square, as in `1. a1`.
+struct Label {
+    line: usize,
+    number: u32,
+    squares_before: usize,
+}
+
+/// Reads the squares of a text, under any title. They may be numbered, and in chess notation.
+pub(super) fn named(text: &str) -> Result<Named, String> {
+    let (mut names, mut lines, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     // If no line is a path, the fault is not the last one's.
     let mut first_doubt = None;
     for (line_number, line) in (1..).zip(text.lines()) {
-        let line = line.replace("->", " ");
-        let words = line.split(|c: char| c.is_whitespace() || ",;.:()[]|→-\"'".contains(c));
-        let is_label =
-            |word: &str| ["move", "step"].iter().any(|label| word.eq_ignore_ascii_case(label));
-        let words = Vec::from_iter(words.filter(|word| !word.is_empty() && !is_label(word)));
-        // A line that begins with a square is part of the path, however it goes on.
-        let first_name = words.iter().find(|word| word.parse::<u32>().is_err());
-        if path.is_empty() && first_name.is_some_and(|name| name.parse::<Square>().is_err()) {
-            let cause = first_name.and_then(|name| name.parse::<Square>().err());
-            first_doubt = first_doubt.or(cause.map(|cause| format!("line {line_number}: {cause}")));
-            continue;
-        }
-        for word in words {
-            match word.parse::<u32>() {
-                Ok(number) => numbers.push((line_number, number, path.len())),
-                Err(_) => {
-                    path.push(word.parse().map_err(|cause| format!("line {line_number}: {cause}"))?)
-                }
+        for word in words_of(line) {
+            if let Ok(number) = word.parse() {
+                labels.push(Label { line: line_number, number, squares_before: names.len() });
+            } else if chess::is_square(word) || !names.is_empty() {
+                // A line that begins with a square is part of the path, however it goes on.
+                names.push(word);
+                lines.push(line_number);
+            } else {
+                first_doubt = first_doubt.or(square_at(line_number, word).err());
+                while labels.pop_if(|label| label.line == line_number).is_some() {}
+                break;
             }
         }
     }
-    if path.is_empty() {
+    if names.is_empty() {
         return Err(first_doubt.unwrap_or_else(|| "it holds no squares".to_owned()));
     }
-    let first = numbers.first().map_or(0, |&(_, number, _)| number.min(1) as usize);
-    for (place, &(line, number, squares_before)) in numbers.iter().enumerate() {
-        if number as usize != first + place || squares_before != place || place >= path.len() {
+    let has_pieces = chess::remove_pieces(&mut names);
+    let squares = lines.into_iter().zip(names).map(|(line, name)| square_at(line, name));
+    let squares: Vec<Square> = squares.collect::<Result<_, _>>()?;
+    check_labels(&labels, squares.len())?;
+    Ok(Named { path: chess::join_moves(squares), are_moves: has_pieces })
+}
+
+fn words_of(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| c.is_whitespace() || PUNCTUATION.contains(c))
+        .filter(|word| !["", "move", "step"].iter().any(|idle| word.eq_ignore_ascii_case(idle)))
+        .flat_map(chess::names_in)
+}
+
+fn square_at(line: usize, name: &str) -> Result<Square, String> {
+    name.parse().map_err(|cause| format!("line {line}: {cause}"))
+}
+
+/// The numbers must count up from 0 or 1, and be evenly spaced. One may stand for two squares, as in
+/// `1. a1-c2` and in a game's `1. Na1 Nc2`, or for four if it is both. The start may go without.
+fn check_labels(labels: &[Label], squares: usize) -> Result<(), String> {
+    let Some(first) = labels.first() else { return Ok(()) };
+    let (first_number, unlabelled) = (first.number.min(1) as usize, first.squares_before.min(1));
+    let spacing = labels.get(1).map(|second| second.squares_before - first.squares_before);
+    let spacing = spacing.filter(|spacing| [2, 4].contains(spacing)).unwrap_or(1);
+    for (place, &Label { line, number, squares_before }) in labels.iter().enumerate() {
+        let is_in_place =
+            squares_before == unlabelled + place * spacing && squares_before < squares;
+        if number as usize != first_number + place || !is_in_place {
             return Err(format!("line {line}: {number} is not the number of the square after it"));
         }
     }
-    if !numbers.is_empty() && numbers.len() < path.len() {
-        return Err(format!("only {} of its {} squares have a number", numbers.len(), path.len()));
+    if unlabelled + labels.len() * spacing < squares {
+        return Err(format!("only {} of its {squares} squares have a number", labels.len()));
     }
-    Ok(path)
+    Ok(())
 }
 
 /// The pairs of a text in which each stands in brackets, as in `(0, 0) (2, 1)`, or is written
