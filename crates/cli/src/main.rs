@@ -4,6 +4,7 @@ mod answering;
 mod args;
 mod exit;
 mod one_case;
+mod out_of_memory;
 mod own_worker;
 mod progress;
 mod run_folder;
@@ -23,7 +24,7 @@ use crate::exit::Exit;
 use crate::verbs::Verb;
 
 #[global_allocator]
-static ALLOCATOR: tourlab_runner::Allocator = tourlab_runner::Allocator;
+static ALLOCATOR: out_of_memory::EndingAllocator = out_of_memory::EndingAllocator;
 
 const EXAMPLES: &str = "Examples:
   tourlab bench

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to the `tourlab` command, and its Rust API may change in any release.
 
+mod memory;
 #[cfg(feature = "lab")]
 pub mod picture;
 pub mod queens;

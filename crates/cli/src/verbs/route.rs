@@ -14,6 +14,7 @@ use tourlab_report::units;
 use crate::answering::NamedPath;
 use crate::args::{Format, GroundArgs};
 use crate::exit::Exit;
+use crate::out_of_memory;
 use crate::terminal::{emit, print_json, save};
 
 /// Find the shortest path between two squares
@@ -57,6 +58,7 @@ struct Found {
 
 impl Route {
     pub fn run(&self) -> Result<Exit> {
+        out_of_memory::gives_up_as(self.format);
         interrupt::exit_at_once()?;
         self.ground.refuse_to_replace(self.svg.as_deref())?;
         let Drawing { board, start } = self.ground.drawing()?;

@@ -11,8 +11,9 @@ use tourlab_lab::{Error, Result};
 use tourlab_problems::tour::input::{Grid, Submitted, parse_answer};
 use tourlab_problems::tour::is_sequence;
 
-use crate::args::BoardArgs;
+use crate::args::{BoardArgs, Format};
 use crate::exit::Exit;
+use crate::out_of_memory;
 use crate::terminal::{print, say};
 
 /// Check a tour, or a proof that there is none, without searching
@@ -33,6 +34,7 @@ type Verdict = Result<String, String>;
 
 impl Verify {
     pub fn run(&self) -> Result<Exit> {
+        out_of_memory::gives_up_as(Format::Text);
         let text = read_text_up_to(&self.file, MAX_ANSWER_BYTES)?;
         // A grid may be what says how large the board is, so only a graph is read before it.
         let graph = self.board.graph_file().map(|_| self.board.drawing()).transpose()?;

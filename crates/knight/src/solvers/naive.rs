@@ -10,7 +10,7 @@ use tourlab_search::{Entry, Footprint, Meter, Run, SolverInfo};
 
 use crate::finish::may_end_on;
 use crate::longest::Longest;
-use crate::{Answer, Goal, Outcome, Solver};
+use crate::{Answer, Beyond, Goal, Outcome, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("naive", "textbook depth-first search on a 2D array of bools")
@@ -41,7 +41,10 @@ impl Solver for Naive {
                 Ok(thread) => {
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 }
-                Err(_) => Outcome::unstarted(),
+                Err(_) => {
+                    let reason = "the system has no memory for naive's stack".to_owned();
+                    Outcome { beyond: Some(Beyond::Limit(reason).into()), ..Outcome::unstarted() }
+                }
             }
         })
     }

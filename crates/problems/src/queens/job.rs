@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use tourlab_protocol::{AUTO, Claim, Fields, Reply, SolverCard};
 use tourlab_queens::{SOLVERS, Size, Solver, fastest_counter, solver, vector_sets};
 use tourlab_runner::problem::{Answered, Asked, Job, Measured, Outcome, Problem};
-use tourlab_search::{Run, SolverInfo};
+use tourlab_search::{Run, SolverInfo, SpecError};
 
 use super::NAME;
+use crate::memory;
 
 /// The instance in a request.
 #[derive(Serialize, Deserialize)]
@@ -31,7 +32,7 @@ impl Problem for Jobs {
         let Question { n } = serde_json::from_slice(line).map_err(Asked::unreadable)?;
         let size = Size::new(n).map_err(|cause| Reply::refusal(Claim::Error, cause))?;
         let named = asked.request.solver.as_deref().filter(|&spec| spec != AUTO);
-        let (info, solver) = solver(named.unwrap_or(fastest_counter(size)))
+        let (info, solver) = resolve(named.unwrap_or(fastest_counter(size)))
             .map_err(|cause| Reply::refusal(Claim::Error, cause))?;
         let info = solver.stand_in(size).unwrap_or(info);
         if let Some(cause) = refusal(size, &card(info)) {
@@ -48,6 +49,11 @@ impl Problem for Jobs {
         }
         Ok(Answered { reply, answer: Ok(Fields::default()) })
     }
+}
+
+fn resolve(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), SpecError> {
+    let (info, usual) = solver(spec)?;
+    memory::fitted(spec, info).map_or(Ok((info, usual)), |fitted| solver(&fitted))
 }
 
 /// Every solver of N-Queens counts, and none breaks ties.

@@ -1,12 +1,13 @@
 //! Choosing the plan of a count, and fitting it to the machine's memory.
 
 use tourlab_lab::{Error, Result};
-use tourlab_probe::cgroup;
 use tourlab_protocol::AUTO;
 use tourlab_queens::{Plan, Size, fastest_counter, solver};
 use tourlab_records::{Shard, Tally};
 use tourlab_report::units;
 use tourlab_search::SolverInfo;
+
+use crate::memory;
 
 /// The fastest solver that needs next to no memory.
 const FRUGAL: &str = "simd";
@@ -41,9 +42,9 @@ impl Planned {
         Ok(Self { plan: solver.plan(size), threads, notes, size, info })
     }
 
-    /// The same count within three quarters of this machine's memory.
+    /// The same count within the memory that this process can spare.
     pub fn on_this_machine(self, is_shard: bool) -> Result<Self> {
-        self.within(cgroup::memory_limit().map_or(u64::MAX, |bytes| bytes / 4 * 3), is_shard)
+        self.within(memory::allowance(), is_shard)
     }
 
     /// Sheds threads to fit `allowance`. If one is too many, only a whole count may change its

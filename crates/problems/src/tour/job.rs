@@ -2,7 +2,6 @@
 
 use tourlab_board::{Problem, check_tour};
 use tourlab_knight::{self as knight, Beyond, Goal, Reason, Solver};
-use tourlab_probe::cgroup;
 use tourlab_protocol::{AUTO, Claim, Reply, SolverCard};
 use tourlab_runner::problem::{self, Answered, Asked, Job, Measured, Outcome};
 use tourlab_search::{Entry, Run, SolverInfo, SpecError};
@@ -10,6 +9,7 @@ use tourlab_variants::VARIANTS;
 
 use super::wire::Question;
 use super::{Answer, NAME, Task};
+use crate::memory;
 
 const FRONTIER: &str = "frontier";
 /// The knight's tours of a board of this many squares are so few that walking them all is quicker.
@@ -58,18 +58,10 @@ pub fn solve(task: &Task, asked: &Asked) -> Result<Measured<Answer>, Box<Reply>>
 
 fn resolve(spec: &str) -> Result<(&'static SolverInfo, Box<dyn Solver>), SpecError> {
     if spec.trim_start().starts_with(tourlab_variants::PREFIX) {
-        Entry::resolve(VARIANTS, spec)
-    } else if spec == FRONTIER {
-        let (info, solver) = knight::solver(spec)?;
-        let usual = info.options.iter().find_map(|option| option.default.parse::<u64>().ok());
-        // On a small machine the usual limit on its memory would be no limit at all.
-        match cgroup::memory_limit().map(|bytes| (bytes / 4 * 3) >> 20) {
-            Some(room) if Some(room) < usual => knight::solver(&format!("{spec}:memory={room}")),
-            _ => Ok((info, solver)),
-        }
-    } else {
-        knight::solver(spec)
+        return Entry::resolve(VARIANTS, spec);
     }
+    let (info, solver) = knight::solver(spec)?;
+    memory::fitted(spec, info).map_or(Ok((info, solver)), |fitted| knight::solver(&fitted))
 }
 
 /// Whether `spec` leaves `task` to `frontier`, which may need most of the machine's memory.

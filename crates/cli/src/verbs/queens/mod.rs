@@ -19,6 +19,7 @@ use tourlab_search::Settings;
 use crate::answering::answer;
 use crate::args::{BudgetArgs, Format};
 use crate::exit::Exit;
+use crate::out_of_memory;
 pub use total::Total;
 
 const EXAMPLES: &str = "Examples:
@@ -80,6 +81,7 @@ pub struct Queens {
 
 impl Queens {
     pub fn run(&self) -> Result<Exit> {
+        out_of_memory::gives_up_as(self.format);
         let choice = SolverChoice::new(&self.solver);
         let needs_units = self.checkpoint.is_some() || self.shard.is_some();
         if self.shard.is_some() && self.unique {

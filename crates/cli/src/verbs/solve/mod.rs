@@ -15,6 +15,7 @@ use tourlab_records::Status;
 use crate::answering::{Checked, answer};
 use crate::args::{BoardArgs, BudgetArgs, Format, SolverArgs};
 use crate::exit::Exit;
+use crate::out_of_memory;
 use crate::terminal::{colour, emit, print, print_json, save, say};
 
 /// Find a tour by a knight, another piece or the edges of a graph, or count them all
@@ -48,6 +49,7 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(&self) -> Result<Exit> {
+        out_of_memory::gives_up_as(self.format);
         if self.board.wants_every_start() {
             if self.svg.is_some() || self.animate {
                 return Err(Error::bad_input(
