@@ -5,7 +5,7 @@
 
 use tourlab_search::{Entry, Footprint, Meter, Run, SolverInfo};
 
-use crate::tree::{Prefix, Region, SubtreeSearch, Subtrees};
+use crate::tree::{Attacks, MOST_ROWS, Prefix, Region, SubtreeSearch, Subtrees};
 use crate::{Outcome, Plan, Size, Solver};
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
@@ -22,7 +22,7 @@ impl Solver for Bitmask {
     fn count(&self, size: Size, run: &Run) -> Outcome {
         let mut meter = run.meter();
         run.setup_done(self.footprint(size));
-        let count = count_below(size.full_row(), 0, 0, &mut meter);
+        let count = count_below(Attacks::none(size), &mut meter);
         Outcome::new(count, meter.nodes())
     }
 
@@ -35,29 +35,44 @@ impl SubtreeSearch for Bitmask {
     const THREADED: bool = false;
 
     fn footprint(&self, _: Size) -> Footprint {
-        Footprint { state_bytes: 3 * size_of::<u32>(), ..Footprint::default() }
+        Footprint { state_bytes: MOST_ROWS * size_of::<[u32; 4]>(), ..Footprint::default() }
     }
 
     fn searcher(&self, _: Size) -> impl FnMut(&Region, &Prefix, &mut Meter) -> Option<u128> {
-        |_, &Prefix { attacks, .. }, meter| {
-            count_below(attacks.open, attacks.left, attacks.right, meter)
-        }
+        |_, &Prefix { attacks, .. }, meter| count_below(attacks, meter)
     }
 }
 
 /// The solutions below a row that is not past the last, or `None` if the meter runs dry.
-fn count_below(open: u32, left: u32, right: u32, meter: &mut Meter) -> Option<u128> {
+///
+/// This is the usual recursion with a stack of its own. A C compiler unrolls that recursion several
+/// rows deep and Rust's does not, so with calls this would be the slower of the two.
+fn count_below(first_row: Attacks, meter: &mut Meter) -> Option<u128> {
+    let Attacks { mut open, mut left, mut right } = first_row;
     let (mut free, mut solutions) = (open & !(left | right), 0);
+    // The four masks of each row above that still has free squares to try.
+    let (mut rows, mut height) = ([[0; 4]; MOST_ROWS], 0);
     while free != 0 {
-        let queen = free & free.wrapping_neg();
-        free ^= queen;
-        meter.tick().then_some(())?;
-        let (open, left, right) = (open ^ queen, (left | queen) << 1, (right | queen) >> 1);
-        if open & !(left | right) != 0 {
-            solutions += count_below(open, left, right, meter)?;
-        } else {
-            solutions += u128::from(open == 0);
+        let allowance = meter.allowance();
+        if allowance == 0 {
+            return None;
         }
+        let mut nodes_left = allowance;
+        while nodes_left > 0 {
+            nodes_left -= 1;
+            let queen = free & free.wrapping_neg();
+            free ^= queen;
+            rows[height] = [open, left, right, free];
+            height += usize::from(free != 0);
+            (open, left, right) = (open ^ queen, (left | queen) << 1, (right | queen) >> 1);
+            free = open & !(left | right);
+            if free == 0 {
+                solutions += u128::from(open == 0);
+                let Some(above) = height.checked_sub(1) else { break };
+                (height, [open, left, right, free]) = (above, rows[above]);
+            }
+        }
+        meter.spend(allowance - nodes_left);
     }
     Some(solutions)
 }
