@@ -37,6 +37,9 @@ pub(crate) trait Mates:
 
     fn low_bits(self) -> u32;
 
+    /// The word that has `value` in one slot, and zeros in all others.
+    fn placed(slot: u32, value: u32) -> Self;
+
     /// The word without its lowest bit that is set.
     fn without_lowest(self) -> Self;
 
@@ -50,8 +53,7 @@ pub(crate) trait Mates:
 
     #[inline(always)]
     fn with_mate(self, slot: u32, mate: u32) -> Self {
-        let shift = slot * Self::SLOT_BITS;
-        self & !(Self::from(Self::FULL) << shift) | Self::from(mate) << shift
+        self & !Self::placed(slot, Self::FULL) | Self::placed(slot, mate)
     }
 
     /// The state after a path is added between two slots that are not full. If they are each
@@ -85,6 +87,12 @@ pub(crate) trait Mates:
         (!self).nonzero_slots()
     }
 
+    /// A word that is the same for two states if each slot has as many edges in both.
+    #[inline(always)]
+    fn degrees(self) -> Self {
+        self.touched() | self.unfilled() >> 1
+    }
+
     /// Adding ones to the low bits of a slot carries into its mark, unless they are all zero.
     #[inline(always)]
     fn nonzero_slots(self) -> Self {
@@ -112,6 +120,11 @@ impl Mates for u64 {
     const BELOW_MARKS: Self = series(15, 4, 0b0111, 0) as Self;
 
     #[inline(always)]
+    fn placed(slot: u32, value: u32) -> Self {
+        Self::from(value) << (slot * Self::SLOT_BITS)
+    }
+
+    #[inline(always)]
     fn low_bits(self) -> u32 {
         self as u32
     }
@@ -127,12 +140,27 @@ impl Mates for u64 {
     }
 }
 
+/// Each value in each slot of a wide state. Looking one up is quicker than shifting 128 bits.
+static PLACED: [[u128; 32]; 32] = {
+    let (mut table, mut cell) = ([[0; 32]; 32], 0);
+    while cell < u128::SLOTS as usize * 32 {
+        table[cell / 32][cell % 32] = ((cell % 32) as u128) << (cell / 32 * 5);
+        cell += 1;
+    }
+    table
+};
+
 impl Mates for u128 {
     const SLOT_BITS: u32 = 5;
     const SLOTS: u32 = 25;
     const UNTOUCHED: Self = series(25, 5, 0, 1);
     const MARKS: Self = series(25, 5, 0b10000, 0);
     const BELOW_MARKS: Self = series(25, 5, 0b01111, 0);
+
+    #[inline(always)]
+    fn placed(slot: u32, value: u32) -> Self {
+        PLACED[slot as usize % 32][value as usize % 32]
+    }
 
     #[inline(always)]
     fn low_bits(self) -> u32 {

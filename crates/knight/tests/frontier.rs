@@ -62,6 +62,55 @@ fn open_tours_from_all_starts_are_twice_the_published_numbers() {
     }
 }
 
+/// On a board only one of the first moves that are alike is counted, and on a graph all are.
+#[test]
+fn a_symmetric_board_has_as_many_tours_as_its_graph() {
+    for (moves, size, blocked, start, end) in [
+        ("knight", "5x5", "", "c3", ""),
+        ("knight", "5x5", "", "a1", "e5"),
+        ("knight", "5x5", "", "a1", "a5"),
+        ("knight", "5x6", "", "c1", ""),
+        ("knight", "6x6", "b3 c4", "a1", ""),
+        ("knight", "6x6", "b4 d2 c4 d3", "a1", ""),
+        ("wazir", "5x5", "b1 e2 d5 a4 a1 e1 e5 a5", "c3", ""),
+        ("king", "4x4", "", "a1", ""),
+    ] {
+        let finish = end.parse().map_or(Finish::Anywhere, Finish::At);
+        let on_board = problem(size, blocked, start, finish).with_moves(moves.parse().unwrap());
+        let squares = Vec::from_iter(on_board.board().free_squares());
+        let pairs = (0..squares.len()).flat_map(|a| (0..a).map(move |b| [a, b]));
+        let edges = pairs.filter(|&[a, b]| on_board.rules().allows(0, squares[a], squares[b]));
+        let names = squares.iter().map(Square::to_string);
+        let graph = Graph::new(names, edges.map(|edge| edge.map(|end| end as u32))).unwrap();
+        let board = Board::of_graph(graph);
+        let [start, end] = [start, end].map(|name| board.rules().square(name));
+        let finish = end.map_or(Finish::Anywhere, Finish::At);
+        let on_graph = Problem::new(board, start.unwrap(), finish).unwrap();
+        assert_eq!(tours(count(&on_board, 1)), tours(count(&on_graph, 1)), "{on_board:?}");
+    }
+}
+
+/// A306281. These counts are long enough to get an improved order.
+#[test]
+fn a_long_count_is_right_and_the_same_on_any_threads() {
+    let from = |x, y| {
+        let board = Board::new("6x7".parse().unwrap(), &[]).unwrap();
+        Problem::new(board, Square::new(x, y), Finish::Anywhere).unwrap()
+    };
+    // Each of these starts has four mirror images, or two on the middle rank.
+    let starts = (0..3).flat_map(|x| (0..4).map(move |y| (from(x, y), if y == 3 { 2 } else { 4 })));
+    let all: u128 = starts.map(|(problem, images)| images * tours(count(&problem, 1))).sum();
+    assert_eq!(all, 2 * 389_969_466);
+    assert_eq!(count(&from(1, 0), 1), count(&from(1, 0), 3));
+}
+
+#[test]
+fn a_count_that_is_far_too_large_is_given_up_before_the_memory_is_used() {
+    let outcome = count(&problem("10x10", "", "a1", Finish::Closed), 1);
+    assert!(outcome.nodes < 20_000_000, "{outcome:?}");
+    assert_limit(outcome, "where it expects to need roughly");
+}
+
 #[test]
 fn threads_change_neither_the_count_nor_the_nodes() {
     let problem = problem("6x7", "", "a1", Finish::At("d3".parse().unwrap()));

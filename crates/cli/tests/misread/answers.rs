@@ -171,7 +171,7 @@ fn a_count_is_exact_to_128_bits_and_refused_beyond() {
     assert!(ran.stdout.trim().parse::<u128>().unwrap() > u64::MAX.into());
     scratch.run("solve --board 3x200 --closed --count").exits(4).says("2^128 tours or more");
     scratch.run("solve --closed --count --solver frontier:memory=2").exits(4).says("its 2 MiB");
-    scratch.run("solve --board 5 --start all --count --max-nodes 700").exits(4).says(" counted, ");
+    scratch.run("solve --board 5 --start all --count --max-nodes 500").exits(4).says(" counted, ");
     scratch.run("solve --board 30 --count --max-nodes 99").exits(4).says("atomic");
 }
 

@@ -4,16 +4,22 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tourlab_search::{Meter, Run, on_threads};
 
-use super::layer::{Bucket, Count, Held, Writer, block_bytes, buckets_for};
+use super::cut::forecast;
+use super::expand::Expander;
+use super::layer::{Bucket, Count, Entry, Held, Writer, block_bytes, buckets_for};
 use super::order::Order;
 use super::step::{Planner, Step};
 use crate::adjacency::Adjacency;
-use crate::mates::{Mates, StateTable};
+use crate::mates::Mates;
 
 /// With fewer buckets than this for each, threads cost more to start than they save.
 const BUCKETS_PER_THREAD: usize = 4;
 /// A table that grows takes up to this many times its size for a moment.
 const TABLE_GROWTH: usize = 4;
+/// A forecast is believed only once a layer takes this share of the memory, and only if it is this
+/// many times too large. It can be ten times too high, and must not end a count that would fit.
+const SHARE_BEFORE_FORECAST: usize = 256;
+const MARGIN_OF_FORECAST: f64 = 16.0;
 
 /// Why a sweep gave no count.
 #[derive(Clone, Copy)]
@@ -24,12 +30,18 @@ pub enum Halt {
         swept: usize,
         states: usize,
     },
+    /// The layer after so many steps is forecast to take these bytes, which is far too many.
+    Forecast {
+        swept: usize,
+        bytes: f64,
+    },
+    /// It has more states than it was allowed.
+    Long,
     Overflow,
 }
 
 pub struct Sweep<'a> {
     graph: &'a Adjacency,
-    order: &'a Order,
     run: &'a Run<'a>,
     most_bytes: usize,
     /// One for each thread of the steps that are shared out. A meter draws nodes from the budget in
@@ -38,14 +50,9 @@ pub struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(
-        graph: &'a Adjacency,
-        order: &'a Order,
-        run: &'a Run<'a>,
-        most_bytes: usize,
-    ) -> Self {
+    pub fn new(graph: &'a Adjacency, run: &'a Run<'a>, most_bytes: usize) -> Self {
         let thread_meters = (0..run.threads()).map(|_| Mutex::new(run.meter())).collect();
-        Self { graph, order, run, most_bytes, thread_meters }
+        Self { graph, run, most_bytes, thread_meters }
     }
 
     /// The states that were expanded on several threads, which the caller's meter did not count.
@@ -57,36 +64,60 @@ impl<'a> Sweep<'a> {
         self.thread_meters[thread].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The number of cycles through every vertex, each counted once.
-    pub fn count(&self, meter: &mut Meter) -> Result<u128, Halt> {
-        if self.order.width <= u64::SLOTS {
-            self.count_in::<u64>(meter)
+    /// The number of cycles through every vertex, each counted once. It halts rather than go through
+    /// more than `most_states`.
+    pub fn count(
+        &self,
+        order: &Order,
+        most_states: usize,
+        meter: &mut Meter,
+    ) -> Result<u128, Halt> {
+        if order.width <= u64::SLOTS {
+            self.count_in::<u64>(order, most_states, meter)
         } else {
-            self.count_in::<u128>(meter)
+            self.count_in::<u128>(order, most_states, meter)
         }
     }
 
     /// Most counts fit in 64 bits, and those take less memory and time.
-    fn count_in<S: Mates>(&self, meter: &mut Meter) -> Result<u128, Halt> {
-        match self.sweep::<S, u64>(meter) {
-            Err(Halt::Overflow) => self.sweep::<S, u128>(meter),
+    fn count_in<S: Mates>(
+        &self,
+        order: &Order,
+        most_states: usize,
+        meter: &mut Meter,
+    ) -> Result<u128, Halt> {
+        match self.sweep::<S, u64>(order, most_states, meter) {
+            Err(Halt::Overflow) => self.sweep::<S, u128>(order, most_states, meter),
             counted => counted,
         }
     }
 
-    fn sweep<S: Mates, C: Count>(&self, meter: &mut Meter) -> Result<u128, Halt> {
-        let vertices = &self.order.vertices;
-        let mut planner = Planner::new(self.graph, self.order.width);
+    fn sweep<S: Mates, C: Count>(
+        &self,
+        order: &Order,
+        mut states_left: usize,
+        meter: &mut Meter,
+    ) -> Result<u128, Halt> {
+        let vertices = &order.vertices;
+        let mut planner = Planner::new(self.graph, order.width);
+        let mut bytes_to_forecast_at = self.most_bytes / SHARE_BEFORE_FORECAST;
         let held = Held::default();
         held.add(block_bytes::<S, C>());
-        let mut layer = vec![vec![vec![(S::UNTOUCHED, C::from(1))]]];
+        let mut layer = vec![vec![vec![Entry { state: S::UNTOUCHED, count: C::from(1) }]]];
         let mut step = planner.sweep::<S>(vertices[0]);
-        let mut table = StateTable::default();
+        let mut expander = Expander::default();
         // After the step of the last vertex but one, that one is full and has nothing left to do.
         for (swept, &vertex) in vertices.iter().enumerate().skip(1) {
-            let states = layer.iter().flatten().map(Vec::len).sum();
+            let states: usize = layer.iter().flatten().map(Vec::len).sum();
             if states == 0 {
                 return Ok(0);
+            }
+            states_left = states_left.checked_sub(states).ok_or(Halt::Long)?;
+            // Forecasting takes a pass over the graph, so it is done again only when the layers double.
+            let bytes = states * size_of::<Entry<S, C>>();
+            if bytes > bytes_to_forecast_at {
+                self.check_forecast(order, swept - 1, bytes)?;
+                bytes_to_forecast_at = 2 * bytes;
             }
             let next_step = planner.sweep(vertex);
             let threads = self.run.threads().min(layer.len() / BUCKETS_PER_THREAD);
@@ -100,14 +131,10 @@ impl<'a> Sweep<'a> {
             let new_writer = || Writer::new(&next_step, buckets_for(states), &held);
             let written = if threads > 1 {
                 on_threads(threads, |thread| {
-                    work.expand(
-                        new_writer(),
-                        &mut StateTable::default(),
-                        &mut self.meter_of(thread),
-                    )
+                    work.expand(new_writer(), &mut Expander::default(), &mut self.meter_of(thread))
                 })
             } else {
-                vec![work.expand(new_writer(), &mut table, meter)]
+                vec![work.expand(new_writer(), &mut expander, meter)]
             };
             layer = vec![Vec::new(); buckets_for(states)];
             for writer in written {
@@ -116,11 +143,28 @@ impl<'a> Sweep<'a> {
             step = next_step;
             self.run.progress(swept as u64, vertices.len() as u64 - 1);
         }
-        match layer.iter().flatten().flatten().next() {
-            Some(&(_, count)) if count == C::OVERFLOWED => Err(Halt::Overflow),
-            Some(&(_, count)) => Ok(count.into()),
+        match layer.iter().flatten().flatten().next().map(|entry| entry.count) {
+            Some(count) if count == C::OVERFLOWED => Err(Halt::Overflow),
+            Some(count) => Ok(count.into()),
             None => Ok(0),
         }
+    }
+
+    /// Scales the forecast of the later layers by the true size of the one after `swept` vertices.
+    fn check_forecast(&self, order: &Order, swept: usize, bytes: usize) -> Result<(), Halt> {
+        let Some(now) = swept.checked_sub(1) else { return Ok(()) };
+        let mut states = forecast(self.graph, &order.vertices);
+        // Behind a cut that is only a few vertices deep, most ways to pair its ends cannot occur yet.
+        for (depth, states) in (1..).zip(&mut states) {
+            *states *= f64::from((2 * order.width).min(depth)).powi(2);
+        }
+        let peak =
+            (now..states.len()).max_by(|&a, &b| states[a].total_cmp(&states[b])).unwrap_or(now);
+        let bytes = bytes as f64 * states[peak] / states[now];
+        if bytes > MARGIN_OF_FORECAST * self.most_bytes as f64 {
+            return Err(Halt::Forecast { swept: peak + 1, bytes });
+        }
+        Ok(())
     }
 }
 
@@ -139,30 +183,20 @@ impl<S: Mates, C: Count> Work<'_, S, C> {
     fn expand<'w>(
         &self,
         mut writer: Writer<'w, S, C>,
-        table: &mut StateTable<S, C>,
+        expander: &mut Expander<S, C>,
         meter: &mut Meter,
     ) -> Result<Writer<'w, S, C>, Halt> {
         while let Some(bucket) = self.claim() {
-            table.clear(bucket.iter().map(Vec::len).sum());
-            for block in bucket {
+            for block in &bucket {
                 if !meter.spend(block.len() as u64) {
                     return Err(Halt::Budget);
                 }
-                if self.held.bytes() + TABLE_GROWTH * table.bytes() > self.most_bytes {
-                    return Err(self.when_full);
-                }
-                for (state, count) in block {
-                    self.step.successors(state, |successor| {
-                        table.insert(successor, count, |sum| *sum = sum.plus(count));
-                    });
-                }
-                self.held.release(block_bytes::<S, C>());
             }
-            for &(state, count) in table.entries() {
-                if self.step.is_viable(state) {
-                    writer.push(state, count);
-                }
+            if self.held.bytes() + TABLE_GROWTH * expander.bytes() > self.most_bytes {
+                return Err(self.when_full);
             }
+            expander.expand(self.step, &bucket, &mut writer);
+            self.held.release(bucket.len() * block_bytes::<S, C>());
         }
         Ok(writer)
     }
@@ -192,7 +226,10 @@ mod tests {
         let graph = &Adjacency::from_rows(2 * RING, 0, || false, fill).unwrap();
         let order = &Order { vertices: (0..2 * RING).collect(), width: RING + 2, cost: 0.0 };
         let run = &Run::new(Settings::default());
-        let sweep = Sweep::new(graph, order, run, usize::MAX);
-        assert_eq!(sweep.count(&mut run.meter()).ok(), Some(u128::from(RING) + 2));
+        let sweep = Sweep::new(graph, run, usize::MAX);
+        assert_eq!(
+            sweep.count(order, usize::MAX, &mut run.meter()).ok(),
+            Some(u128::from(RING) + 2)
+        );
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! One hash table of millions of states would miss the cache at every look. So a layer is kept in
 //! buckets, by the next step's [signature](Step::signature). The successors of one bucket meet no
-//! others, so they can be summed in a table small enough for the level 2 cache, by whichever thread
-//! claims the bucket. Main memory is then only read and written in runs.
+//! others, so whichever thread claims the bucket can sum them in small tables
+//! of its own. Main memory is then only read and written in runs.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -40,7 +40,16 @@ impl Count for u128 {
     }
 }
 
-pub type Block<S, C> = Vec<(S, C)>;
+/// A state and the number of ways to reach it. Packing saves a quarter when only one of the two has
+/// 128 bits.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(8))]
+pub struct Entry<S, C> {
+    pub state: S,
+    pub count: C,
+}
+
+pub type Block<S, C> = Vec<Entry<S, C>>;
 pub type Bucket<S, C> = Vec<Block<S, C>>;
 
 /// The bytes that the threads hold between them.
@@ -63,7 +72,7 @@ impl Held {
 
 /// A block, with its place in a list and the allocator's note on it.
 pub const fn block_bytes<S, C>() -> usize {
-    BLOCK_STATES * size_of::<(S, C)>() + 2 * size_of::<Block<S, C>>() + 2 * size_of::<usize>()
+    BLOCK_STATES * size_of::<Entry<S, C>>() + 2 * size_of::<Block<S, C>>() + 2 * size_of::<usize>()
 }
 
 /// How many buckets suit a layer of about this many states.
@@ -86,14 +95,22 @@ impl<'a, S: Mates, C: Count> Writer<'a, S, C> {
         Self { reader, filling: vec![Vec::new(); buckets], filled: vec![Vec::new(); buckets], held }
     }
 
-    #[inline(always)]
-    pub fn push(&mut self, state: S, count: C) {
-        let hash = self.reader.signature(state).scrambled() >> u32::BITS;
+    /// Adds states that all have the same degrees, and keeps them together.
+    #[inline]
+    pub fn push_run(&mut self, mut run: &[(S, C)]) {
+        let Some(&(first, _)) = run.first() else { return };
+        let hash = self.reader.signature(first).scrambled() >> u32::BITS;
         let bucket = ((hash * self.filling.len() as u64) >> u32::BITS) as usize;
-        if self.filling[bucket].len() == self.filling[bucket].capacity() {
+        loop {
+            let block = &mut self.filling[bucket];
+            let (fitting, rest) = run.split_at(run.len().min(block.capacity() - block.len()));
+            block.extend(fitting.iter().map(|&(state, count)| Entry { state, count }));
+            if rest.is_empty() {
+                return;
+            }
             self.begin_block(bucket);
+            run = rest;
         }
-        self.filling[bucket].push((state, count));
     }
 
     #[cold]

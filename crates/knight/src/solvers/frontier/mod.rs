@@ -2,11 +2,16 @@
 //!
 //! To count, it sweeps the vertices in a good `order`. All that matters of the swept ones is how
 //! their paths end on the frontier, so partial tours that agree there are counted as one state
-//! (`count`). To find a tour, it uses the tables of [`narrow`], along that sweep or over a tree
-//! decomposition.
+//! (`count`). A count that proves long begins again, in an order that `anneal` has improved.
+//!
+//! To find a tour, it uses the tables of [`narrow`], along that sweep or over a tree decomposition.
 
+mod anneal;
 mod count;
+mod cut;
+mod expand;
 mod layer;
+mod mirror;
 pub(super) mod order;
 pub(super) mod step;
 
@@ -14,6 +19,7 @@ use tourlab_board::Problem;
 use tourlab_search::{Entry, Footprint, OptionInfo, Run, Settings, SolverInfo};
 
 use self::count::{Halt, Sweep};
+use self::order::Order;
 use super::general::circuit::Circuit;
 use super::general::edges::Edges;
 use super::general::effort::{Effort, Spent};
@@ -29,6 +35,9 @@ const MEMORY: OptionInfo =
 /// A tree's branches are joined state by state, in time that is the product of their tables' sizes.
 /// So it is quicker than a sweep only if it is this much narrower.
 const LEAD_OF_A_TREE: usize = 3;
+
+/// Some tens of milliseconds of sweeping.
+const STATES_OF_A_SHORT_COUNT: usize = 1 << 19;
 
 pub const ENTRY: Entry<dyn Solver> = Entry {
     info: SolverInfo::new("frontier", "dynamic programming over narrow boards and graphs")
@@ -95,13 +104,17 @@ impl Frontier {
         }
         let circuit = Circuit::build(model, &ends, effort.run).ok_or(Spent)?;
         let mut edges = Edges::new(circuit.graph(), effort)?;
+        let images = match goal {
+            Goal::Find => 1,
+            Goal::Count => mirror::keep_distinct_first_moves(model, &mut edges),
+        };
         if let Some(short) = edges.propagate(effort)? {
             return Ok(Found::left_short(&circuit, short));
         }
         let graph = edges.remaining(effort)?;
         match goal {
             Goal::Find => self.find(&circuit, &graph, effort),
-            Goal::Count => self.count(&circuit, &graph, effort, other_nodes),
+            Goal::Count => self.count(&circuit, &graph, images, effort, other_nodes),
         }
     }
 
@@ -142,10 +155,12 @@ impl Frontier {
         }
     }
 
+    /// Each tour that is left in `graph` stands for so many mirror `images`.
     fn count(
         &self,
         circuit: &Circuit,
         graph: &Adjacency,
+        images: u32,
         effort: &mut Effort,
         other_nodes: &mut u64,
     ) -> Result<Found, Failure> {
@@ -153,22 +168,28 @@ impl Frontier {
             let widest = order::WIDEST;
             return Err(limit(format!("frontier found no sweep of width {widest} or less")));
         };
-        let sweep = Sweep::new(graph, &order, effort.run, self.bytes());
-        let cycles = sweep.count(&mut effort.meter);
+        let sweep = Sweep::new(graph, effort.run, self.bytes());
+        let cycles = count_cycles(&sweep, graph, order, effort);
         *other_nodes = sweep.shared_nodes();
         let too_many = || limit("there are 2^128 tours or more, which is too many to count".into());
         match cycles {
             Ok(cycles) => {
-                let tours = cycles.checked_mul(circuit.directions().into()).ok_or_else(too_many)?;
+                let tours_a_cycle = u128::from(circuit.directions()) * u128::from(images);
+                let tours = cycles.checked_mul(tours_a_cycle).ok_or_else(too_many)?;
                 let fitting =
                     u64::try_from(tours).map_err(|_| Failure::Beyond(Beyond::Count(tours)));
                 fitting.map(Found::All)
             }
-            Err(Halt::Budget) => Err(Failure::Spent),
+            Err(Halt::Budget | Halt::Long) => Err(Failure::Spent),
             Err(Halt::Overflow) => Err(too_many()),
             Err(Halt::Memory { swept, states }) => Err(self.out_of_memory(&format!(
                 " at step {swept} of {}, with {states} states",
                 graph.order() - 1
+            ))),
+            Err(Halt::Forecast { swept, bytes }) => Err(self.out_of_memory(&format!(
+                " at step {swept} of {}, where it expects to need roughly {:.0} MiB",
+                graph.order() - 1,
+                bytes / f64::from(1 << 20)
             ))),
         }
     }
@@ -185,6 +206,22 @@ impl Frontier {
     }
 }
 
+/// Most counts are over before a better order could repay the search for it, so they go without.
+fn count_cycles(
+    sweep: &Sweep,
+    graph: &Adjacency,
+    order: Order,
+    effort: &mut Effort,
+) -> Result<u128, Halt> {
+    match sweep.count(&order, STATES_OF_A_SHORT_COUNT, &mut effort.meter) {
+        Err(Halt::Long | Halt::Memory { .. } | Halt::Forecast { .. }) => {
+            let order = anneal::improve(graph, order, effort).map_err(|Spent| Halt::Budget)?;
+            sweep.count(&order, usize::MAX, &mut effort.meter)
+        }
+        counted => counted,
+    }
+}
+
 /// Whether `frontier` can sweep a problem. Where it can, it counts all but the smallest sooner than
 /// a solver that walks every tour.
 pub fn suits_frontier(problem: &Problem) -> bool {
@@ -197,5 +234,5 @@ pub fn suits_frontier(problem: &Problem) -> bool {
         return false;
     }
     let circuit = Circuit::build(&model, &model.ends(), &run);
-    circuit.is_some_and(|circuit| order::best(&circuit, circuit.graph()).is_some())
+    circuit.is_some_and(|circuit| order::exists(&circuit, circuit.graph()))
 }

@@ -27,37 +27,47 @@ pub struct Order {
 /// The best of a few orders, or `None` if all are wider than [`WIDEST`]. `graph` is the circuit's,
 /// or what is left of that.
 pub fn best(circuit: &Circuit, graph: &Adjacency) -> Option<Order> {
-    let (squares, chain) = squares_and_chain(circuit, graph);
-    let mut best = straight(circuit, graph);
-    let mut offer = |order| best = cheaper(best.take(), order);
-    let tries = (GREEDY_STEPS / squares).clamp(1, MOST_GREEDY_TRIES.min(squares));
-    for first in (0..tries).map(|number| number * squares / tries) {
-        let Some(order) = greedy(graph, chain.clone().chain([first])) else { continue };
-        // Where a sweep ends is far from all else, so that is a good place to begin another.
-        let last = order.vertices.iter().rev().copied().find(|&vertex| vertex < squares);
-        offer(Some(order));
-        offer(greedy(graph, chain.clone().chain(last)));
-    }
-    best
+    cheapest(straight_orders(circuit, graph).chain(greedy_orders(circuit, graph)))
+}
+
+/// Whether [`best`] would find an order. This stops at the first that is narrow enough.
+pub fn exists(circuit: &Circuit, graph: &Adjacency) -> bool {
+    straight_orders(circuit, graph).chain(greedy_orders(circuit, graph)).next().is_some()
 }
 
 /// The best of the orders that go rank by rank or file by file, if any is narrow enough.
 pub fn straight(circuit: &Circuit, graph: &Adjacency) -> Option<Order> {
+    cheapest(straight_orders(circuit, graph))
+}
+
+fn straight_orders(circuit: &Circuit, graph: &Adjacency) -> impl Iterator<Item = Order> {
     let (squares, chain) = squares_and_chain(circuit, graph);
     // The hub can be next to any vertex, so it goes last.
     let hub = squares..graph.order().min(squares + 1);
-    let (mut sweep, mut best) = (Vec::from_iter(0..squares), None);
-    for by_files in [false, true] {
-        if by_files {
+    let mut sweep = Vec::from_iter(0..squares);
+    // The ranks go up and then down, and after them the files.
+    (0..4).filter_map(move |direction| {
+        if direction == 2 {
             sweep.sort_by_key(|&vertex| circuit.square(vertex).x);
         }
-        for _ in 0..2 {
-            let vertices = chain.clone().chain(sweep.iter().copied()).chain(hub.clone());
-            best = cheaper(best, along(graph, vertices));
-            sweep.reverse();
-        }
-    }
-    best
+        let order = along(graph, chain.clone().chain(sweep.iter().copied()).chain(hub.clone()));
+        sweep.reverse();
+        order
+    })
+}
+
+fn greedy_orders(circuit: &Circuit, graph: &Adjacency) -> impl Iterator<Item = Order> {
+    let (squares, chain) = squares_and_chain(circuit, graph);
+    let tries = (GREEDY_STEPS / squares).clamp(1, MOST_GREEDY_TRIES.min(squares));
+    (0..tries).flat_map(move |number| {
+        let order = greedy(graph, chain.clone().chain([number * squares / tries]));
+        // Where a sweep ends is far from all else, so that is a good place to begin another.
+        let from_its_end = order.as_ref().and_then(|order| {
+            let last = order.vertices.iter().rev().copied().find(|&vertex| vertex < squares);
+            greedy(graph, chain.clone().chain(last))
+        });
+        order.into_iter().chain(from_its_end)
+    })
 }
 
 /// How many vertices are squares, and the chain that turns a path into a cycle, without its hub.
@@ -67,11 +77,12 @@ fn squares_and_chain(circuit: &Circuit, graph: &Adjacency) -> (u32, Range<u32>) 
     (squares, squares + 1..graph.order())
 }
 
-fn cheaper(one: Option<Order>, other: Option<Order>) -> Option<Order> {
-    one.into_iter().chain(other).min_by(|a, b| a.cost.total_cmp(&b.cost))
+fn cheapest(orders: impl Iterator<Item = Order>) -> Option<Order> {
+    orders.min_by(|a, b| a.cost.total_cmp(&b.cost))
 }
 
-fn along(graph: &Adjacency, vertices: impl Iterator<Item = u32>) -> Option<Order> {
+/// The order of these vertices, unless it is too wide.
+pub fn along(graph: &Adjacency, vertices: impl Iterator<Item = u32>) -> Option<Order> {
     let mut sweep = Sweep::new(graph);
     for vertex in vertices {
         sweep.take(vertex)?;

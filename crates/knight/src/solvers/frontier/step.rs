@@ -23,9 +23,49 @@ struct AtRisk<S> {
     beyond: u32,
 }
 
+/// The slots of the neighbours to which a step gives an edge.
+#[derive(Clone, Copy)]
+pub enum Choice {
+    Nothing,
+    One(u32),
+    Two(u32, u32),
+}
+
+/// A [`Choice`], worked out for states of known degrees.
+pub struct Change<S> {
+    kept: S,
+    vacated: S,
+    /// All bits of the slots that become full.
+    filled: S,
+    /// The two slots whose paths become one, if any edge is taken.
+    ends: Option<[u32; 2]>,
+    whole_cycle: Option<S>,
+}
+
+impl<S: Mates> Change<S> {
+    /// The next state, and whether it is allowed. It is not if it closes a cycle that misses a
+    /// vertex, but even then it has the right degrees.
+    #[inline(always)]
+    pub fn apply(&self, state: S) -> (S, bool) {
+        let rest = state & self.kept | self.vacated;
+        let Some([one, other]) = self.ends else { return (rest, true) };
+        // `one` may be the slot that the vertex has left, and `other` may have taken that over.
+        let (far_one, far_other, next) = (state.mate(one), rest.mate(other), rest | self.filled);
+        if far_one == other {
+            return (next, Some(next) == self.whole_cycle);
+        }
+        // Each far end names its own near end, and must name the other far end instead.
+        (next ^ S::placed(far_one, one ^ far_other) ^ S::placed(far_other, other ^ far_one), true)
+    }
+}
+
 pub struct Step<S> {
     /// The slot that the vertex leaves, if it was in the frontier. A neighbour may take that over.
     slot: Option<u32>,
+    /// All bits but those of that slot.
+    kept: S,
+    /// That slot, untouched.
+    vacated: S,
     neighbours: Vec<Neighbour>,
     /// The state after a cycle has closed through every vertex, if one can at this step.
     whole_cycle: Option<S>,
@@ -39,19 +79,24 @@ impl<S: Mates> Step<S> {
     /// successor in common only if they have the same signature.
     #[inline(always)]
     pub fn signature(&self, state: S) -> S {
-        (state.touched() & self.steady) | (state.unfilled() & self.steady) >> 1
+        state.degrees() & (self.steady | self.steady >> 1)
     }
 
     /// Calls `emit` with each state that can follow `state`.
     #[inline(always)]
-    pub fn successors(&self, mut state: S, mut emit: impl FnMut(S)) {
-        // The far end of the vertex's path, if it has one.
-        let (mut far, mut needs) = (NONE, 2);
-        if let Some(slot) = self.slot {
-            far = state.mate(slot);
-            needs = edges_needed::<S>(slot, far);
-            state = state.with_mate(slot, slot);
-        }
+    pub fn successors(&self, state: S, mut emit: impl FnMut(S)) {
+        self.choices(state, |choice| {
+            if let (successor, true) = self.change(state, choice).apply(state) {
+                emit(successor);
+            }
+        });
+    }
+
+    /// Calls `emit` with each way to give the vertex its edges, as far as the degrees of `state` tell.
+    #[inline(always)]
+    pub fn choices(&self, state: S, mut emit: impl FnMut(Choice)) {
+        let needs = self.slot.map_or(2, |slot| edges_needed::<S>(slot, state.mate(slot)));
+        let state = self.without_vertex(state);
         // These have a bit for each neighbour: it can take an edge, or cannot do without this one.
         let (mut free, mut forced) = (0u32, 0u32);
         for (number, &Neighbour { slot, edges_left }) in self.neighbours.iter().enumerate() {
@@ -60,19 +105,9 @@ impl<S: Mates> Step<S> {
             forced |= u32::from(needed > edges_left) << number;
         }
         match needs {
-            0 if forced == 0 => emit(state),
+            0 if forced == 0 => emit(Choice::Nothing),
             0 => {}
-            1 => {
-                for slot in self.slots(choices(free, forced)) {
-                    let other_far = state.mate(slot);
-                    let filled = state.with_mate(slot, S::FULL);
-                    if slot != far {
-                        emit(filled.with_mate(far, other_far).with_mate(other_far, far));
-                    } else if Some(filled) == self.whole_cycle {
-                        emit(filled);
-                    }
-                }
-            }
+            1 => self.slots(takers(free, forced)).for_each(|slot| emit(Choice::One(slot))),
             _ => {
                 // If any neighbour is forced, the first of those is in every pair.
                 let mut firsts = if forced == 0 { free } else { forced & forced.wrapping_neg() };
@@ -80,15 +115,32 @@ impl<S: Mates> Step<S> {
                     let first = firsts & firsts.wrapping_neg();
                     (firsts, free) = (firsts ^ first, free & !first);
                     let one = self.neighbours[first.trailing_zeros() as usize].slot;
-                    for other in self.slots(choices(free, forced & !first)) {
-                        let linked = state.linked(one, other);
-                        if state.mate(one) != other || Some(linked) == self.whole_cycle {
-                            emit(linked);
-                        }
+                    for other in self.slots(takers(free, forced & !first)) {
+                        emit(Choice::Two(one, other));
                     }
                 }
             }
         }
+    }
+
+    /// What `choice` does to all states with the degrees of `state`.
+    #[inline(always)]
+    pub fn change(&self, state: S, choice: Choice) -> Change<S> {
+        let rest = self.without_vertex(state);
+        // A neighbour that has an edge already is full once it gets another.
+        let filling = |slot| S::placed(slot, if rest.mate(slot) == slot { 0 } else { S::FULL });
+        let (ends, filled) = match choice {
+            Choice::Nothing => (None, S::default()),
+            Choice::One(other) => (self.slot.map(|own| [own, other]), filling(other)),
+            Choice::Two(one, other) => (Some([one, other]), filling(one) | filling(other)),
+        };
+        let (kept, vacated) = (self.kept, self.vacated);
+        Change { kept, vacated, filled, ends, whole_cycle: self.whole_cycle }
+    }
+
+    #[inline(always)]
+    fn without_vertex(&self, state: S) -> S {
+        state & self.kept | self.vacated
     }
 
     /// Whether, after this step, every vertex still has free neighbours for the edges that it needs.
@@ -108,7 +160,7 @@ impl<S: Mates> Step<S> {
     /// For each neighbour that was not swept yet, whether the step from `before` to `after` gave it
     /// an edge.
     pub fn edges_taken(&self, before: S, after: S) -> impl Iterator<Item = bool> {
-        let before = self.slot.map_or(before, |slot| before.with_mate(slot, slot));
+        let before = self.without_vertex(before);
         self.neighbours.iter().map(move |&Neighbour { slot, .. }| {
             edges_needed::<S>(slot, after.mate(slot)) < edges_needed::<S>(slot, before.mate(slot))
         })
@@ -131,7 +183,7 @@ fn edges_needed<S: Mates>(slot: u32, mate: u32) -> u32 {
 
 /// The neighbours that can take a vertex's last edge.
 #[inline(always)]
-fn choices(free: u32, forced: u32) -> u32 {
+fn takers(free: u32, forced: u32) -> u32 {
     match forced {
         0 => free,
         _ if forced.is_power_of_two() => forced,
@@ -184,7 +236,17 @@ impl<'a> Planner<'a> {
             seen += 1;
         }
         let whole_cycle = (seen == self.is_swept.len()).then_some(all_full);
-        Step { slot, at_risk: self.at_risk(&neighbours), neighbours, whole_cycle, steady }
+        let own_bits = slot.map_or(S::default(), |slot| S::placed(slot, S::FULL));
+        let (kept, vacated) = (!own_bits, S::UNTOUCHED & own_bits);
+        Step {
+            slot,
+            kept,
+            vacated,
+            at_risk: self.at_risk(&neighbours),
+            neighbours,
+            whole_cycle,
+            steady,
+        }
     }
 
     /// Only a vertex that a step touches, or a neighbour of one, can newly be short.
