@@ -104,6 +104,29 @@ proptest! {
     }
 }
 
+/// These searches are long enough for bitmask's scouts to wait, to be dropped and to meet tours. The
+/// whole count of 5x5 has 1,735,079 nodes.
+#[test]
+fn bitmask_and_naive_agree_wherever_a_long_search_is_cut_off() {
+    for (size, finish) in [
+        ("5x5", Finish::Anywhere),
+        ("6x6", Finish::Closed),
+        ("7x7", Finish::Anywhere),
+        ("8x8", Finish::Anywhere),
+        ("13x11", Finish::Anywhere),
+    ] {
+        let problem = problem(size, "", "a1", finish);
+        for goal in [Goal::Find, Goal::Count] {
+            for max_nodes in [16_400, 333_333, 1_735_078, 1_735_079, 4_000_000] {
+                let settings = on(1).with_budget(Budget::nodes(max_nodes));
+                let [bitmask, naive] =
+                    ["bitmask", "naive"].map(|name| check(name, &problem, goal, settings));
+                assert_eq!(bitmask, naive, "{size} with {max_nodes} nodes");
+            }
+        }
+    }
+}
+
 #[test]
 fn published_counts_come_out_on_any_number_of_threads() {
     let known = [

@@ -6,6 +6,7 @@
 //! up to 64 squares that happens at the start.
 
 mod kernel;
+mod lane;
 mod region;
 
 use std::ops::ControlFlow;
@@ -68,6 +69,7 @@ struct Search<'a> {
     path: Vec<u32>,
     frames: Vec<Frame>,
     region: Region,
+    kernel: Kernel,
     longest: Longest<u32>,
     tours: u64,
     meter: Meter<'a>,
@@ -85,6 +87,7 @@ impl<'a> Search<'a> {
             path: Vec::with_capacity(squares),
             frames: Vec::with_capacity(squares),
             region: Region::new(area),
+            kernel: Kernel::default(),
             longest: Longest::with_capacity(squares),
             tours: 0,
             meter: run.meter(),
@@ -174,19 +177,20 @@ impl<'a> Search<'a> {
     /// Searches the subtrees under `first_moves`, which are bits of the gathered region.
     fn search_region(&mut self, first_moves: u64) -> ControlFlow<Stop> {
         let (depth, region_squares) = (self.path.len(), self.region.len());
-        let mut kernel = Kernel::new(region_squares, first_moves);
+        self.kernel.begin(region_squares, first_moves);
         loop {
             // The kernel pauses only for a path that sets a record or covers the board.
             let notable_length = (self.longest.len() + 1).min(self.squares);
             let alarm = (depth + region_squares + 1).saturating_sub(notable_length);
-            let (pause, placed) = kernel.run(self.region.moves(), self.meter.allowance(), alarm);
+            let (pause, placed) =
+                self.kernel.run(self.region.moves(), self.meter.allowance(), alarm);
             self.meter.spend(placed);
             match pause {
                 Pause::Exhausted => return ControlFlow::Continue(()),
                 Pause::OutOfFuel if placed == 0 => return ControlFlow::Break(Stop::OutOfBudget),
                 Pause::OutOfFuel => {}
                 Pause::Alarm { free } => {
-                    self.path.extend(kernel.trail(free).map(|bit| self.region.square(bit)));
+                    self.path.extend(self.kernel.trail(free).map(|bit| self.region.square(bit)));
                     self.consider_path()?;
                     self.path.truncate(depth);
                     self.longest.retreat_to(depth);

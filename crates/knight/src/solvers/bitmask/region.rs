@@ -4,7 +4,7 @@
 
 use tourlab_board::MoveTable;
 
-use super::kernel::{WORD, WordMoves};
+use super::lane::{WORD, WordMoves};
 use crate::visited::Visited;
 
 const OUTSIDE: u8 = u8::MAX;
@@ -20,7 +20,7 @@ pub struct Region {
 impl Region {
     pub fn new(area: usize) -> Self {
         Self {
-            moves: WordMoves([0; WORD]),
+            moves: WordMoves([0; WORD + 1]),
             squares: Vec::with_capacity(WORD),
             bits: vec![OUTSIDE; area],
         }
