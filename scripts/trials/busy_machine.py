@@ -219,7 +219,9 @@ class Trials:
         if not (project / "src").exists():
             (project / "src").mkdir()
             runner = f"tourlab-runner = {{ path = '{CHECKOUT / 'crates/runner'}' }}"
-            manifest = f"[package]\nname = 'w'\nedition = '2024'\n[workspace]\n[dependencies]\n{runner}\n"
+            manifest = (
+                f"[package]\nname = 'w'\nedition = '2024'\n[workspace]\n[dependencies]\n{runner}\n"
+            )
             (project / "Cargo.toml").write_text(manifest)
             shutil.copy(CHECKOUT / "Cargo.lock", project)
             (project / "tourlab.toml").write_text("[worker]\ninputs = ['tourlab.toml']\n")
@@ -237,7 +239,11 @@ class Trials:
         status, out = self.run(self.folder, "bench", "--suite=twins.toml")
         one, other = (float(row["mean_time_ns"]) for row in rows_of(out / "summary.csv"))
         ratio = max(one, other) / min(one, other)
-        return {"status": status, "verdict": "within 3%" if ratio <= 1.03 else "apart", "ratio": ratio}
+        return {
+            "status": status,
+            "verdict": "within 3%" if ratio <= 1.03 else "apart",
+            "ratio": ratio,
+        }
 
     def hyperfine(self, old: str, new: str) -> Outcome:
         """It gives no verdict, so Welch's test at 1% is applied to 12 runs of each."""
@@ -262,7 +268,12 @@ class Trials:
         status, out = self.run(folder, *arguments)
         (row,) = rows_of(out / "comparison.csv")
         figures = {"ratio": float(row["ratio"]), "pairs": int(row["pairs"])}
-        return {"status": status, "verdict": row["verdict"], "schedule": row.get("schedule"), **figures}
+        return {
+            "status": status,
+            "verdict": row["verdict"],
+            "schedule": row.get("schedule"),
+            **figures,
+        }
 
     def run(self, folder: Path, *arguments: str) -> tuple[int, Path]:
         out = self.folder / "run"

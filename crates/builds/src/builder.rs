@@ -66,6 +66,7 @@ impl<'a> Builder<'a> {
         let users = UsersFiles {
             root: checkout.root().to_owned(),
             working_tree: Arc::new(checkout.working_tree(cache.root())?),
+            other_worktrees: checkout.other_worktrees()?,
             repository: checkout.repository()?,
             cache: cache.root().to_owned(),
         };

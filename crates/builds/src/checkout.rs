@@ -47,6 +47,14 @@ impl Revision {
         self.files.bytes(path)
     }
 
+    /// The digest of one of its files.
+    pub fn digest_of(&self, path: &Path) -> Option<&str> {
+        match self.identity_of(path)? {
+            Identity::File { digest, .. } => Some(digest),
+            Identity::Link(_) => None,
+        }
+    }
+
     /// Whether it has a file at `path`, or any under it.
     pub fn has(&self, path: &Path) -> bool {
         self.files.under(path).next().is_some()
@@ -86,6 +94,14 @@ impl Revision {
             "{what} does not build:\n{errors}\nIt is built in a copy, which has no file that git \
              ignores and nothing from outside the repository."
         );
+        let mut untracked = self.paths().filter(|path| !self.tracks(path));
+        if let Some(file) = untracked.next() {
+            let file =
+                untracked.find(|it| it.ends_with("CMakeCache.txt")).unwrap_or(file).display();
+            message += &format!(
+                " It does have untracked files, such as {file}; if a build left them, have git ignore them."
+            );
+        }
         for submodule in &self.files.missing_submodules {
             let submodule = submodule.display();
             message +=
@@ -246,6 +262,15 @@ impl Checkout {
             dirty,
             files,
         })
+    }
+
+    /// The tops of the other worktrees of its repository.
+    pub(crate) fn other_worktrees(&self) -> Result<Vec<PathBuf>> {
+        let listing = self.git.output(&["worktree", "list", "--porcelain"])?;
+        let lines = listing.split(|&byte| byte == b'\n');
+        let tops = lines.filter_map(|line| line.strip_prefix(b"worktree ")).map(git::path_of);
+        // A bare repository is listed too, as is a worktree that has been deleted.
+        Ok(tops.filter(|top| top != self.root() && top.join(".git").exists()).collect())
     }
 
     /// The folder that holds its objects and branches.

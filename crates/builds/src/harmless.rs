@@ -50,6 +50,8 @@ const STORES_IN_USERS_CACHE: [&str; 19] = [
     "yarn",
     "zig",
 ];
+/// How the folders begin that runtimes keep for themselves among the temporary files.
+const FOLDERS_OF_RUNTIMES: [&str; 3] = ["hsperfdata_", "node-compile-cache", "v8-compile-cache"];
 const VARIABLES_OF_STORES: [&str; 11] = [
     "CCACHE_DIR",
     "CPM_SOURCE_CACHE",
@@ -82,6 +84,9 @@ pub fn is_in_store(path: &Path) -> bool {
     let in_cargo_home = CARGO_HOME.as_ref().and_then(|home| path.strip_prefix(home).ok());
     in_cargo_home.is_some_and(|within| !within.starts_with("bin"))
         || STORES.iter().any(|store| path.starts_with(store))
+        || path.iter().any(|name| {
+            FOLDERS_OF_RUNTIMES.iter().any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()))
+        })
 }
 
 /// Whether `path` is a folder of compiled Python modules, or lies in one.
@@ -109,8 +114,21 @@ pub fn is_installed_package(path: &Path) -> bool {
     })
 }
 
+/// Whether `path` lies where the system's package manager puts files.
+pub fn is_of_system(path: &Path) -> bool {
+    let tops =
+        ["/bin", "/etc", "/lib", "/lib64", "/nix/store", "/sbin", "/snap", "/usr", "/var/lib"];
+    tops.iter().any(|top| path.starts_with(top)) && !path.starts_with("/usr/local")
+}
+
+/// Whether `path` is named as a log is, such as `run.log`, `run.log.1` or `log.txt`.
+pub fn is_named_as_log(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split(['.', '-', '_']).any(|part| part == "log")
+}
+
 /// The folder in which programs keep their caches, by the XDG specification.
-pub fn users_cache() -> Option<PathBuf> {
+pub(crate) fn users_cache() -> Option<PathBuf> {
     folder_in("XDG_CACHE_HOME").or_else(|| Some(folder_in("HOME")?.join(".cache")))
 }
 

@@ -48,7 +48,7 @@ pub use protection::UsersFiles;
 pub use record::{BuildRecord, Product, are_same_names};
 pub use settings::{BuildSettings, profile_flags};
 pub use tree::Tree;
-pub use variables::Variables;
+pub use variables::{Variables, fingerprint as fingerprint_of_environment};
 
 /// Each way in which two sides were built differently, as a phrase.
 pub fn differences(old: &BuildInfo, new: &BuildInfo) -> Vec<String> {

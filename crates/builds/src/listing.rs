@@ -21,8 +21,8 @@ const AFTER_THE_LAST_COMMIT: i32 = 1;
 
 /// The files as they are now, and whether any differs from the last commit.
 ///
-/// While a commit is being made, a file that is staged in part is taken as it is staged, since that
-/// is what the hook is asked about.
+/// While a commit is being made, tracked files are taken as they are staged, since that is what the
+/// hook is asked about.
 pub(crate) fn of_working_tree(
     git: &Git,
     is_committing: bool,
@@ -81,6 +81,7 @@ impl<'a> Listing<'a> {
         self.is_dirty |= !edits.is_empty();
         let mut index = index::of_working_tree(git)?;
 
+        let is_committing = is_committing && edits.values().any(|edit| edit.is_staged);
         let mut from_index = Vec::new();
         for entry in &mut index {
             interrupt::check()?;
@@ -98,8 +99,10 @@ impl<'a> Listing<'a> {
                 self.add_submodule(&git.repository()?, entry, &inner)?;
             } else if entry.is_submodule() {
                 self.snapshot.missing_submodules.push(inner.within);
-            } else if is_left_out || is_committing && edit == Some(&Edit::StagedInPart) {
-                let origin = edit.map_or(Origin::Committed(inner.age), |_| Origin::Edited);
+            } else if is_left_out || is_committing && edit.is_some_and(|it| it.is_unstaged) {
+                let origin = edit
+                    .filter(|it| it.is_staged)
+                    .map_or(Origin::Committed(inner.age), |_| Origin::Edited);
                 from_index.push((entry.path.clone(), origin));
             } else {
                 let is_edited = edit.is_some() || entry.is_unwatched;
@@ -205,11 +208,11 @@ impl<'a> Listing<'a> {
     }
 }
 
-#[derive(PartialEq)]
-enum Edit {
-    /// The index differs from the last commit, and the file on disk differs from the index.
-    StagedInPart,
-    Other,
+struct Edit {
+    /// Whether the index differs from the last commit.
+    is_staged: bool,
+    /// Whether the file on disk differs from the index.
+    is_unstaged: bool,
 }
 
 /// The tracked files that are not as they are in the last commit.
@@ -225,8 +228,10 @@ fn edits_in(git: &Git) -> Result<HashMap<PathBuf, Edit>> {
     let mut edits = HashMap::new();
     for entry in entries(&status) {
         let [in_index, on_disk, b' ', path @ ..] = entry else { continue };
-        let is_in_part = *in_index != b' ' && *on_disk != b' ';
-        edits.insert(path_of(path), if is_in_part { Edit::StagedInPart } else { Edit::Other });
+        edits.insert(
+            path_of(path),
+            Edit { is_staged: *in_index != b' ', is_unstaged: *on_disk != b' ' },
+        );
     }
     Ok(edits)
 }

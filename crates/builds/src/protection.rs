@@ -8,7 +8,7 @@ use tourlab_process::trace::{Change, Trace, resolve};
 use tourlab_process::{Error, Job, Result};
 
 use crate::checkout::Revision;
-use crate::harmless::{is_in_store, is_python_cache};
+use crate::harmless::{is_in_store, is_named_as_log, is_python_cache};
 
 /// The user's own files and repository.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct UsersFiles {
     pub root: PathBuf,
     /// Its files as they were when the run began.
     pub working_tree: Arc<Revision>,
+    /// The tops of the repository's other worktrees.
+    pub(crate) other_worktrees: Vec<PathBuf>,
     /// The folder that holds its objects and branches.
     pub(crate) repository: PathBuf,
     /// tourlab's cache, which may lie in the checkout too.
@@ -26,24 +28,38 @@ pub struct UsersFiles {
 impl UsersFiles {
     /// `path` from the top of the checkout, if it lies there and belongs to no tool.
     pub fn within_checkout<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let within = path.strip_prefix(&self.root).ok()?;
+        self.within(&self.root, path)
+    }
+
+    /// Likewise for the checkout or another worktree of its repository. One may lie within another.
+    pub fn within_any_worktree<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let tops = self.other_worktrees.iter().chain([&self.root]);
+        self.within(tops.filter(|top| path.starts_with(top)).max()?, path)
+    }
+
+    fn within<'p>(&self, top: &Path, path: &'p Path) -> Option<&'p Path> {
+        let within = path.strip_prefix(top).ok()?;
         let temporary = resolve(&std::env::temp_dir());
-        let is_temporary = temporary.starts_with(&self.root)
-            && temporary != self.root
-            && path.starts_with(temporary);
+        let is_temporary =
+            temporary.starts_with(top) && temporary != top && path.starts_with(temporary);
         let is_borrowed = path.starts_with(self.repository.join("objects"));
         let is_of_tool =
             path.starts_with(&self.cache) || is_in_store(path) || is_temporary || is_borrowed;
         (!is_of_tool).then_some(within)
     }
 
-    /// Whether a program may make `change` to `path`. It must leave alone all that git keeps.
+    /// Whether a program may make `change` to `path`. It must leave alone all that git does not
+    /// ignore, though it may add to an untracked file, or write over an untracked log.
     pub fn may_be_changed_by_program(&self, path: &Path, change: Change) -> bool {
         if path.starts_with(&self.repository) && !path.starts_with(&self.cache) {
             // git renews the date of a borrowed object, where it would otherwise write it again.
             return change == Change::Edit && path.starts_with(self.repository.join("objects"));
         }
-        !self.within_checkout(path).is_some_and(|within| self.working_tree.tracks(within))
+        let Some(within) = self.within_any_worktree(path) else { return true };
+        let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);
+        let is_users =
+            self.working_tree.has(within) || !path.starts_with(&self.root) && path.is_file();
+        !self.working_tree.tracks(within) && (is_log || !is_users)
     }
 
     /// Runs the build of `revision`, and ends it before it can write in the checkout.
@@ -66,9 +82,9 @@ impl UsersFiles {
 
     /// A build may leave nothing in the checkout but a log.
     fn may_be_changed_by_build(&self, path: &Path, change: Change) -> bool {
-        let is_log = path.extension().is_some_and(|ending| ending == "log");
-        let is_ordinary = is_log || change == Change::Append || is_python_cache(path);
+        let is_ordinary =
+            is_named_as_log(path) || change == Change::Append || is_python_cache(path);
         self.may_be_changed_by_program(path, change)
-            && (is_ordinary || self.within_checkout(path).is_none())
+            && (is_ordinary || self.within_any_worktree(path).is_none())
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A cached build is reused only while all of that is unchanged.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -11,14 +11,16 @@ use tourlab_process::trace::{Change, Footprint, Stamp, Use, names_in, resolve};
 
 use crate::contents::contents;
 use crate::digest::digest_of_file;
-use crate::harmless::{is_in_store, is_python_cache};
+use crate::harmless::{is_in_store, is_named_as_log, is_python_cache};
 
 /// The outside of one build.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct BuildRecord {
     /// What it touched outside its copy.
     pub outside: Footprint,
-    /// The files that it wrote there and left, but for logs and the stores of tools.
+    /// The files of its own copy that it read.
+    pub read_inside: BTreeSet<PathBuf>,
+    /// The files that it wrote outside and left, but for logs and the stores of tools.
     pub products: BTreeMap<PathBuf, Product>,
     /// Why it may have touched more, if it may. It is then never reused.
     pub gap: Option<String>,
@@ -42,6 +44,9 @@ impl BuildRecord {
         let mut record = Self { gap, ..Self::default() };
         record.add(footprint, own_folder);
         record.add_products(footprint, own_folder);
+        let inside = footprint.files.iter().filter(|it| it.0.starts_with(own_folder));
+        record.read_inside =
+            inside.filter(|it| it.1.takes_contents()).map(|it| it.0.clone()).collect();
         record
     }
 
@@ -51,6 +56,10 @@ impl BuildRecord {
             if path.starts_with(own_folder) || is_in_store(path) || is_log(path, used) {
                 continue;
             }
+            // It was opened for writing and left as it was, or the call failed.
+            if used.found.is_file() && Stamp::of(path) == used.found {
+                continue;
+            }
             // A folder may have been filled elsewhere and then moved here.
             let is_new_folder =
                 used.change == Some(Change::Replace) && Stamp::of(path) == Stamp::Folder;
@@ -58,7 +67,9 @@ impl BuildRecord {
             for file in inner.iter().map(|(inner, _)| path.join(inner)).chain([path.to_owned()]) {
                 let is_known = file != path
                     && footprint.files.get(&file).is_some_and(|it| it.change.is_some());
-                if !is_known && !is_python_cache(&file) {
+                // An attempt to remove a folder that is not empty leaves all of it as it was.
+                let is_older = used.found == Stamp::Folder && is_older(&file, own_folder);
+                if !is_known && !is_older && !is_python_cache(&file) {
                     self.products.extend(Product::at(&file).map(|product| (file, product)));
                 }
             }
@@ -103,9 +114,14 @@ impl Product {
     }
 }
 
+/// Whether `file` was made before `folder`, as far as the file system knows.
+fn is_older(file: &Path, folder: &Path) -> bool {
+    let made = |path: &Path| path.symlink_metadata().and_then(|found| found.created());
+    matches!((made(file), made(folder)), (Ok(file), Ok(folder)) if file < folder)
+}
+
 fn is_log(path: &Path, used: &Use) -> bool {
-    let is_named_so = path.extension().is_some_and(|ending| ending == "log");
-    !used.is_read && (used.change == Some(Change::Append) || is_named_so)
+    !used.is_read && (used.change == Some(Change::Append) || is_named_as_log(path))
 }
 
 /// Whether all that a job took from `footprint`, and did not write itself, is still as it found it.

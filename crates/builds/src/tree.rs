@@ -22,7 +22,7 @@ use crate::variables::Variables;
 pub(crate) const FILES: &str = "tree";
 /// Lists what the side's folder held once it was built.
 const INVENTORY: &str = "inventory.json";
-const LAST_LINES_SHOWN: usize = 20;
+const LAST_LINES_SHOWN: usize = 60;
 
 /// The size, date and mode of each file. A folder's are left at zero.
 type Inventory = BTreeMap<PathBuf, (u64, i64, i64, u32)>;

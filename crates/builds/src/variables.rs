@@ -63,7 +63,7 @@ impl Variables {
 
 /// A name for all that may shape a build and is no file. A build may read any variable, and may ask
 /// which processor it is on.
-pub(crate) fn fingerprint() -> String {
+pub fn fingerprint() -> String {
     let mut facts = vec![format!("{:?}", tourlab_probe::host::Host::detect().cpu_model)];
     for (name, value) in env::vars_os() {
         if !PASSING.iter().any(|passing| name == *passing) {

@@ -124,7 +124,7 @@ fn the_examples_place_the_same_nodes_as_naive() {
         "board,blocked,start,closed\n5x5,,c3,\n4x4,,,\n30x3,ab2 c3,ad1,\n3x3,b2,,true\n",
     );
     scratch
-        .run("bench --suite languages --boards boards.csv --max-nodes 20000 --runs 1 --out run")
+        .run("bench --suite languages --boards boards.csv --max-nodes 20000 --runs 1 --no-profile --out run")
         .exits(0);
     let rows = scratch.rows("run/results.csv");
     assert_eq!(rows.len(), 12);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tourlab_builds::{BuildRecord, Product, Revision, Tree, UsersFiles};
+use tourlab_builds::{BuildRecord, Product, Revision, Tree, UsersFiles, digest_of_file};
 use tourlab_records::BuildInfo;
 
 use crate::Worker;
@@ -124,14 +124,11 @@ impl Build {
             || self.worker.as_ref().is_some_and(is_worker)
     }
 
-    /// Whether its revision has the same file at `within` as the user's working tree.
-    pub(crate) fn has_same_file(&self, users: &UsersFiles, within: &Path) -> bool {
-        match (&self.revision, &self.tree) {
-            (Some(revision), _) => revision.agrees_with(&users.working_tree, within),
-            (None, Some(tree)) => {
-                have_same_bytes(&tree.root.join(within), &users.root.join(within))
-            }
-            (None, None) => false,
+    /// The digest of its own file at `within`, from the top of its revision.
+    pub(crate) fn digest_of(&self, within: &Path) -> Option<String> {
+        match &self.revision {
+            Some(revision) => revision.digest_of(within).map(String::from),
+            None => digest_of_file(&self.tree.as_ref()?.root.join(within)).ok(),
         }
     }
 

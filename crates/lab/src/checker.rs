@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use tourlab_builds::digest;
+use tourlab_process::trace::Trace;
 use tourlab_process::{Job, last_words};
 
 use crate::command_line::{CommandLine, Files};
@@ -15,6 +16,10 @@ use crate::{Answer, Error, Result, Trial};
 const TIME_TO_CHECK: Duration = Duration::from_secs(60);
 /// The statuses with which `sh` says that it could not run a program at all.
 const NOT_RUN: [i32; 2] = [126, 127];
+
+/// The paths at which a check might look for what a run wrote. It would find nothing there, or the
+/// answer of another run.
+pub(crate) type Unseen = [PathBuf];
 
 #[derive(Debug)]
 pub(crate) struct Checker {
@@ -43,26 +48,46 @@ impl Checker {
 
     /// What is wrong with what `trial` printed and wrote, if anything. A check that cannot give a
     /// verdict is an error, and no fault of the solver.
-    pub fn flaw(&self, input: Option<&Path>, trial: &Trial) -> Result<Option<String>> {
+    pub fn flaw(
+        &self,
+        input: Option<&Path>,
+        trial: &Trial,
+        unseen: &Unseen,
+    ) -> Result<Option<String>> {
         let key = Answer::digest_of((input, &trial.text, &trial.written));
         let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = verdicts.get(&key) {
             return Ok(known.clone());
         }
-        let flaw =
-            self.run(input, trial).map_err(|it| it.within(format!("the check `{}`", self.line)))?;
+        let flaw = self
+            .run(input, trial, unseen)
+            .map_err(|it| it.within(format!("the check `{}`", self.line)))?;
         verdicts.insert(key, flaw.clone());
         Ok(flaw)
     }
 
-    fn run(&self, input: Option<&Path>, trial: &Trial) -> Result<Option<String>> {
+    fn run(&self, input: Option<&Path>, trial: &Trial, unseen: &Unseen) -> Result<Option<String>> {
         let output = tempfile::NamedTempFile::new()?;
         fs::write(&output, &trial.written)?;
         let files = Files { input, output: Some(output.path()) };
         let mut command = CommandLine::new(&self.line, files).command();
         command.current_dir(self.built_in.get().unwrap_or(&self.folder));
-        let checked =
-            Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) }.output()?;
+        let job = Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) };
+        let mut trace = Trace::default();
+        let checked = match unseen.is_empty() {
+            true => job.output()?,
+            false => trace.run(job, &mut |_, _| true)?,
+        };
+        let footprint = trace.take_ungrouped();
+        if let Some(file) =
+            unseen.iter().find(|it| footprint.files.get(*it).is_some_and(|used| used.is_read))
+        {
+            return Err(Error::BadInput(format!(
+                "it reads {}, and would not find there what this run wrote; have the program write its \
+                 answer to {{output}}, and name that in the check",
+                file.display()
+            )));
+        }
         let words = last_words(&checked.stderr).or_else(|| last_words(&checked.stdout));
         let words = words.unwrap_or_else(|| checked.status.to_string());
         match checked.status.code() {

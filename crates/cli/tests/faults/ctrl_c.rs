@@ -102,17 +102,19 @@ fn a_build_ends_with_the_run_and_frees_the_cache_for_the_next() {
     Ran::from(git.arg("init").current_dir(scratch.path("")).output().unwrap()).exits(0);
     let stalling_cargo =
         "#!/bin/sh\nsleep 600 &\necho $$ $! > \"$0.tmp\"\nmv \"$0.tmp\" \"$0.pids\"\nwait\n";
-    scratch.write("cargo", stalling_cargo);
-    fs::set_permissions(scratch.path("cargo"), fs::Permissions::from_mode(0o755)).unwrap();
+    // A build may not write in the checkout.
+    let tools = Scratch::new();
+    tools.write("cargo", stalling_cargo);
+    fs::set_permissions(tools.path("cargo"), fs::Permissions::from_mode(0o755)).unwrap();
 
     for (stop, code) in [(Signal::KILL, None), (Signal::INT, Some(130))] {
         let mut bench = scratch.command("bench --save-baseline before");
-        bench.env("CARGO", scratch.path("cargo")).env("TOURLAB_CACHE", scratch.path("cache"));
+        bench.env("CARGO", tools.path("cargo")).env("TOURLAB_CACHE", scratch.path("cache"));
         let mut bench = bench.stderr(Stdio::piped()).spawn().unwrap();
-        let pids = scratch.await_file("cargo.pids", &mut bench);
+        let pids = tools.await_file("cargo.pids", &mut bench);
         assert_eq!(signal(bench, stop).code, code);
         assert_all_gone(&pids);
-        fs::remove_file(scratch.path("cargo.pids")).unwrap();
+        fs::remove_file(tools.path("cargo.pids")).unwrap();
     }
     assert!(scratch.list("reports").is_empty());
 }

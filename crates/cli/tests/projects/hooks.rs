@@ -134,3 +134,45 @@ fn a_clone_without_a_base_is_refused_with_a_command_that_brings_it() {
         fs::remove_dir_all(repo.path("repo")).unwrap();
     }
 }
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_edit_that_is_not_being_committed_cannot_hide_a_slowdown() {
+    let repo = Repository::new(ONE_SCRIPT);
+    repo.put("repo/wait", "0.05").put_script("repo/it", "sleep 0");
+    repo.commit("first");
+    install(&repo, "pre-commit", ".", "HEAD");
+    repo.put("repo/wait", "0").put_script("repo/it", "sleep $(cat wait)");
+    repo.git("add it");
+    repo.git("commit --quiet --message=slow");
+    assert_eq!(repo.read("status"), "3\n");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn another_worktree_is_neither_written_nor_built_from() {
+    for (build, words) in
+        [("echo 2 >TOP/it", "was stopped"), ("cat TOP/it >it", "from your checkout")]
+    {
+        let repo = Repository::of_script(":");
+        let build = build.replace("TOP", repo.path("repo").to_str().unwrap());
+        repo.put("repo/tourlab.toml", &format!("build = '{build}'\n{ONE_SCRIPT}"));
+        repo.commit("second");
+        repo.git("worktree add --quiet -b topic ../linked");
+        repo.put_script("linked/it", SLOW);
+        let mut gate = repo.tourlab(&format!("bench --against HEAD {QUICK} --out ../run"));
+        Ran::from(gate.current_dir(repo.path("linked")).output().unwrap()).exits(2).says(words);
+        assert_eq!(repo.git("status --porcelain"), "");
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_program_cannot_write_over_an_untracked_file() {
+    let repo = Repository::new(ONE_SCRIPT);
+    repo.put_script("repo/it", &format!("echo x >{:?}", repo.path("repo/results")));
+    repo.commit("first");
+    repo.put("repo/results", "precious");
+    repo.gate().exits(2).says("was stopped");
+    assert_eq!(repo.read("repo/results"), "precious");
+}

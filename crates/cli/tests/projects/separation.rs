@@ -126,3 +126,61 @@ fn where_tracing_is_refused_no_shortcut_is_taken_and_the_verdict_says_so() {
     gate().exits(3);
     assert_eq!(repo.read("builds").len(), 4);
 }
+
+#[test]
+#[ignore = "needs git, a C compiler and ptrace"]
+fn compiled_code_that_was_installed_by_hand_cannot_stand_in_for_a_changed_file() {
+    let shared = "cc -shared -fPIC part.c -Wl,-soname,libpart.so.1 -o";
+    let installed_so =
+        format!("{shared} OUT/libpart.so.1.0 && ln -s libpart.so.1.0 OUT/libpart.so.1");
+    let built_so = format!("{shared} libpart.so.1 && cc main.c libpart.so.1 -Wl,-rpath,OUT -o it");
+    let archive = "cc -c part.c -o OUT/part.o && ar rc OUT/libpart.a OUT/part.o";
+    for (by_hand, build, edited) in [
+        ("cp wait.h OUT", "cc -IOUT -I. main.c part.c -o it", "wait.h"),
+        (
+            archive,
+            "cc -c part.c && ar rc libpart.a part.o && cc -I. main.c -LOUT -L. -lpart -o it",
+            "part.c",
+        ),
+        (archive, "cc -I. main.c OUT/libpart.a -o it", "part.c"),
+        (&installed_so, &built_so.replace("cc main.c", "cc -I. main.c"), "part.c"),
+        ("cc -I. main.c part.c -o OUT/tool", "echo OUT/tool >it && chmod +x it", "part.c"),
+    ] {
+        let repo = Repository::new("");
+        let out = repo.put("out/other", "").path("out").display().to_string();
+        let [by_hand, build] = [by_hand, build].map(|line| line.replace("OUT", &out));
+        repo.put("repo/tourlab.toml", &format!("build = '{build}'\n{ONE_SCRIPT}"));
+        repo.put("repo/wait.h", "#define WAIT 0\n");
+        repo.put("repo/part.c", "int part(void) { return 0; }\n");
+        let main = "#include <wait.h>\n#include <unistd.h>\nint part(void);\nint main(void) { usleep(WAIT + part()); }\n";
+        repo.put("repo/main.c", main);
+        repo.commit("first");
+        let mut shell = std::process::Command::new("sh");
+        Ran::from(shell.args(["-c", &by_hand]).current_dir(repo.path("repo")).output().unwrap())
+            .exits(0);
+
+        let edited = format!("repo/{edited}");
+        repo.put(&edited, &repo.read(&edited).replace('0', "50000"));
+        repo.gate().exits(2).says("and not its own");
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_edited_file_of_the_checkout_is_not_excused_by_its_ending_or_by_shared() {
+    let command = "[[command]]\nname = 'it'\nrun = './it {input}'\ninputs = ['in/*.txt']\n";
+    let repo = Repository::new(command);
+    repo.put("repo/in/a.txt", "").put("repo/in/wait.json", "0").put("repo/wait", "0");
+    repo.put_script(
+        "repo/it",
+        &format!("sleep $(cat ${{1%/*}}/wait.json {:?})", repo.path("repo/wait")),
+    );
+    repo.commit("first");
+    repo.put("repo/in/wait.json", "00");
+    repo.gate().exits(2).says("If it is a setting");
+
+    repo.put("repo/tourlab.toml", &format!("shared = ['in', 'wait']\n{command}"));
+    repo.gate().exits(0);
+    repo.put("repo/wait", "1");
+    repo.gate().exits(2).says("the two sides differ in that file");
+}

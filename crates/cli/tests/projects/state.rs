@@ -104,3 +104,54 @@ fn an_answer_that_is_written_to_a_file_is_compared_or_checked() {
     repo.put("repo/tourlab.toml", &format!("{file}check = 'grep -x 42 {{output}}'\n"));
     repo.gate().exits(1).says("fails the check");
 }
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_result_of_a_run_by_hand_is_told_from_data_wherever_it_lies() {
+    for place in ["home/.solver/result", "repo/in/a.result.json"] {
+        let repo = Repository::new(
+            "[[command]]\nname = 'it'\nrun = './it {input}'\ninputs = ['in/*.txt']\n",
+        );
+        repo.put("repo/in/a.txt", "1").put("repo/.gitignore", "*.json\n").put(place, "mine");
+        let file = repo.path(place).display().to_string();
+        repo.put_script("repo/it", &format!("cat {file}"));
+        repo.commit("reads");
+        repo.gate().exits(0);
+
+        repo.put_script("repo/it", &format!("{}; cat {file}", caching(&file, 0.01)));
+        repo.commit("keeps");
+        repo.gate().exits(2).says("an earlier run may have left its result");
+        assert_eq!(repo.read(place), "mine");
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_file_that_the_program_moves_is_never_removed() {
+    let repo = Repository::new(ONE_SCRIPT);
+    let top = repo.put("jobs/waiting", "precious").path("jobs").display().to_string();
+    repo.put_script("repo/it", &format!("cd {top}; [ ! -e waiting ] || mv waiting done; cat done"));
+    repo.commit("first");
+    repo.gate().exits(2);
+    assert_eq!(repo.read("jobs/done"), "precious");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_answer_that_the_check_would_not_see_is_refused() {
+    for (script, arguments, check, words) in [
+        ("echo 42 >out", "", "check = 'grep -qx 42 out'", "would not find there"),
+        ("echo 42 >$1", "", "check = 'grep -qx 42 {input}'", "would not find there"),
+        ("echo 42 >$2.txt", "{output}", "", "wrote {output}.txt and not {output}"),
+    ] {
+        let run = format!("run = './it {{input}} {arguments}'");
+        let repo = Repository::new(&format!(
+            "[[command]]\nname = 'it'\n{run}\ninputs = ['in/*']\n{check}\n"
+        ));
+        repo.put("repo/.gitignore", "out\n").put("repo/out", "42\n").put("repo/in/a", "42\n");
+        repo.put_script("repo/it", script);
+        repo.commit("first");
+        repo.put_script("repo/it", &script.replace("42", "wrong"));
+        repo.gate().exits(2).says(words);
+    }
+}

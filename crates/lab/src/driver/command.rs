@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use tourlab_process::trace::names_in;
 use tourlab_process::{Fault, LONGEST_OUTPUT, Process};
 use tourlab_protocol::{Audit, Batch, Claim, Measure, Reply, Request};
 use tourlab_records::Status;
@@ -14,7 +15,7 @@ use crate::command_line::{CommandLine, Files, OUTPUT};
 use crate::input_task::file_of;
 use crate::launcher::{self, Instrument, Launch, Launched};
 use crate::rehearsal::Rehearsal;
-use crate::{Answer, Case, Trial, judge};
+use crate::{Answer, Case, Error, Trial, judge};
 
 /// A run is ended this long after its timeout.
 const ALLOWED_PAST_TIMEOUT: Duration = Duration::from_millis(100);
@@ -184,10 +185,18 @@ pub(super) fn as_whole_process(mut trial: Trial, launched: Launched) -> Trial {
     trial
 }
 
-/// What a command wrote to its `{output}`. A file that it never made counts as empty.
+/// What a command wrote to its `{output}`. A file that it never made counts as empty, unless it took
+/// that name for the start of others.
 fn read_written(file: &Path) -> Result<Vec<u8>, Fault> {
     match file.metadata() {
-        Err(_) => Ok(Vec::new()),
+        Err(_) => match file.parent().map(names_in).unwrap_or_default().first() {
+            None => Ok(Vec::new()),
+            Some(other) => Err(Fault::Lab(Error::BadInput(format!(
+                "a command wrote {} and not {{output}}, so its answer would go unchecked; have it move \
+                 that file to {{output}}",
+                other.to_string_lossy().replacen("output", OUTPUT, 1)
+            )))),
+        },
         Ok(found) if !found.is_file() => Err(Fault::Broke("its {output} is no file".to_owned())),
         Ok(found) if found.len() > LONGEST_OUTPUT as u64 => Err(Fault::Broke(format!(
             "it wrote more than the limit of {} MiB",

@@ -123,7 +123,11 @@ impl<'a> Session<'a> {
         let Some(checker) = contender.checker().filter(|_| trial.status == Status::Solved) else {
             return Ok(trial);
         };
-        let flaw = checker.flaw(file_of(case), &trial)?;
+        let flaw = checker.flaw(
+            file_of(case),
+            &trial,
+            &rehearsing::unseen_by_check(contender, case, &trial)?,
+        )?;
         Ok(flaw.map_or(trial, |flaw| Trial::without_answer(Status::Wrong, flaw)))
     }
 

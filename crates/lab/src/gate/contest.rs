@@ -140,15 +140,11 @@ impl<'a> Contest<'a> {
     /// Fails unless each side runs its own program. The gate does this first, and a caller may do it
     /// before it spends any time on measuring.
     pub fn refuse_shared_files(&self, suite: &Suite) -> Result<()> {
-        let separation = Separation::of(self.builds);
+        let separation = Separation::of(self.builds, suite);
         separation.check_builds()?;
         for case in &suite.cases {
             for Pairing { solvers, .. } in self.pairings.iter().filter(|it| it.meets_on(case)) {
-                let runs = solvers.map(|solver| Run {
-                    name: solver.label(),
-                    line: solver.program.as_ref().map_or("", |program| &program.line),
-                    input: file_of(case),
-                });
+                let runs = solvers.map(|solver| Run { name: solver.label(), input: file_of(case) });
                 separation.check_runs(runs, rehearsals_of(solvers, case)?.map(|it| &**it))?;
             }
         }

@@ -5,7 +5,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tourlab_builds::harmless::is_python_cache;
+use bstr::ByteSlice;
+use tourlab_builds::harmless::{is_in_store, is_installed_package, is_of_system, is_python_cache};
 use tourlab_builds::{Tree, contents};
 
 use crate::sides::Sides;
@@ -14,31 +15,46 @@ use crate::sides::Sides;
 const COMMON_FOLDERS: [&str; 8] = ["bin", "build", "core", "dist", "lib", "src", "tests", "utils"];
 /// A module of a single file is installed straight into one of these.
 const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+const ENDINGS_OF_HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
+const ENDINGS_OF_COMPILED_SOURCE: [&str; 8] = ["c", "cc", "cpp", "cxx", "f90", "go", "rs", "zig"];
 
 /// The files that both trees have, by what an installed copy would have in common with them.
 pub(super) struct ChangedFiles {
     roots: Sides<PathBuf>,
     by_name: HashMap<OsString, Vec<PathBuf>>,
     by_size: HashMap<u64, Vec<PathBuf>>,
+    sources: Vec<PathBuf>,
+}
+
+/// A file that a build or a run took from outside its copy.
+pub(super) struct Outside<'a> {
+    pub file: &'a Path,
+    /// Its own path, and those of the links through which it was reached.
+    pub names: Vec<&'a Path>,
+    pub is_run: bool,
+    pub is_for_build: bool,
 }
 
 impl ChangedFiles {
     pub fn between(trees: Sides<&Tree>) -> Self {
         let roots = trees.map(|tree| tree.root.clone());
-        let mut files = Self { roots, by_name: HashMap::new(), by_size: HashMap::new() };
+        let (by_name, by_size, sources) = Default::default();
+        let mut files = Self { roots, by_name, by_size, sources };
         if files.roots.old == files.roots.new {
             return files;
         }
         for (path, _) in contents::contents(&files.roots.new).unwrap_or_default() {
-            let found = files
-                .roots
-                .map(|root| root.join(&path).symlink_metadata().ok().filter(|it| it.is_file()));
+            let found =
+                files.roots.map(|root| root.join(&path).metadata().ok().filter(|it| it.is_file()));
             let Some(found) = found.transpose() else { continue };
             if path.starts_with(".git") || is_python_cache(&path) {
                 continue;
             }
             for size in [found.old.len(), found.new.len()] {
                 files.by_size.entry(size).or_default().push(path.clone());
+            }
+            if has_ending(&path, &ENDINGS_OF_COMPILED_SOURCE) && files.differs(&path) {
+                files.sources.push(path.clone());
             }
             files
                 .by_name
@@ -50,27 +66,83 @@ impl ChangedFiles {
     }
 
     /// The files that differ between the sides, and of which `outside` seems to be a version: it has
-    /// the contents of either side's, or the name of the same program or module.
-    pub fn originals_of(&self, outside: &Path, is_run: bool) -> Vec<&Path> {
-        let size = outside.metadata().map_or(0, |found| found.len());
-        let named_alike = self.by_name.get(outside.file_name().unwrap_or_default());
-        let sized_alike = self.by_size.get(&size).filter(|_| size > 0);
-        let is_code = is_run || outside.to_string_lossy().contains(".so");
+    /// the contents of either side's, or the name of the same program, library or module.
+    pub fn originals_of(&self, outside: &Outside) -> Vec<&Path> {
         let mut originals = Vec::new();
-        for own in named_alike.into_iter().chain(sized_alike).flatten() {
-            let versions = self.roots.map(|root| fs::read(root.join(own)).ok());
-            if versions.old == versions.new {
-                continue;
-            }
-            let has_name =
-                own.file_name() == outside.file_name() && (is_code || is_same_module(own, outside));
-            let bytes = fs::read(outside).ok().filter(|bytes| !bytes.is_empty());
-            if has_name || bytes.is_some() && versions.either(|version| *version == bytes) {
-                originals.push(own.as_path());
+        for name in &outside.names {
+            let named_alike = self.by_name.get(name.file_name().unwrap_or_default());
+            let alike = named_alike.into_iter().flatten();
+            originals
+                .extend(alike.filter(|own| outside.stands_for(name, own) && self.differs(own)));
+        }
+        let size = outside.file.metadata().map_or(0, |found| found.len());
+        if let Some(sized_alike) = self.by_size.get(&size).filter(|_| size > 0) {
+            let bytes = fs::read(outside.file).ok();
+            for own in sized_alike {
+                let versions = self.versions_of(own);
+                if versions.old != versions.new && versions.either(|version| *version == bytes) {
+                    originals.push(own);
+                }
             }
         }
-        originals
+        originals.into_iter().map(PathBuf::as_path).collect()
     }
+
+    /// A changed source file that `is_unused`, and from which `outside` seems to have been compiled.
+    /// A compiler leaves the name of each source file in its output.
+    pub fn source_of(&self, outside: &Outside, is_unused: impl Fn(&Path) -> bool) -> Option<&Path> {
+        let file = outside.file;
+        let is_compiled = match outside.is_for_build {
+            true => is_library(file) || has_ending(file, &["o"]),
+            false => outside.is_run || is_library(file),
+        };
+        if !is_compiled || is_of_system(file) || is_in_store(file) || is_installed_package(file) {
+            return None;
+        }
+        let unused: Vec<_> = self.sources.iter().filter(|source| is_unused(source)).collect();
+        let bytes = unused.first().and_then(|_| fs::read(file).ok())?;
+        let is_named = |source: &&PathBuf| {
+            let name = source.file_name().unwrap_or_default().as_encoded_bytes();
+            source.file_stem() == file.file_name()
+                || bytes.contains_str([b"\0", name, b"\0"].concat())
+                || source.parent() != Some(Path::new(""))
+                    && bytes.contains_str(source.as_os_str().as_encoded_bytes())
+        };
+        unused.into_iter().find(is_named).map(PathBuf::as_path)
+    }
+
+    fn versions_of(&self, own: &Path) -> Sides<Option<Vec<u8>>> {
+        self.roots.map(|root| fs::read(root.join(own)).ok())
+    }
+
+    fn differs(&self, own: &Path) -> bool {
+        let versions = self.versions_of(own);
+        versions.old != versions.new
+    }
+}
+
+impl Outside<'_> {
+    /// Whether, under a `name` that ends as that of `own` does, it takes the place of that file.
+    fn stands_for(&self, name: &Path, own: &Path) -> bool {
+        if !self.is_for_build {
+            return self.is_run || is_library(name) || is_same_module(own, name);
+        }
+        // A build's tools may be, or may load, another version of the project. The system's headers
+        // have names that any project may use too.
+        has_ending(name, &["a", "so"])
+            || !is_of_system(name)
+                && (has_ending(name, &ENDINGS_OF_HEADERS) || is_same_module(own, name))
+    }
+}
+
+/// Whether `file` is named as a static or a shared library is.
+pub(super) fn is_library(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    name.contains(".so.") || has_ending(file, &["a", "so"])
+}
+
+fn has_ending(file: &Path, endings: &[&str]) -> bool {
+    file.extension().is_some_and(|ending| endings.iter().any(|it| ending == *it))
 }
 
 /// Whether two files of one name lie in a package of one name too.

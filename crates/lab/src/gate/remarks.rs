@@ -92,7 +92,7 @@ pub(super) fn add_for_revisions(builds: Sides<&Build>, suite: &Suite, comparison
 /// Says that a trace of `what` has a `gap`.
 pub(super) fn not_seen_whole(what: &str, gap: &str) -> String {
     format!(
-        "tourlab could not see all the files that {what} uses, and so took no shortcut, but the sides may share one: {gap}."
+        "tourlab could not see all the files that {what} uses, so the sides may share one: {gap}."
     )
 }
 

@@ -5,18 +5,20 @@
 //! comparison that has such a file is refused.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use tourlab_builds::UsersFiles;
 use tourlab_builds::harmless::{
-    is_in_store, is_installed_package, is_python_cache, source_of, users_cache,
+    is_in_store, is_installed_package, is_named_as_log, is_python_cache, source_of,
 };
+use tourlab_builds::{UsersFiles, digest_of_file};
 use tourlab_process::trace::{Change, Footprint, Stamp, Use, resolve};
 
-use super::installed_copies::ChangedFiles;
+use super::installed_copies::{ChangedFiles, Outside, is_library};
+use crate::input_task::file_of;
 use crate::rehearsal::Rehearsal;
 use crate::sides::{Side, Sides};
-use crate::{Build, Error, Result};
+use crate::{Build, Error, Result, Suite};
 
 /// An input may name other files of these kinds in its folder. They hold data, and never code.
 const ENDINGS_OF_DATA: [&str; 22] = [
@@ -30,6 +32,7 @@ const COMMIT_FIRST: &str =
 /// Holds two builds against each other.
 pub(super) struct Separation<'a> {
     builds: Sides<&'a Build>,
+    inputs: HashSet<PathBuf>,
     changed_files: OnceCell<ChangedFiles>,
 }
 
@@ -45,13 +48,13 @@ struct Reader<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Run<'a> {
     pub name: &'a str,
-    pub line: &'a str,
     pub input: Option<&'a Path>,
 }
 
 impl<'a> Separation<'a> {
-    pub fn of(builds: Sides<&'a Build>) -> Self {
-        Self { builds, changed_files: OnceCell::new() }
+    pub fn of(builds: Sides<&'a Build>, suite: &Suite) -> Self {
+        let inputs = suite.cases.iter().filter_map(file_of).map(resolve).collect();
+        Self { builds, inputs, changed_files: OnceCell::new() }
     }
 
     /// Fails if either build took a file that was not its own to take.
@@ -72,6 +75,10 @@ impl<'a> Separation<'a> {
         for side in Side::BOTH {
             let (name, footprint) = (runs[side].name.to_owned(), &rehearsals[side].footprint);
             self.check(&Reader { side, name, footprint, run: Some(runs[side]) })?;
+            let result = rehearsals[side].earlier_result.as_deref();
+            if let Some(result) = result.filter(|it| self.builds[side].product(it).is_none()) {
+                return Err(refusal(runs[side].name, &may_hold_result(result)));
+            }
         }
         match self.left_by_hand(rehearsals) {
             Some(file) => Err(Error::BadInput(format!(
@@ -92,20 +99,46 @@ impl<'a> Separation<'a> {
                 || reader.run.is_some() && used.found.is_file() && used.is_looked_at;
             let is_input =
                 reader.run.and_then(|run| run.input).is_some_and(|it| resolve(it) == *path);
-            if !is_taken || is_input || own.holds(path) || own.shared.has(&source_of(path)) {
+            if !is_taken || is_input || own.holds(path) {
+                continue;
+            }
+            if own.shared.has(&source_of(path)) {
+                self.check_shared(reader, &source_of(path))?;
                 continue;
             }
             let flaw = self.made_by_other_side(reader, path);
             let flaw = flaw.or_else(|| self.taken_from_checkout(reader, path, used));
             let flaw = flaw.or_else(|| self.installed_copy(reader, path, used));
             if let Some(flaw) = flaw.or_else(|| self.kept_between_runs(reader, path, used)) {
-                return Err(Error::BadInput(format!(
-                    "{} {flaw}. If no revision changes that file, list it under `shared` in tourlab.toml",
-                    reader.name
-                )));
+                return Err(refusal(&reader.name, &flaw));
             }
         }
         Ok(())
+    }
+
+    /// `shared` cannot excuse a file in which the sides differ, unless it is part of an input.
+    fn check_shared(&self, reader: &Reader, file: &Path) -> Result<()> {
+        let within = self.users().and_then(|users| users.within_any_worktree(file));
+        let input = reader.run.and_then(|run| run.input).map(resolve);
+        let is_part_of_input = input.is_some_and(|input| {
+            input.parent().is_some_and(|folder| file.starts_with(folder))
+                && (is_data(file) || goes_with(&input, file))
+        });
+        match within.filter(|within| self.is_edited(within) && !is_part_of_input) {
+            None => Ok(()),
+            Some(within) => Err(Error::BadInput(format!(
+                "{} reads {} from your checkout, and `shared` lists it, but the two sides differ in that \
+                 file. Reach it by a path from the project's folder. {COMMIT_FIRST}",
+                reader.name,
+                within.display()
+            ))),
+        }
+    }
+
+    /// Whether the old side has a file at `within`, and the new side has another.
+    fn is_edited(&self, within: &Path) -> bool {
+        let files = self.builds.map(|build| build.digest_of(within));
+        files.old.is_some() && files.old != files.new
     }
 
     /// An install into a prefix or an environment, or a build folder that both sides use.
@@ -139,19 +172,28 @@ impl<'a> Separation<'a> {
     /// An absolute path, an editable install, or code that lies beside the inputs.
     fn taken_from_checkout(&self, reader: &Reader, path: &Path, used: &Use) -> Option<String> {
         let (users, file) = (self.users()?, source_of(path));
-        let within = users.within_checkout(&file)?;
+        let within = users.within_any_worktree(&file)?;
         let input = reader.run.and_then(|run| run.input).map(resolve);
         let beside = input.as_deref().filter(|input| {
             input.parent().is_some_and(|folder| folder != users.root && file.starts_with(folder))
         });
-        let is_data = !used.is_run
-            && file.extension().is_some_and(|it| ENDINGS_OF_DATA.iter().any(|data| it == *data));
+        let is_data = !used.is_run && is_data(&file);
         let is_harmless = if users.working_tree.has(within) {
-            self.builds[reader.side].has_same_file(users, within) || beside.is_some() && is_data
+            let is_same = self.builds[reader.side].digest_of(within) == digest_of_file(&file).ok();
+            let is_of_input =
+                self.inputs.contains(&file) || beside.is_some_and(|it| goes_with(it, &file));
+            if !is_same && beside.is_some() && is_data && !is_of_input && self.is_edited(within) {
+                return Some(format!(
+                    "reads {} from your checkout on both sides, though they differ in it. If it is a setting, \
+                     reach it by a path from the project's folder. If it is part of an input, list it under `shared`",
+                    within.display()
+                ));
+            }
+            is_same || beside.is_some() && is_data
         } else {
             // git ignores it. If it ignores the input too, their folder is a data set.
             let is_ignored = |input: &Path| {
-                users.within_checkout(input).is_some_and(|it| !users.working_tree.has(it))
+                users.within_any_worktree(input).is_some_and(|it| !users.working_tree.has(it))
             };
             let is_of_data_set =
                 beside.is_some_and(|input| is_data || is_ignored(input) && !used.is_run);
@@ -174,65 +216,60 @@ impl<'a> Separation<'a> {
         })
     }
 
-    /// A copy of the project that was installed by hand, and that both sides run in place of their own.
+    /// A copy of the project that was installed by hand, and that both sides use in place of their own.
     fn installed_copy(&self, reader: &Reader, path: &Path, used: &Use) -> Option<String> {
         let (own, file) = (self.builds[reader.side], source_of(path));
         let trees = self.builds.map(|build| build.tree.as_ref()).transpose()?;
         let is_in_working_tree = self.users().is_some_and(|users| {
-            users.within_checkout(&file).is_some_and(|it| users.working_tree.has(it))
+            users.within_any_worktree(&file).is_some_and(|it| users.working_tree.has(it))
         });
-        if reader.run.is_none() || is_in_working_tree || own.product(&file).is_some() {
+        let is_build = reader.run.is_none();
+        if is_in_working_tree || own.product(&file).is_some() || is_build && is_in_store(&file) {
             return None;
         }
         let changed = self.changed_files.get_or_init(|| ChangedFiles::between(trees));
-        let tree = trees[reader.side];
-        let is_unused = |original: &&Path| {
-            !reader.footprint.files.contains_key(&resolve(&tree.root.join(original)))
+        let links = reader.footprint.links.iter().filter(|(_, target)| *target == path);
+        let names = links.map(|(link, _)| &**link).chain([&*file]).collect();
+        let outside = Outside { file: &file, names, is_run: used.is_run, is_for_build: is_build };
+
+        let own_path = |original: &Path| resolve(&trees[reader.side].root.join(original));
+        let is_built_from = |original: &Path| {
+            own.records().any(|record| record.read_inside.contains(&own_path(original)))
         };
-        let originals = changed.originals_of(&file, used.is_run);
-        let original = originals.iter().all(is_unused).then(|| originals.first())??;
-        let opens_own = reader
-            .footprint
-            .files
-            .iter()
-            .any(|(path, used)| used.takes_contents() && own.holds(path));
+        let is_used = |original: &Path| match is_build {
+            true => is_built_from(original) && !is_library(original),
+            false => reader.footprint.files.contains_key(&own_path(original)),
+        };
+        let originals = changed.originals_of(&outside);
+        let original = match originals.first() {
+            Some(first) if !originals.iter().any(|it| is_used(it)) => *first,
+            _ if own.revision.is_none() => return None,
+            _ => changed.source_of(&outside, |it| !is_built_from(it) && !is_used(it))?,
+        };
+        let mut taken = reader.footprint.files.iter().filter(|(_, used)| used.takes_contents());
+        let opens_own = is_build || taken.any(|(path, _)| own.holds(path));
         let lack = if opens_own { "" } else { "opens no file of its revision. It " };
+        let cure = match is_build {
+            true => "Have `build` make all of the project within its folder, and look there first",
+            false => {
+                "Start the program by a path from the project's folder, and have `build` install it there"
+            }
+        };
         Some(format!(
-            "{lack}uses {} and not its own {}, in which the two sides differ. Start the program by a path from the \
-             project's folder, and have `build` install it there. {COMMIT_FIRST}",
+            "{lack}uses {} and not its own {}, in which the two sides differ. {cure}. {COMMIT_FIRST}",
             file.display(),
             original.display()
         ))
     }
 
-    /// A result that an earlier run has left where tourlab may not remove it.
+    /// A file that a run reads and then changes, where tourlab may not put it back.
     fn kept_between_runs(&self, reader: &Reader, path: &Path, used: &Use) -> Option<String> {
-        let run = reader.run?;
-        if is_in_store(path)
-            || is_python_cache(path)
-            || self.builds[reader.side].product(path).is_some()
-        {
-            return None;
-        }
+        let is_ordinary = is_in_store(path) || is_python_cache(path) || is_named_as_log(path);
+        let is_built = self.builds[reader.side].product(path).is_some();
         let is_rewritten =
             used.is_read && used.change > Some(Change::Append) && Stamp::of(path) != used.found;
-        let is_temporary =
-            [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()].iter().any(|folder| {
-                path.parent() == Some(&resolve(folder))
-                    && run.input.and_then(Path::parent) != path.parent()
-            });
-        let is_cached = users_cache().is_some_and(|cache| path.starts_with(resolve(&cache)))
-            && !is_installed_package(path);
-        let is_named = run.line.contains(&*path.to_string_lossy());
-        let may_be_result =
-            used.is_read && used.change.is_none() && (is_temporary || is_cached) && !is_named;
-        (is_rewritten || may_be_result).then(|| {
-            format!(
-                "reads {}, where an earlier run may have left its result, so its runs may not do the same work. \
-                 Delete that file, or have `prepare` remove it or put it back before each run",
-                path.display()
-            )
-        })
+        (reader.run.is_some() && is_rewritten && !is_ordinary && !is_built)
+            .then(|| may_hold_result(path))
     }
 
     /// A file that the old side makes and reads back, and that the new side finds among its untracked ones.
@@ -255,4 +292,31 @@ impl<'a> Separation<'a> {
     fn users(&self) -> Option<&UsersFiles> {
         self.builds.new.users.as_ref()
     }
+}
+
+fn is_data(file: &Path) -> bool {
+    file.extension().is_some_and(|it| ENDINGS_OF_DATA.iter().any(|data| it == *data))
+}
+
+/// Whether `input` names `file`, or differs from it only in its ending.
+fn goes_with(input: &Path, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    input.file_prefix() == file.file_prefix()
+        || std::fs::read(input).is_ok_and(|text| bstr::ByteSlice::contains_str(&text[..], name))
+}
+
+fn may_hold_result(file: &Path) -> String {
+    format!(
+        "reads {}, where an earlier run may have left its result, so its runs may not do the same work. \
+         Delete that file, or have `prepare` remove it or put it back before each run",
+        file.display()
+    )
+}
+
+fn refusal(reader: &str, flaw: &str) -> Error {
+    let or_else = match flaw.contains("`shared`") {
+        true => "",
+        false => ". If no revision changes that file, list it under `shared` in tourlab.toml",
+    };
+    Error::BadInput(format!("{reader} {flaw}{or_else}"))
 }

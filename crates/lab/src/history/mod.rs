@@ -4,7 +4,7 @@ mod search;
 
 use std::collections::HashMap;
 
-use tourlab_builds::{BuildSettings, Commit, digest};
+use tourlab_builds::{BuildSettings, Commit, digest, fingerprint_of_environment};
 use tourlab_records::history::{History, HistoryCommit, Span};
 use tourlab_records::{Comparison, RunInfo};
 
@@ -74,7 +74,7 @@ impl Inquiry<'_> {
     fn conditions(&self, info: &RunInfo) -> Result<String> {
         let Self { commits, suite, settings, takes_shortcut, .. } = self;
         let facts = format!("{commits:?} {suite:?} {settings:?} {takes_shortcut} {:?}", info.host);
-        let mut facts = vec![facts, self.project.conditions()];
+        let mut facts = vec![facts, self.project.conditions(), fingerprint_of_environment()];
         facts.extend(self.project.files_of_checks());
         for file in suite.cases.iter().filter_map(file_of) {
             facts.push(digest([&*std::fs::read(file)?]));

@@ -3,68 +3,29 @@
 //! It shows which files the program uses, and so whether two sides are kept apart and whether they
 //! are the same. It also shows what each run leaves behind, which is then undone after every run.
 
+mod earlier_results;
 mod input_copy;
 mod leftovers;
+mod outcome;
+mod subject;
 mod take;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use tempfile::TempDir;
-use tourlab_builds::{Tree, UsersFiles};
-use tourlab_process::trace::{self, Footprint, resolve};
+use tourlab_process::trace::{self, resolve};
 
 use self::input_copy::InputCopies;
 pub(crate) use self::leftovers::Leftovers;
+pub(crate) use self::outcome::Rehearsal;
+pub(crate) use self::subject::{Commands, Subject};
 use self::take::Take;
-use crate::command_line::Files;
-use crate::shared_files::SharedFiles;
 use crate::{Error, Result};
 
 /// The most files beside an input that a program may rewrite.
 const MOST_COPIES: usize = 16;
-
-/// Commands to run in order, each with its standard input.
-pub(crate) type Commands = Vec<(Command, Vec<u8>)>;
-
-/// A program on a case.
-pub(crate) struct Subject<'a> {
-    pub name: &'a str,
-    pub input: Option<&'a Path>,
-    /// The commands of one run on these files.
-    pub commands: &'a (dyn Fn(Files) -> Result<Commands> + Sync),
-    pub patience: Duration,
-    /// The copy in which it runs, if it has one.
-    pub tree: Option<&'a Tree>,
-    pub users: Option<&'a UsersFiles>,
-    pub shared: &'a SharedFiles,
-}
-
-/// What a rehearsal showed.
-#[derive(Debug, Default)]
-pub(crate) struct Rehearsal {
-    /// What it touched, but for the lab's own temporary files.
-    pub footprint: Footprint,
-    /// Why that may not be all, if it may not.
-    pub gap: Option<String>,
-    /// What it must be given in place of the user's input, since it writes there.
-    pub input_copy: Option<PathBuf>,
-    pub leftovers: Leftovers,
-    /// Those of its leftovers that its next run would consult.
-    pub kept_state: Vec<PathBuf>,
-    /// Whether it is known to change no file outside its own copy, but for logs and the stores of tools.
-    pub keeps_to_itself: bool,
-}
-
-impl Rehearsal {
-    /// That of a solver which is taken to touch no file.
-    pub fn of_no_files() -> Self {
-        Self { keeps_to_itself: true, ..Self::default() }
-    }
-}
 
 /// The rehearsals of one build's programs, and the temporary folder that they need.
 #[derive(Debug, Default)]
@@ -119,9 +80,18 @@ fn rehearse(subject: &Subject, scratch: &Path) -> Result<Rehearsal> {
         let input_copy = if copied.is_empty() { None } else { input_copy()? };
         let mut take = Take::new(subject, scratch, input_copy, &copied)?;
         let ended = take.perform();
-        let (rehearsal, refused) = take.finish()?;
+        let (mut rehearsal, refused) = take.finish()?;
         ended?;
-        let Some(path) = refused else { return Ok(rehearsal) };
+        let Some(path) = refused else {
+            for hidden in earlier_results::suspects(subject, &rehearsal.footprint) {
+                let take = Take::new(subject, scratch, rehearsal.input_copy.clone(), &copied)?;
+                if let Some(result) = take.remade_without(&hidden)? {
+                    rehearsal.earlier_result = Some(result);
+                    break;
+                }
+            }
+            return Ok(rehearsal);
+        };
         if !subject.is_beside_input(&path) || copied.contains(&path) || copied.len() == MOST_COPIES
         {
             return Err(Error::BadInput(format!(
@@ -153,16 +123,4 @@ fn unseen(subject: &Subject, input_copy: Option<PathBuf>, obstacle: &str) -> Res
         leftovers.originals.push((copy.clone(), resolve(input)));
     }
     Ok(Rehearsal { gap: Some(obstacle.to_owned()), input_copy, leftovers, ..Rehearsal::default() })
-}
-
-impl Subject<'_> {
-    fn is_input(&self, path: &Path) -> bool {
-        self.input.is_some_and(|input| path == resolve(input))
-    }
-
-    /// Whether `path` is the input, or lies in the same folder.
-    fn is_beside_input(&self, path: &Path) -> bool {
-        let folder = self.input.and_then(Path::parent).map(resolve);
-        self.is_input(path) || folder.is_some() && path.parent() == folder.as_deref()
-    }
 }

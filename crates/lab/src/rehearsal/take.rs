@@ -9,7 +9,9 @@ use tourlab_builds::harmless::{is_in_store, is_python_cache};
 use tourlab_process::trace::{Change, Footprint, Stamp, Trace, Use};
 use tourlab_process::{Job, excerpt};
 
-use super::{Leftovers, Rehearsal, Subject};
+use super::leftovers::Leftovers;
+use super::outcome::Rehearsal;
+use super::subject::Subject;
 use crate::command_line::Files;
 use crate::{Error, Result};
 
@@ -19,6 +21,8 @@ pub(super) struct Take<'a> {
     input_copy: Option<PathBuf>,
     /// The files beside the input that earlier takes were stopped for.
     copied: &'a [PathBuf],
+    /// The files that the program is told are missing.
+    hidden: Vec<PathBuf>,
     output_folder: TempDir,
     /// Each of the side's own paths that it has changed, with a copy of what was there, if anything was.
     originals: BTreeMap<PathBuf, Option<PathBuf>>,
@@ -35,8 +39,18 @@ impl<'a> Take<'a> {
         copied: &'a [PathBuf],
     ) -> Result<Self> {
         let output_folder = tempfile::tempdir_in(scratch)?;
-        let (originals, first, second) = Default::default();
-        Ok(Self { subject, scratch, input_copy, copied, output_folder, originals, first, second })
+        let (hidden, originals, first, second) = Default::default();
+        Ok(Self {
+            subject,
+            scratch,
+            input_copy,
+            copied,
+            hidden,
+            output_folder,
+            originals,
+            first,
+            second,
+        })
     }
 
     pub fn perform(&mut self) -> Result<()> {
@@ -51,6 +65,22 @@ impl<'a> Take<'a> {
             ended?;
         }
         Ok(())
+    }
+
+    /// Runs the program as if the `hidden` files were missing, and gives the one that it set out to
+    /// make, if any. Whatever else it made in their absence is removed.
+    pub fn remade_without(mut self, hidden: &[PathBuf]) -> Result<Option<PathBuf>> {
+        self.hidden = hidden.to_vec();
+        let mut trace = Trace::hiding(hidden);
+        let ended = self.run(&mut trace);
+        self.first = trace;
+        if !self.has_taken_users_file() {
+            let elsewhere = self.left_behind().into_iter().filter(|it| !self.is_own(it)).collect();
+            Leftovers { elsewhere, ..Leftovers::default() }.remove_those_elsewhere();
+        }
+        let (_, refused) = self.finish()?;
+        ended?;
+        Ok(refused.filter(|path| hidden.contains(path)))
     }
 
     /// Undoes all that the runs did. Also gives the path for which a run was stopped, if one was.
@@ -70,7 +100,18 @@ impl<'a> Take<'a> {
             }
         }
         leftovers.folders = folders.into_iter().collect();
-        leftovers.elsewhere = kept_state.iter().filter(|it| !self.is_own(it)).cloned().collect();
+        if !self.has_taken_users_file() {
+            leftovers.elsewhere =
+                kept_state.iter().filter(|it| !self.is_own(it)).cloned().collect();
+        }
+        let changed = self.first.footprints.values().flat_map(Footprint::changed);
+        let written = changed.filter(|(path, used)| {
+            used.change > Some(Change::Append) && !is_python_cache(path) && !is_in_store(path)
+        });
+        let written = written
+            .map(|(path, _)| path.to_owned())
+            .filter(|it| left.contains(it) || it.is_file())
+            .collect();
         leftovers.remove_those_elsewhere();
         leftovers.restore_originals()?;
 
@@ -89,7 +130,16 @@ impl<'a> Take<'a> {
         let (gap, input_copy) = (self.first.gap, self.input_copy);
         let refused = self.first.refused.or(self.second.refused);
         Ok((
-            Rehearsal { footprint, gap, input_copy, leftovers, kept_state, keeps_to_itself },
+            Rehearsal {
+                footprint,
+                gap,
+                input_copy,
+                leftovers,
+                kept_state,
+                earlier_result: None,
+                written,
+                keeps_to_itself,
+            },
             refused,
         ))
     }
@@ -122,6 +172,9 @@ impl<'a> Take<'a> {
         if self.is_own(path) {
             return self.keep_original(path, change).is_ok();
         }
+        if self.hidden.iter().any(|it| it == path) {
+            return false;
+        }
         let subject = self.subject;
         // Once it has a copy of a file, it has reached this one by a path of its own, as for a log.
         let needs_copy =
@@ -151,8 +204,25 @@ impl<'a> Take<'a> {
 
     /// Whether `path` is the side's to change, and the lab's to restore.
     fn is_own(&self, path: &Path) -> bool {
-        path.starts_with(self.scratch)
-            || self.subject.tree.is_some_and(|it| path.starts_with(&it.home))
+        path.starts_with(self.scratch) || self.subject.holds(path)
+    }
+
+    /// Whether a run has read a file of the user's and then moved or removed it. What the run made may
+    /// then be all that is left of that file, and must stay.
+    fn has_taken_users_file(&self) -> bool {
+        let footprints = self.first.footprints.values().chain(self.second.footprints.values());
+        footprints.flat_map(Footprint::changed).any(|(path, used)| {
+            let was_there =
+                self.first.footprints.values().any(|first| {
+                    first.files.get(path).is_some_and(|it| it.found != Stamp::Missing)
+                });
+            was_there
+                && used.is_read
+                && used.change == Some(Change::Replace)
+                && !self.is_own(path)
+                && !is_in_store(path)
+                && !is_python_cache(path)
+        })
     }
 
     /// What the first run made and left, or changed among the side's own files.

@@ -142,6 +142,36 @@ pub(super) fn kill(thread: pid_t) {
     unsafe { libc::kill(thread, libc::SIGKILL) };
 }
 
+/// Has the call at which `thread` has stopped fail as it would for a missing file. By seccomp(2), the
+/// kernel skips a call whose number is set to -1, and returns what is in the result's register.
+pub(super) fn fail_as_missing(thread: pid_t) -> io::Result<()> {
+    /// ARM64 keeps the number of a call in a register set of its own.
+    const NT_ARM_SYSTEM_CALL: usize = 0x404;
+    const GENERAL: usize = libc::NT_PRSTATUS as usize;
+    // These are the places of `rax` and `orig_rax` in x86-64's `user_regs_struct`. ARM64 returns in `x0`.
+    const RAX: usize = 10;
+    const ORIG_RAX: usize = 15;
+    let transfer = |request, set: usize, words: &mut [i64], bytes: usize| {
+        let mut place = libc::iovec { iov_base: words.as_mut_ptr().cast(), iov_len: bytes };
+        // SAFETY: the kernel reads or writes no more than `bytes`, which no caller sets above the size of `words`.
+        match unsafe { libc::ptrace(request, thread, set, &raw mut place) } {
+            -1 => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        }
+    };
+
+    let mut registers = [0; size_of::<libc::user_regs_struct>() / 8];
+    let bytes = size_of_val(&registers);
+    transfer(libc::PTRACE_GETREGSET, GENERAL, &mut registers, bytes)?;
+    if cfg!(target_arch = "x86_64") {
+        (registers[ORIG_RAX], registers[RAX]) = (-1, -i64::from(libc::ENOENT));
+    } else {
+        transfer(libc::PTRACE_SETREGSET, NT_ARM_SYSTEM_CALL, &mut [-1], size_of::<i32>())?;
+        registers[0] = -i64::from(libc::ENOENT);
+    }
+    transfer(libc::PTRACE_SETREGSET, GENERAL, &mut registers, bytes)
+}
+
 /// The call at which `thread` has stopped.
 pub(super) fn pending_call(thread: pid_t) -> io::Result<PendingCall> {
     /// The start of `struct ptrace_syscall_info`, as it is at a seccomp stop.

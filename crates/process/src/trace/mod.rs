@@ -34,6 +34,8 @@ pub type Guard<'a> = &'a mut (dyn FnMut(&Path, Change) -> bool + Send);
 pub struct Trace {
     /// The variables by whose values processes are put into groups. Without any, all are in one.
     group_by: &'static [&'static str],
+    /// The files that the job is told are missing.
+    hidden: Vec<PathBuf>,
     /// What the processes of each group touched.
     pub footprints: BTreeMap<Vec<String>, Footprint>,
     /// Why the record may lack something, if it may. No shortcut can then rest on it.
@@ -64,6 +66,11 @@ impl Trace {
     /// A trace with a footprint for each combination of values of these `variables`.
     pub fn grouped_by(variables: &'static [&'static str]) -> Self {
         Self { group_by: variables, ..Self::default() }
+    }
+
+    /// A trace whose jobs find these `files` missing. The guard still hears of any change to them.
+    pub fn hiding(files: &[PathBuf]) -> Self {
+        Self { hidden: files.to_vec(), ..Self::default() }
     }
 
     /// Runs `job`, and adds what it touches. Where tracing is refused, the job runs all the same, and
@@ -255,6 +262,11 @@ impl Tracer<'_> {
                 return;
             }
             footprint.record(resolved.clone(), found.clone(), access);
+        }
+        if self.trace.hidden.contains(&resolved)
+            && let Err(cause) = kernel::fail_as_missing(thread)
+        {
+            self.trace.gap.get_or_insert(cause.to_string());
         }
         if named != resolved {
             footprint.links.insert(named, resolved);

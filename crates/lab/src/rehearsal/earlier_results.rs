@@ -1,0 +1,49 @@
+//! Which files a program must be tried without, to see whether an earlier run of it left them.
+//!
+//! A result from a run by hand looks like any other data file, and would spare both sides their work.
+//! The difference shows once the file is missing: a program then makes a result again.
+
+use std::path::{Path, PathBuf};
+
+use tourlab_builds::harmless::{
+    is_in_store, is_installed_package, is_named_as_log, is_of_system, is_python_cache,
+};
+use tourlab_process::trace::{Change, Footprint, Use};
+
+use super::subject::Subject;
+
+/// A program that lacks one file may stop before it comes to the next, so each has a run of its own.
+/// Beyond this many, the files of one folder share a run.
+const MOST_FILES_TRIED_ALONE: usize = 6;
+
+/// The files that a run read and that may be results, in groups to be hidden together.
+pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<PathBuf>> {
+    // An interpreter in PREFIX/bin keeps its library in PREFIX/lib.
+    let programs = footprint.files.iter().filter(|(_, used)| used.is_run && used.found.is_file());
+    let prefixes = programs.filter_map(|(path, _)| path.parent().filter(|it| it.ends_with("bin")));
+    let libraries: Vec<_> = prefixes.map(|bin| bin.with_file_name("lib")).collect();
+
+    let is_suspect = |path: &Path, used: &Use| {
+        let is_tracked = subject.users.is_some_and(|users| {
+            users.within_checkout(path).is_some_and(|it| users.working_tree.tracks(it))
+        });
+        let is_of_tool = is_of_system(path)
+            || is_in_store(path)
+            || is_python_cache(path)
+            || is_installed_package(path)
+            || libraries.iter().any(|library| path.starts_with(library));
+        // If it replaces the file in any case, it has either not read it, or is refused for that.
+        let is_consulted = used.found.is_file()
+            && (used.is_read || used.is_looked_at && used.change.is_none())
+            && used.change != Some(Change::Replace)
+            && !used.is_run;
+        is_consulted
+            && !(is_tracked || is_of_tool || is_named_as_log(path))
+            && !(subject.holds(path) || subject.is_input(path) || subject.shared.has(path))
+    };
+    let files = footprint.files.iter().filter(|(path, used)| is_suspect(path, used));
+    let mut files: Vec<_> = files.map(|(path, _)| path.clone()).collect();
+    files.sort_by(|one, other| one.parent().cmp(&other.parent()));
+    let are_many = files.len() > MOST_FILES_TRIED_ALONE;
+    files.chunk_by(|one, next| are_many && one.parent() == next.parent()).map(Vec::from).collect()
+}
