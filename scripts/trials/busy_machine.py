@@ -310,7 +310,7 @@ def describe(name: str, outcomes: list[Outcome]) -> str:
         return ", ".join(f"{count} x {value}" for value, count in counted.most_common())
 
     def median(key: str) -> float:
-        return statistics.median(outcome.get(key, 0) for outcome in outcomes)
+        return float(statistics.median(outcome.get(key, 0) for outcome in outcomes))
 
     most_pairs = max(outcome.get("pairs", 0) for outcome in outcomes)
     return (
