@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-RELEASED = "1560f6f"
+RELEASED = "8ac42a7"
 CRATES = ("tourlab-search", "tourlab-board", "tourlab-knight", "tourlab-queens")
 CHECKOUT = Path(__file__).resolve().parents[1]
 # Unstable traits that the compiler derives, and that no user can name.

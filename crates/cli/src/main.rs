@@ -2,6 +2,7 @@
 
 mod answering;
 mod args;
+mod board_args;
 mod exit;
 mod one_case;
 mod out_of_memory;

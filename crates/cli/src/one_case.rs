@@ -5,7 +5,7 @@ use tourlab_lab::{Case, Error, Result, SolverChoice};
 use tourlab_problems::queens;
 use tourlab_problems::tour::{Task, usual_id};
 
-use crate::args::BoardArgs;
+use crate::board_args::BoardArgs;
 
 /// Large enough that the search, and not the set-up, fills the profile of every solver.
 const DEFAULT_QUEENS: u32 = 15;

@@ -4,13 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{read_json, refuse_newer};
+use crate::store::{HISTORY_FILE, read_json, refuse_newer};
 use crate::{
     Basis, Comparison, ComparisonRow, FunctionRow, OutFile, RecordError, RunInfo, Verdict,
 };
-
-/// The file whose presence says that a folder holds a history.
-pub(crate) const HISTORY_FILE: &str = "history.json";
 
 /// `history.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,10 +7,7 @@ use std::{fs, io};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::history::HISTORY_FILE;
-use crate::studies::STUDIES_FILE;
 use crate::table::from_csv;
-use crate::tuning::TUNING_FILE;
 use crate::{
     AnswerRecord, Comparison, CounterRow, FORMAT_VERSION, LineMissRow, MemoryRow, MissCurveRow,
     OutFile, ProcessRow, Profile, RecordError, ResultRow, RunInfo, SummaryRow, WorkingSetRow,
@@ -19,6 +16,10 @@ use crate::{
 
 /// The file whose presence says that a folder holds a whole run.
 pub(crate) const RUN_FILE: &str = "run.json";
+// These say the same of the other kinds of run.
+pub(crate) const HISTORY_FILE: &str = "history.json";
+pub(crate) const STUDIES_FILE: &str = "studies.json";
+pub(crate) const TUNING_FILE: &str = "tuning.json";
 
 // The columns without which a file's rows would mean nothing.
 const COMPARISON_COLUMNS: &[&str] = &["case", "solver", "ratio", "low", "high", "verdict"];

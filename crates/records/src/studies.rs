@@ -4,10 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{read_csv, read_json, refuse_newer};
+use crate::store::{STUDIES_FILE, read_csv, read_json, refuse_newer};
 use crate::{OutFile, RecordError, RunInfo, words};
-
-pub(crate) const STUDIES_FILE: &str = "studies.json";
 
 words! {
     /// What a measurement says of a claim. They are in order of their weight in a study's verdict.

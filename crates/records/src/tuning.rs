@@ -6,10 +6,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{read_csv, read_json, refuse_newer};
+use crate::store::{TUNING_FILE, read_csv, read_json, refuse_newer};
 use crate::{OutFile, RecordError, RunInfo, words};
 
-pub(crate) const TUNING_FILE: &str = "tuning.json";
 const HELD_OUT_FILE: &str = "held_out.csv";
 
 words! {

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use inferno::flamegraph::color::{Color, PaletteMap};
 use tourlab_records::{FunctionRow, Profile, Records};
 
-use crate::flame::{Stacks, folded};
 use crate::gather::finite;
+use crate::stacks::{Stacks, folded};
 use crate::units::{duration, percent};
 
 const UNCHANGED: Color = Color { r: 226, g: 226, b: 226 };

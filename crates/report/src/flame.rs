@@ -9,13 +9,8 @@ use crate::ReportError;
 use crate::content::hot_spots;
 use crate::difference::Difference;
 use crate::labels::Labels;
+use crate::stacks::{Stacks, folded, parse};
 use crate::text::{printable, shortened};
-
-/// More than any profile has, and few enough that no sum of them overflows.
-const MOST_SAMPLES: u64 = 1 << 40;
-
-/// The samples of each stack.
-pub(crate) type Stacks = BTreeMap<String, u64>;
 
 pub(crate) struct Flamegraph<'a> {
     /// The profile, or for a differential flamegraph that of the new side.
@@ -83,30 +78,6 @@ fn labelled(stacks: &Stacks, labels: &Labels) -> Stacks {
 fn is_file_stem(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     (1..=200).contains(&name.len()) && !name.starts_with('-') && name.chars().all(is_plain)
-}
-
-fn parse(folded: &str) -> Stacks {
-    let mut stacks = Stacks::new();
-    for (stack, samples) in folded.lines().filter_map(|line| line.trim().rsplit_once(' ')) {
-        let Ok(samples @ 1..MOST_SAMPLES) = samples.parse::<u64>() else { continue };
-        let mut stack = printable(stack).trim().to_owned();
-        // inferno would read a name's last word as a second count, and `# ` as a comment.
-        let is_number = |word: &str| word.chars().all(|c| c.is_ascii_digit() || c == '.');
-        if let Some(space) = stack.rfind(' ').filter(|&space| is_number(&stack[space + 1..])) {
-            stack.replace_range(space..=space, "_");
-        }
-        if stack.starts_with('#') {
-            stack.insert(0, '_');
-        }
-        if !stack.is_empty() {
-            *stacks.entry(stack).or_default() += samples;
-        }
-    }
-    stacks
-}
-
-pub(crate) fn folded(stacks: &Stacks) -> String {
-    stacks.iter().map(|(stack, samples)| format!("{stack} {samples}\n")).collect()
 }
 
 fn draw_difference(

@@ -5,9 +5,10 @@ use tourlab_records::tuning::{Finding, HeldOut, Objective, Settings, Showing, Tr
 
 use crate::block::{Block, Cell, Table, Tone, figure, words};
 use crate::content::provenance;
+use crate::objective::{figure_of, naming, shown};
 use crate::palette::Palette;
 use crate::plot::{self, Plot};
-use crate::units::{count, duration, percent, plural, ratio, three_digits};
+use crate::units::{count, duration, percent, plural, ratio};
 use crate::{ReportError, documents, markdown, page};
 
 const TRIALS_LISTED: usize = 5;
@@ -44,31 +45,6 @@ pub fn standing(tuning: &Tuning) -> String {
         format!("{name} {} with {}", shown(objective, figure), best.weights())
     };
     TrialRow::best(&tuning.trials).map(words).unwrap_or_default()
-}
-
-pub(crate) fn naming(objective: Objective) -> &'static str {
-    match objective {
-        Objective::Nodes => "Mean nodes",
-        Objective::Time => "Mean time",
-        Objective::Success => "Success rate",
-    }
-}
-
-/// A trial's figure in the terms of the objective.
-pub(crate) fn figure_of(objective: Objective, trial: &TrialRow) -> f64 {
-    match objective {
-        Objective::Success => 1.0 - trial.failures as f64 / trial.boards as f64,
-        Objective::Nodes | Objective::Time => trial.score,
-    }
-}
-
-pub(crate) fn shown(objective: Objective, figure: f64) -> String {
-    match objective {
-        Objective::Nodes if figure < 999.0 => format!("{figure:.1}"),
-        Objective::Nodes => three_digits(figure),
-        Objective::Time => duration(figure),
-        Objective::Success => percent(figure),
-    }
 }
 
 /// What was searched, and the best trials.

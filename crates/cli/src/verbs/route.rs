@@ -12,7 +12,8 @@ use tourlab_problems::picture;
 use tourlab_report::units;
 
 use crate::answering::NamedPath;
-use crate::args::{Format, GroundArgs};
+use crate::args::Format;
+use crate::board_args::GroundArgs;
 use crate::exit::Exit;
 use crate::out_of_memory;
 use crate::terminal::{emit, print_json, save};

@@ -11,7 +11,8 @@ use tourlab_lab::{Error, Result};
 use tourlab_problems::tour::input::{Grid, Submitted, parse_answer};
 use tourlab_problems::tour::is_sequence;
 
-use crate::args::{BoardArgs, Format};
+use crate::args::Format;
+use crate::board_args::BoardArgs;
 use crate::exit::Exit;
 use crate::out_of_memory;
 use crate::terminal::{print, say};

@@ -11,8 +11,8 @@ use object::{Object, ObjectSegment, ReadCache};
 
 use super::recording::Snapshot;
 use super::runtime::Runtime;
-use super::symbols::{FIRST_WITHOUT_FILE, Module};
-use super::unwind::{TRUNCATED, Tables, Unwinder};
+use super::symbols::{FIRST_WITHOUT_FILE, Module, TRUNCATED};
+use super::unwind::{Tables, Unwinder};
 
 /// The room that each file gets in the common address space.
 const ROOM: u64 = 1 << 40;

@@ -11,11 +11,12 @@ use addr2line::gimli::ReaderOffset;
 use findshlibs::{Segment, SharedLibrary, TargetSharedLibrary};
 use object::{Object, ObjectSymbol, SymbolKind};
 
-use super::unwind;
 use crate::names::{Name, Style};
 use crate::source_lines::is_standard_library;
 use crate::{Gap, debug_file};
 
+/// Stands for the callers that lay beyond the copy of the stack. No code is ever at this address.
+pub(super) const TRUNCATED: u64 = 0;
 /// Code that is in no file gets made-up addresses, from this one on. No process has code up there.
 pub(super) const FIRST_WITHOUT_FILE: u64 = 1 << 62;
 
@@ -151,7 +152,7 @@ impl Symbols {
         }
         let frames: Rc<[Frame]> = match self.module_at(address) {
             Some(module) => module.frames(address - module.bias).into(),
-            None if address == unwind::TRUNCATED => {
+            None if address == TRUNCATED => {
                 [Frame { name: Name::shown_as("[truncated]"), ..Frame::default() }].into()
             }
             None => [Frame { is_library: true, ..Frame::default() }].into(),

@@ -9,10 +9,8 @@ use framehop::{UnwindRegsNative, Unwinder as _, UnwinderNative};
 use object::{Architecture, Object, ObjectSection};
 
 use super::signing;
-use super::symbols::Module;
+use super::symbols::{Module, TRUNCATED};
 
-/// Stands for the callers that lay beyond the copy of the stack. No code is ever at this address.
-pub(super) const TRUNCATED: u64 = 0;
 /// Ends a walk that corrupt tables have sent round in a circle.
 const MAX_FRAMES: usize = 4096;
 

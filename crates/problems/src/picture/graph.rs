@@ -7,7 +7,7 @@ use maud::html;
 use tourlab_board::{Graph, Square};
 use tourlab_report::text::shortened;
 
-use super::tour::{Detail, LINE, Scene};
+use super::scene::{Detail, LINE, Scene};
 use super::{BLOCKED, END, FREE, OBSTACLE, START, UNVISITED, VISITED, open_svg};
 
 const EDGE: &str = "#b4bcc8";

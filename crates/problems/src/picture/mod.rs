@@ -14,7 +14,8 @@ mod graph;
 mod numbered;
 mod overview;
 mod queens;
-pub(crate) mod tour;
+pub(crate) mod scene;
+mod tour;
 
 use std::io;
 

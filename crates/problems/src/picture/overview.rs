@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use tourlab_board::Square;
 
-use super::tour::Scene;
+use super::scene::Scene;
 use super::{BLOCKED, END, FREE, LIGHT_SQUARE, OBSTACLE, PROOF, START, UNVISITED};
 
 const MOST_TILES: u32 = 200;

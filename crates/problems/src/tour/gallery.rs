@@ -11,7 +11,7 @@ use tourlab_report::{Gallery, Picture};
 
 use super::NAME;
 use super::stored::{self, StoredAnswer, StoredInstance};
-use crate::picture::tour::{Detail, Scene};
+use crate::picture::scene::{Detail, Scene};
 
 /// With more cases than this, each shows only its best answer.
 const FEW_CASES: usize = 6;

@@ -2,7 +2,7 @@
 
 use tourlab_records::{Records, SummaryRow};
 
-use super::rollup;
+use super::rollup::{self, success};
 use crate::block::{Block, Cell, Entry, Table, Tone, figure, group, measure, short_list};
 use crate::block::{solver, words};
 use crate::gather::{distinct, finite, grouped_by, quotient};
@@ -101,11 +101,6 @@ fn over_fastest(row: &SummaryRow) -> Cell {
     let margin =
         finite(row.over_fastest_high).map(|high| format!(" ±{}", percent(high / times - 1.0)));
     Cell::new(format!("{}×{}", three_digits(times), margin.unwrap_or_default()))
-}
-
-pub(super) fn success(rate: Option<f64>) -> Cell {
-    let cell = Cell::figure(rate, percent);
-    if rate.is_some_and(|rate| rate < 1.0) { cell.toned(Tone::Warning) } else { cell }
 }
 
 pub(super) fn mean_or_bound(

@@ -7,8 +7,7 @@ use std::collections::HashSet;
 
 use tourlab_records::SummaryRow;
 
-use super::results::success;
-use crate::block::{Block, Cell, Entry, Table, figure, measure, solver};
+use crate::block::{Block, Cell, Entry, Table, Tone, figure, measure, solver};
 use crate::gather::{geometric_mean, grouped_by, mean};
 use crate::run::{Run, attempted, solved_time, success_rate, time_ratio};
 use crate::text::{shortened, some_of};
@@ -104,4 +103,10 @@ impl Standing<'_> {
         let cases = ratios.len();
         Some(Cell::new(format!("{}× on {cases}", three_digits(geometric_mean(ratios)?))))
     }
+}
+
+/// A success rate, which is marked unless every run succeeded.
+pub(super) fn success(rate: Option<f64>) -> Cell {
+    let cell = Cell::figure(rate, percent);
+    if rate.is_some_and(|rate| rate < 1.0) { cell.toned(Tone::Warning) } else { cell }
 }

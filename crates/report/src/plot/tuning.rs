@@ -4,8 +4,8 @@ use tourlab_records::tuning::{Objective, TrialRow};
 
 use super::{Axis, Chart, Line, Plot, Point, Series, Unit, draw};
 use crate::ReportError;
+use crate::objective::{figure_of, naming, shown};
 use crate::palette::Colour;
-use crate::tuning::{figure_of, naming, shown};
 
 /// Steps of viridis from dark to light, which keep their order in grey and for the colour-blind.
 const BEST_TO_WORST: [Colour; 4] = [0x440154, 0x31688e, 0x35b779, 0xe5d219];

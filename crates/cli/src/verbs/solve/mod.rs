@@ -13,7 +13,8 @@ use tourlab_problems::tour::{Task, is_sequence};
 use tourlab_records::Status;
 
 use crate::answering::{Checked, answer};
-use crate::args::{BoardArgs, BudgetArgs, Format, SolverArgs};
+use crate::args::{BudgetArgs, Format, SolverArgs};
+use crate::board_args::BoardArgs;
 use crate::exit::Exit;
 use crate::out_of_memory;
 use crate::terminal::{colour, emit, print, print_json, save, say};
