@@ -31,6 +31,7 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 TRIALS = ("regressions", "harmless")
 REGRESSION_STATUS = 3
+OPEN_STATUS = 4
 
 # Spins until its parent has gone, so that not even a killed trial leaves it running.
 SPINNER = """
@@ -240,7 +241,7 @@ def run_trial(trial: str, edits: list[Edit], folder: Path) -> bool:
         else:
             result = try_edit(trial, edit, clone, out)
             # An edit on which the gate broke down is tried again next time.
-            if result.status in (0, REGRESSION_STATUS):
+            if result.status in (0, REGRESSION_STATUS, OPEN_STATUS):
                 unfinished = out.with_suffix(".unfinished")
                 unfinished.write_text(json.dumps(asdict(result)))
                 unfinished.rename(saved)

@@ -23,7 +23,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from edits import CHECKOUT, REGRESSION_STATUS, busy_core, git
+from edits import CHECKOUT, OPEN_STATUS, REGRESSION_STATUS, busy_core, git
 
 ROUNDS = 100
 COMMAND_SECONDS = 0.01
@@ -104,7 +104,7 @@ def write_crate(folder: Path, dependency: str, main: str, rounds: int) -> None:
 def gate(tourlab: Path, folder: Path, *arguments: str) -> str:
     out = folder.parent / "run"
     flags = ["--no-profile", "--out", str(out)]
-    run(tourlab, *arguments, *flags, folder=folder, allowed=(0, REGRESSION_STATUS))
+    run(tourlab, *arguments, *flags, folder=folder, allowed=(0, REGRESSION_STATUS, OPEN_STATUS))
     verdict: str = json.loads((out / "comparison.json").read_text())["solvers"][0]["verdict"]
     return verdict if verdict in ("slower", "faster") else "neither"
 

@@ -128,7 +128,7 @@ pub fn is_named_as_log(path: &Path) -> bool {
 }
 
 /// The folder in which programs keep their caches, by the XDG specification.
-pub(crate) fn users_cache() -> Option<PathBuf> {
+pub fn users_cache() -> Option<PathBuf> {
     folder_in("XDG_CACHE_HOME").or_else(|| Some(folder_in("HOME")?.join(".cache")))
 }
 

@@ -21,8 +21,8 @@ const AFTER_THE_LAST_COMMIT: i32 = 1;
 
 /// The files as they are now, and whether any differs from the last commit.
 ///
-/// While a commit is being made, tracked files are taken as they are staged, since that is what the
-/// hook is asked about.
+/// While a commit is being made, they are the staged files alone, since that is what the hook is
+/// asked about.
 pub(crate) fn of_working_tree(
     git: &Git,
     is_committing: bool,
@@ -90,12 +90,13 @@ impl<'a> Listing<'a> {
                 place.inner(&entry.path, edit.map_or(ages.of(entry), |_| AFTER_THE_LAST_COMMIT));
             // A sparse checkout leaves files out, which its commits have all the same.
             let is_left_out = entry.is_unwatched && file.symlink_metadata().is_err();
-            if entry.is_submodule() && file.join(".git").exists() {
+            let is_checked_out = entry.is_submodule() && file.join(".git").exists();
+            if is_checked_out && !is_committing {
                 let nested = Git::at(&file);
                 // A build's `git submodule update` would otherwise put the submodule back.
                 entry.object = nested.commit("HEAD")?.unwrap_or(entry.object.clone());
                 self.add_working_tree(&nested, &inner, false)?;
-            } else if entry.is_submodule() && is_left_out {
+            } else if is_checked_out || entry.is_submodule() && is_left_out {
                 self.add_submodule(&git.repository()?, entry, &inner)?;
             } else if entry.is_submodule() {
                 self.snapshot.missing_submodules.push(inner.within);
@@ -113,19 +114,23 @@ impl<'a> Listing<'a> {
         if !from_index.is_empty() {
             self.add_from_index(&git.repository()?, &index, from_index, place)?;
         }
-        self.add_untracked(git, place)?;
+        self.add_untracked(git, place, is_committing)?;
         if let Some(head) = head {
             self.snapshot.repositories.push(OwnRepository::of(git, &place.within, &head, &index)?);
         }
         Ok(())
     }
 
-    fn add_untracked(&mut self, git: &Git, place: &Place) -> Result<()> {
+    fn add_untracked(&mut self, git: &Git, place: &Place, is_committing: bool) -> Result<()> {
         let listing = git.output(&["ls-files", "-z", "--exclude-standard", "--others"])?;
         for path in entries(&listing).map(path_of) {
             interrupt::check()?;
             let file = git.folder.join(&path);
             if OutDir::is_written_by_tourlab(&file, &git.folder) {
+                continue;
+            }
+            if is_committing {
+                self.snapshot.left_out.insert(place.within.join(path));
                 continue;
             }
             self.is_dirty = true;

@@ -57,8 +57,9 @@ impl UsersFiles {
         }
         let Some(within) = self.within_any_worktree(path) else { return true };
         let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);
-        let is_users =
-            self.working_tree.has(within) || !path.starts_with(&self.root) && path.is_file();
+        let is_users = self.working_tree.has(within)
+            || self.working_tree.files.left_out.contains(within)
+            || !path.starts_with(&self.root) && path.is_file();
         !self.working_tree.tracks(within) && (is_log || !is_users)
     }
 

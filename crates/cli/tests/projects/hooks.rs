@@ -176,3 +176,15 @@ fn a_program_cannot_write_over_an_untracked_file() {
     repo.gate().exits(2).says("was stopped");
     assert_eq!(repo.read("repo/results"), "precious");
 }
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_commit_that_lacks_a_new_file_fails() {
+    let repo = Repository::of_script(":");
+    repo.git("rm --quiet --cached tourlab.toml");
+    repo.git("commit --quiet --message=untracked");
+    install(&repo, "pre-commit", ".", "HEAD");
+    repo.put("repo/library", ":").put_script("repo/it", ". ./library");
+    repo.git("commit --quiet --all --message=forgetful");
+    assert_eq!(repo.read("status"), "1\n");
+}

@@ -127,6 +127,21 @@ fn a_result_of_a_run_by_hand_is_told_from_data_wherever_it_lies() {
 
 #[test]
 #[ignore = "needs git and ptrace"]
+fn a_result_that_is_found_by_a_listing_or_in_a_log_is_refused() {
+    for lines in [
+        "ls TOP | grep -q done || echo x >TOP/done; cat TOP/done",
+        "grep -q x TOP/run.log || echo x >>TOP/run.log",
+    ] {
+        let repo = Repository::new(ONE_SCRIPT);
+        let top = repo.put("kept/done", "x").put("kept/run.log", "x").path("kept");
+        repo.put_script("repo/it", &lines.replace("TOP", top.to_str().unwrap()));
+        repo.commit("first");
+        repo.gate().exits(2).says("an earlier run may have left its result");
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
 fn a_file_that_the_program_moves_is_never_removed() {
     let repo = Repository::new(ONE_SCRIPT);
     let top = repo.put("jobs/waiting", "precious").path("jobs").display().to_string();

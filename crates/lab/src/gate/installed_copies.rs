@@ -6,8 +6,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use tourlab_builds::harmless::{is_in_store, is_installed_package, is_of_system, is_python_cache};
+use tourlab_builds::harmless::{
+    is_in_store, is_installed_package, is_of_system, is_python_cache, users_cache,
+};
 use tourlab_builds::{Tree, contents};
+use tourlab_process::trace::resolve;
 
 use crate::sides::Sides;
 
@@ -17,6 +20,7 @@ const COMMON_FOLDERS: [&str; 8] = ["bin", "build", "core", "dist", "lib", "src",
 const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
 const ENDINGS_OF_HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
 const ENDINGS_OF_COMPILED_SOURCE: [&str; 8] = ["c", "cc", "cpp", "cxx", "f90", "go", "rs", "zig"];
+const ENDINGS_OF_SCRIPTS: [&str; 4] = ["js", "pl", "py", "sh"];
 
 /// The files that both trees have, by what an installed copy would have in common with them.
 pub(super) struct ChangedFiles {
@@ -24,6 +28,7 @@ pub(super) struct ChangedFiles {
     by_name: HashMap<OsString, Vec<PathBuf>>,
     by_size: HashMap<u64, Vec<PathBuf>>,
     sources: Vec<PathBuf>,
+    scripts: Vec<PathBuf>,
 }
 
 /// A file that a build or a run took from outside its copy.
@@ -38,8 +43,8 @@ pub(super) struct Outside<'a> {
 impl ChangedFiles {
     pub fn between(trees: Sides<&Tree>) -> Self {
         let roots = trees.map(|tree| tree.root.clone());
-        let (by_name, by_size, sources) = Default::default();
-        let mut files = Self { roots, by_name, by_size, sources };
+        let (by_name, by_size, sources, scripts) = Default::default();
+        let mut files = Self { roots, by_name, by_size, sources, scripts };
         if files.roots.old == files.roots.new {
             return files;
         }
@@ -55,6 +60,8 @@ impl ChangedFiles {
             }
             if has_ending(&path, &ENDINGS_OF_COMPILED_SOURCE) && files.differs(&path) {
                 files.sources.push(path.clone());
+            } else if has_ending(&path, &ENDINGS_OF_SCRIPTS) && files.differs(&path) {
+                files.scripts.push(path.clone());
             }
             files
                 .by_name
@@ -109,6 +116,26 @@ impl ChangedFiles {
                     && bytes.contains_str(source.as_os_str().as_encoded_bytes())
         };
         unused.into_iter().find(is_named).map(PathBuf::as_path)
+    }
+
+    /// A changed script that `is_unused`, if `outside` is source that a build keeps in the user's cache.
+    /// An earlier build has most likely generated it.
+    pub fn generator_of(
+        &self,
+        outside: &Outside,
+        is_unused: impl Fn(&Path) -> bool,
+    ) -> Option<&Path> {
+        let file = outside.file;
+        let is_source =
+            has_ending(file, &ENDINGS_OF_COMPILED_SOURCE) || has_ending(file, &ENDINGS_OF_HEADERS);
+        if !outside.is_for_build
+            || !is_source
+            || is_installed_package(file)
+            || !file.starts_with(resolve(&users_cache()?))
+        {
+            return None;
+        }
+        self.scripts.iter().map(PathBuf::as_path).find(|script| is_unused(script))
     }
 
     fn versions_of(&self, own: &Path) -> Sides<Option<Vec<u8>>> {

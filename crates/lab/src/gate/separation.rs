@@ -244,7 +244,12 @@ impl<'a> Separation<'a> {
         let original = match originals.first() {
             Some(first) if !originals.iter().any(|it| is_used(it)) => *first,
             _ if own.revision.is_none() => return None,
-            _ => changed.source_of(&outside, |it| !is_built_from(it) && !is_used(it))?,
+            _ => {
+                let is_unused = |it: &Path| !is_built_from(it) && !is_used(it);
+                changed
+                    .source_of(&outside, is_unused)
+                    .or_else(|| changed.generator_of(&outside, is_unused))?
+            }
         };
         let mut taken = reader.footprint.files.iter().filter(|(_, used)| used.takes_contents());
         let opens_own = is_build || taken.any(|(path, _)| own.holds(path));
@@ -308,7 +313,8 @@ fn goes_with(input: &Path, file: &Path) -> bool {
 fn may_hold_result(file: &Path) -> String {
     format!(
         "reads {}, where an earlier run may have left its result, so its runs may not do the same work. \
-         Delete that file, or have `prepare` remove it or put it back before each run",
+         If it holds settings or data that no revision changes, list it under `shared` in tourlab.toml. \
+         If it holds a result, delete it, or have `prepare` remove it or put it back before each run",
         file.display()
     )
 }

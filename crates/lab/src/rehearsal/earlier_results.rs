@@ -38,7 +38,7 @@ pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<Path
             && used.change != Some(Change::Replace)
             && !used.is_run;
         is_consulted
-            && !(is_tracked || is_of_tool || is_named_as_log(path))
+            && !(is_tracked || is_of_tool || is_named_as_log(path) && !used.is_opened_only_to_read)
             && !(subject.holds(path) || subject.is_input(path) || subject.shared.has(path))
     };
     let files = footprint.files.iter().filter(|(path, used)| is_suspect(path, used));

@@ -129,7 +129,7 @@ pub(super) fn accesses_of_open(flags: i32, exists: bool) -> Vec<Access> {
     }
     let mut accesses = Vec::new();
     if mode != libc::O_WRONLY && !has(libc::O_TRUNC) {
-        accesses.push(Access::Read);
+        accesses.push(if mode == libc::O_RDONLY { Access::Read } else { Access::MayRead });
     }
     if !exists && !has(libc::O_CREAT) {
         accesses.push(Access::Look);

@@ -27,6 +27,8 @@ pub struct Use {
     pub is_looked_at: bool,
     /// Whether the job opened it for reading, or tried to, before it had replaced the contents.
     pub is_read: bool,
+    /// Whether it did so with no leave to write. Some programs open even a log for both.
+    pub is_opened_only_to_read: bool,
     /// Whether the job ran it as a program, likewise.
     pub is_run: bool,
     /// The names in it, if the job listed it as a folder.
@@ -51,6 +53,8 @@ pub enum Change {
 pub(super) enum Access {
     Look,
     Read,
+    /// It is opened for reading as well as for a change.
+    MayRead,
     Run,
     List,
     Change(Change),
@@ -116,6 +120,7 @@ impl Footprint {
                 found,
                 is_looked_at: false,
                 is_read: false,
+                is_opened_only_to_read: false,
                 is_run: false,
                 listing: None,
                 change: None,
@@ -126,7 +131,8 @@ impl Footprint {
             // What the job finds there from now on is its own work.
             _ if used.change == Some(Change::Replace) => {}
             Access::Look => used.is_looked_at = true,
-            Access::Read => used.is_read = true,
+            Access::Read => (used.is_read, used.is_opened_only_to_read) = (true, true),
+            Access::MayRead => used.is_read = true,
             Access::Run => used.is_run = true,
             Access::List if used.listing.is_none() => {
                 used.listing = listing.as_deref().map(names_in);

@@ -68,7 +68,8 @@ impl Trace {
         Self { group_by: variables, ..Self::default() }
     }
 
-    /// A trace whose jobs find these `files` missing. The guard still hears of any change to them.
+    /// A trace whose jobs find these `files` missing, and their folders empty. The guard still hears of
+    /// any change to them.
     pub fn hiding(files: &[PathBuf]) -> Self {
         Self { hidden: files.to_vec(), ..Self::default() }
     }
@@ -253,6 +254,10 @@ impl Tracer<'_> {
         let group =
             self.groups.entry(thread).or_insert_with(|| values_in(thread, self.trace.group_by));
         let footprint = self.trace.footprints.entry(group.clone()).or_default();
+        // The C library takes a listing that fails in this way for an empty one.
+        let is_hidden = self.trace.hidden.iter().any(|file| {
+            *file == resolved || accesses == [Access::List] && file.parent() == Some(&resolved)
+        });
         for access in accesses {
             if let Access::Change(change) = access
                 && !(self.guard)(&resolved, change)
@@ -263,9 +268,7 @@ impl Tracer<'_> {
             }
             footprint.record(resolved.clone(), found.clone(), access);
         }
-        if self.trace.hidden.contains(&resolved)
-            && let Err(cause) = kernel::fail_as_missing(thread)
-        {
+        if is_hidden && let Err(cause) = kernel::fail_as_missing(thread) {
             self.trace.gap.get_or_insert(cause.to_string());
         }
         if named != resolved {
