@@ -55,7 +55,7 @@ impl OwnRepository {
     /// Makes it in the copy at `top`, whose files must be there already.
     pub fn write(&self, top: &Path) -> Result<()> {
         let (work_tree, folder) = (top.join(&self.within), top.join(&self.within).join(".git"));
-        for inner in ["objects/info", "refs"] {
+        for inner in ["hooks", "objects/info", "refs"] {
             fs::create_dir_all(folder.join(inner))?;
         }
         let config = match self.head.len() {

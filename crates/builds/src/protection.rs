@@ -42,10 +42,17 @@ impl UsersFiles {
         let temporary = resolve(&std::env::temp_dir());
         let is_temporary =
             temporary.starts_with(top) && temporary != top && path.starts_with(temporary);
-        let is_borrowed = path.starts_with(self.repository.join("objects"));
+        let is_borrowed = self.is_object(path);
         let is_of_tool =
             path.starts_with(&self.cache) || is_in_store(path) || is_temporary || is_borrowed;
         (!is_of_tool).then_some(within)
+    }
+
+    /// Whether `path` lies among the objects of the repository or of a submodule, which copies borrow.
+    fn is_object(&self, path: &Path) -> bool {
+        let is_repository =
+            |folder: &Path| folder.starts_with(&self.repository) || folder.ends_with(".git");
+        path.ancestors().any(|it| it.ends_with("objects") && it.parent().is_some_and(is_repository))
     }
 
     /// Whether a program may make `change` to `path`. It must leave alone all that git does not
@@ -53,7 +60,7 @@ impl UsersFiles {
     pub fn may_be_changed_by_program(&self, path: &Path, change: Change) -> bool {
         if path.starts_with(&self.repository) && !path.starts_with(&self.cache) {
             // git renews the date of a borrowed object, where it would otherwise write it again.
-            return change == Change::Edit && path.starts_with(self.repository.join("objects"));
+            return change == Change::Edit && self.is_object(path);
         }
         let Some(within) = self.within_any_worktree(path) else { return true };
         let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);

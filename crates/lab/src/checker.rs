@@ -1,6 +1,6 @@
 //! A command that says whether an output is right.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -39,11 +39,19 @@ impl Checker {
 
     /// A digest of each file that its line names, such as its script.
     pub fn files_named(&self) -> Vec<String> {
-        let words = self.line.split(|c: char| c.is_whitespace() || "'\";&|<>()".contains(c));
-        let contents = words
-            .filter(|word| self.folder.join(word).is_file())
-            .map(|word| fs::read(self.folder.join(word)));
-        contents.flatten().map(|bytes| digest([&*bytes])).collect()
+        self.read_files_named().iter().map(|bytes| digest([&**bytes])).collect()
+    }
+
+    /// The words of its line, and those of the scripts that that names. Any may be a path.
+    pub fn words(&self) -> BTreeSet<String> {
+        let scripts = self.read_files_named().into_iter().flat_map(String::from_utf8);
+        let texts: Vec<_> = scripts.chain([self.line.clone()]).collect();
+        texts.iter().flat_map(|text| words_of(text)).map(String::from).collect()
+    }
+
+    fn read_files_named(&self) -> Vec<Vec<u8>> {
+        let files = words_of(&self.line).map(|word| self.folder.join(word));
+        files.filter(|file| file.is_file()).flat_map(fs::read).collect()
     }
 
     /// What is wrong with what `trial` printed and wrote, if anything. A check that cannot give a
@@ -96,4 +104,8 @@ impl Checker {
             _ => Ok(Some(format!("its output fails the check: {words}"))),
         }
     }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "'\"`;&|<>()".contains(c))
 }

@@ -184,3 +184,32 @@ fn an_edited_file_of_the_checkout_is_not_excused_by_its_ending_or_by_shared() {
     repo.put("repo/wait", "1");
     repo.gate().exits(2).says("the two sides differ in that file");
 }
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_shared_package_is_refused_once_the_sides_ask_for_different_versions_of_it() {
+    let repo = Repository::new(ONE_SCRIPT);
+    let module = "env/site-packages/some_part/code";
+    repo.put(module, ":").put("repo/requirements.txt", "Some-Part==1\nother==1\n");
+    repo.put_script("repo/it", &format!(". {:?}", repo.path(module)));
+    repo.commit("first");
+    repo.put("repo/requirements.txt", "Some-Part==1\nother==2\n");
+    repo.gate().exits(0);
+    repo.put("repo/requirements.txt", "Some-Part==2\nother==1\n");
+    repo.gate().exits(2).says("requirements.txt asks for another version");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn the_script_of_a_check_never_runs_a_stale_program_of_the_checkout() {
+    let repo = Repository::new(&format!(
+        "build = 'cp judge.sh judge'\n{ONE_SCRIPT}check = 'sh check.sh'\n"
+    ));
+    repo.put("repo/.gitignore", "judge\n").put("repo/check.sh", "./judge");
+    for script in ["repo/it", "repo/judge", "repo/judge.sh"] {
+        repo.put_script(script, ":");
+    }
+    repo.commit("first");
+    repo.put_script("repo/judge.sh", "exit 1");
+    repo.gate().exits(1).says("fails the check");
+}

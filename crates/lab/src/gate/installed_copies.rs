@@ -1,7 +1,7 @@
 //! Recognising a file outside the two copies as an installed version of one in which they differ.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
+use std::collections::{HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -20,6 +20,17 @@ const COMMON_FOLDERS: [&str; 8] = ["bin", "build", "core", "dist", "lib", "src",
 const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
 const ENDINGS_OF_HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
 const ENDINGS_OF_COMPILED_SOURCE: [&str; 8] = ["c", "cc", "cpp", "cxx", "f90", "go", "rs", "zig"];
+/// These list a project's dependencies, as do files named like `requirements.txt`.
+const MANIFESTS: [&str; 8] = [
+    "Pipfile.lock",
+    "package-lock.json",
+    "package.json",
+    "pnpm-lock.yaml",
+    "poetry.lock",
+    "pyproject.toml",
+    "uv.lock",
+    "yarn.lock",
+];
 const ENDINGS_OF_SCRIPTS: [&str; 4] = ["js", "pl", "py", "sh"];
 
 /// The files that both trees have, by what an installed copy would have in common with them.
@@ -29,6 +40,8 @@ pub(super) struct ChangedFiles {
     by_size: HashMap<u64, Vec<PathBuf>>,
     sources: Vec<PathBuf>,
     scripts: Vec<PathBuf>,
+    /// Each manifest, with the words of the lines that only one side has.
+    manifests: Vec<(PathBuf, HashSet<String>)>,
 }
 
 /// A file that a build or a run took from outside its copy.
@@ -43,8 +56,8 @@ pub(super) struct Outside<'a> {
 impl ChangedFiles {
     pub fn between(trees: Sides<&Tree>) -> Self {
         let roots = trees.map(|tree| tree.root.clone());
-        let (by_name, by_size, sources, scripts) = Default::default();
-        let mut files = Self { roots, by_name, by_size, sources, scripts };
+        let (by_name, by_size, sources, scripts, manifests) = Default::default();
+        let mut files = Self { roots, by_name, by_size, sources, scripts, manifests };
         if files.roots.old == files.roots.new {
             return files;
         }
@@ -62,6 +75,8 @@ impl ChangedFiles {
                 files.sources.push(path.clone());
             } else if has_ending(&path, &ENDINGS_OF_SCRIPTS) && files.differs(&path) {
                 files.scripts.push(path.clone());
+            } else if is_manifest(&path) {
+                files.manifests.push((path.clone(), files.changed_words(&path)));
             }
             files
                 .by_name
@@ -138,6 +153,23 @@ impl ChangedFiles {
         self.scripts.iter().map(PathBuf::as_path).find(|script| is_unused(script))
     }
 
+    /// The manifest in which the sides ask for different versions of the package that `file` is part of.
+    pub fn manifest_of(&self, file: &Path) -> Option<&Path> {
+        let holds_packages =
+            |name: &OsStr| name == "node_modules" || PACKAGE_FOLDERS.iter().any(|it| name == *it);
+        let mut within = file.iter().skip_while(|name| !holds_packages(name)).skip(1);
+        let package = within.find(|name| !name.as_encoded_bytes().starts_with(b"@"))?;
+        let package = words_of(&package.to_string_lossy()).into_iter().next()?;
+        let manifest = self.manifests.iter().find(|(_, words)| words.contains(&package))?;
+        Some(&manifest.0)
+    }
+
+    fn changed_words(&self, own: &Path) -> HashSet<String> {
+        let texts = self.roots.map(|root| fs::read_to_string(root.join(own)).unwrap_or_default());
+        let lines = texts.map(|text| text.lines().map(String::from).collect::<HashSet<_>>());
+        lines.old.symmetric_difference(&lines.new).flat_map(|line| words_of(line)).collect()
+    }
+
     fn versions_of(&self, own: &Path) -> Sides<Option<Vec<u8>>> {
         self.roots.map(|root| fs::read(root.join(own)).ok())
     }
@@ -166,6 +198,19 @@ impl Outside<'_> {
 pub(super) fn is_library(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     name.contains(".so.") || has_ending(file, &["a", "so"])
+}
+
+fn is_manifest(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_listed = MANIFESTS.contains(&&*name) || name.starts_with("requirements");
+    is_listed && !file.iter().any(|it| it == "node_modules" || it == "site-packages")
+}
+
+/// The names in `text`, spelt as Python spells a package's folder.
+fn words_of(text: &str) -> Vec<String> {
+    let text = text.to_lowercase().replace('-', "_");
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 fn has_ending(file: &Path, endings: &[&str]) -> bool {

@@ -228,6 +228,14 @@ impl<'a> Separation<'a> {
             return None;
         }
         let changed = self.changed_files.get_or_init(|| ChangedFiles::between(trees));
+        if let Some(manifest) = changed.manifest_of(&file).filter(|_| !is_build) {
+            return Some(format!(
+                "uses {} on both sides, though {} asks for another version of it on each. Have `build` \
+                 install the dependencies within the project's folder. {COMMIT_FIRST}",
+                file.display(),
+                manifest.display()
+            ));
+        }
         let links = reader.footprint.links.iter().filter(|(_, target)| *target == path);
         let names = links.map(|(link, _)| &**link).chain([&*file]).collect();
         let outside = Outside { file: &file, names, is_run: used.is_run, is_for_build: is_build };

@@ -2,6 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -65,7 +67,7 @@ impl<'a> ProjectBuilder<'a> {
         Ok(())
     }
 
-    /// A check runs in the user's own folder, unless its program is one that `build` makes. The copy
+    /// A check runs in the user's own folder, unless it names a program that `build` makes. The copy
     /// in that folder may then be stale or missing, so it runs in a build of the working tree.
     pub fn build_checks(&mut self, progress: &dyn Progress) -> Result<()> {
         let (recipe, source) =
@@ -75,14 +77,18 @@ impl<'a> ProjectBuilder<'a> {
         }
         for workload in self.project.workloads.values().chain(&self.project.worker_workload) {
             let Some(checker) = &workload.checker else { continue };
-            let first_word = checker.line.split_whitespace().next().unwrap_or_default();
-            let program = self.within.join(first_word.trim_start_matches("./"));
-            if first_word.contains('/') && program.is_relative() && !source.tracks(&program) {
-                let tree = self.tree(source, recipe, progress)?;
-                if tree.root.join(&program).exists() {
-                    checker.built_in.get_or_init(|| tree.root.join(&self.within));
-                    self.tree_of_checks = Some(tree);
-                }
+            let words = checker.words().into_iter().filter(|word| word.contains('/'));
+            let mut programs: Vec<_> =
+                words.map(|word| self.within.join(word.trim_start_matches("./"))).collect();
+            programs.retain(|program| program.is_relative() && !source.tracks(program));
+            if programs.is_empty() {
+                continue;
+            }
+            let tree = self.tree(source, recipe, progress)?;
+            let is_program = |file: Metadata| file.is_file() && file.mode() & 0o100 != 0;
+            if programs.iter().any(|it| tree.root.join(it).metadata().is_ok_and(is_program)) {
+                checker.built_in.get_or_init(|| tree.root.join(&self.within));
+                self.tree_of_checks = Some(tree);
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tourlab_builds::harmless::{
     is_in_store, is_installed_package, is_named_as_log, is_of_system, is_python_cache,
 };
-use tourlab_process::trace::{Change, Footprint, Use};
+use tourlab_process::trace::{Change, Footprint, Stamp, Use};
 
 use super::subject::Subject;
 
@@ -37,7 +37,10 @@ pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<Path
             && (used.is_read || used.is_looked_at && used.change.is_none())
             && used.change != Some(Change::Replace)
             && !used.is_run;
+        // A run that found its result would have had nothing to add.
+        let is_added_to = used.change == Some(Change::Append) && Stamp::of(path) != used.found;
         is_consulted
+            && !is_added_to
             && !(is_tracked || is_of_tool || is_named_as_log(path) && !used.is_opened_only_to_read)
             && !(subject.holds(path) || subject.is_input(path) || subject.shared.has(path))
     };
