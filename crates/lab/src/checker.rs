@@ -17,9 +17,8 @@ const TIME_TO_CHECK: Duration = Duration::from_secs(60);
 /// The statuses with which `sh` says that it could not run a program at all.
 const NOT_RUN: [i32; 2] = [126, 127];
 
-/// The paths at which a check might look for what a run wrote. It would find nothing there, or the
-/// answer of another run.
-pub(crate) type Unseen = [PathBuf];
+/// Says why a check must not read a file, if it must not.
+type Objection<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 #[derive(Debug)]
 pub(crate) struct Checker {
@@ -60,7 +59,7 @@ impl Checker {
         &self,
         input: Option<&Path>,
         trial: &Trial,
-        unseen: &Unseen,
+        objection: Objection,
     ) -> Result<Option<String>> {
         let key = Answer::digest_of((input, &trial.text, &trial.written));
         let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
@@ -68,13 +67,18 @@ impl Checker {
             return Ok(known.clone());
         }
         let flaw = self
-            .run(input, trial, unseen)
+            .run(input, trial, objection)
             .map_err(|it| it.within(format!("the check `{}`", self.line)))?;
         verdicts.insert(key, flaw.clone());
         Ok(flaw)
     }
 
-    fn run(&self, input: Option<&Path>, trial: &Trial, unseen: &Unseen) -> Result<Option<String>> {
+    fn run(
+        &self,
+        input: Option<&Path>,
+        trial: &Trial,
+        objection: Objection,
+    ) -> Result<Option<String>> {
         let output = tempfile::NamedTempFile::new()?;
         fs::write(&output, &trial.written)?;
         let files = Files { input, output: Some(output.path()) };
@@ -82,19 +86,11 @@ impl Checker {
         command.current_dir(self.built_in.get().unwrap_or(&self.folder));
         let job = Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) };
         let mut trace = Trace::default();
-        let checked = match unseen.is_empty() {
-            true => job.output()?,
-            false => trace.run(job, &mut |_, _| true)?,
-        };
-        let footprint = trace.take_ungrouped();
-        if let Some(file) =
-            unseen.iter().find(|it| footprint.files.get(*it).is_some_and(|used| used.is_read))
-        {
-            return Err(Error::BadInput(format!(
-                "it reads {}, and would not find there what this run wrote; have the program write its \
-                 answer to {{output}}, and name that in the check",
-                file.display()
-            )));
+        let checked = trace.run(job, &mut |_, _| true)?;
+        for (file, used) in &trace.take_ungrouped().files {
+            if let Some(objection) = objection(file).filter(|_| used.is_read || used.is_run) {
+                return Err(Error::BadInput(objection));
+            }
         }
         let words = last_words(&checked.stderr).or_else(|| last_words(&checked.stdout));
         let words = words.unwrap_or_else(|| checked.status.to_string());

@@ -212,4 +212,10 @@ fn the_script_of_a_check_never_runs_a_stale_program_of_the_checkout() {
     repo.commit("first");
     repo.put_script("repo/judge.sh", "exit 1");
     repo.gate().exits(1).says("fails the check");
+
+    repo.put("repo/check.sh", "sh judge");
+    repo.gate().exits(2).says("as an earlier build left it").says("test -e ./judge");
+    let advised = repo.read("repo/tourlab.toml").replace("sh check", "test -e ./judge && sh check");
+    repo.put("repo/tourlab.toml", &advised);
+    repo.gate().exits(1).says("fails the check");
 }

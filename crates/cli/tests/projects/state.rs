@@ -157,6 +157,7 @@ fn an_answer_that_the_check_would_not_see_is_refused() {
     for (script, arguments, check, words) in [
         ("echo 42 >out", "", "check = 'grep -qx 42 out'", "would not find there"),
         ("echo 42 >$1", "", "check = 'grep -qx 42 {input}'", "would not find there"),
+        ("echo 42 >$1.out", "", "check = 'grep -qx 42 {input}.out'", "would not find there"),
         ("echo 42 >$2.txt", "{output}", "", "wrote {output}.txt and not {output}"),
     ] {
         let run = format!("run = './it {{input}} {arguments}'");

@@ -9,6 +9,7 @@ mod interface;
 mod lines;
 mod rehearsing;
 mod repeats;
+mod stale_files;
 mod worker;
 
 use std::ffi::OsString;
@@ -21,6 +22,7 @@ pub(crate) use self::interface::{Abilities, Turn};
 use self::interface::{Driver, Setting};
 pub(crate) use self::rehearsing::rehearsal_of;
 use self::repeats::Repeats;
+use self::stale_files::StaleFiles;
 use crate::built::Kind;
 use crate::fresh_copy::FreshCopy;
 use crate::input_task::file_of;
@@ -123,11 +125,8 @@ impl<'a> Session<'a> {
         let Some(checker) = contender.checker().filter(|_| trial.status == Status::Solved) else {
             return Ok(trial);
         };
-        let flaw = checker.flaw(
-            file_of(case),
-            &trial,
-            &rehearsing::unseen_by_check(contender, case, &trial)?,
-        )?;
+        let stale = StaleFiles::of(contender, case, &trial)?;
+        let flaw = checker.flaw(file_of(case), &trial, &|file| stale.objection_to(file))?;
         Ok(flaw.map_or(trial, |flaw| Trial::without_answer(Status::Wrong, flaw)))
     }
 

@@ -1,11 +1,8 @@
 //! The rehearsal of a contender, and the commands that it consists of.
 
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
-
-use tourlab_process::trace::resolve;
 
 use super::{exec, worker};
 use crate::built::Kind;
@@ -13,7 +10,7 @@ use crate::command_line::{CommandLine, Files};
 use crate::input_task::file_of;
 use crate::outsider::ALLOWED_FOR_START;
 use crate::rehearsal::{Commands, Rehearsal, Subject};
-use crate::{Case, Contender, Error, Result, Trial};
+use crate::{Case, Contender, Error, Result};
 
 /// tourlab's own solvers touch no file, and a bare `exec:` solver belongs to no project.
 static NOT_NEEDED: LazyLock<Arc<Rehearsal>> = LazyLock::new(|| Arc::new(Rehearsal::of_no_files()));
@@ -46,28 +43,6 @@ pub(crate) fn rehearsal_of(solver: &Contender, case: &Case) -> Result<Arc<Rehear
         ))),
         None => Ok(rehearsal),
     }
-}
-
-/// Where a check might look for the files that `solver` writes, other than at `{output}`.
-pub(super) fn unseen_by_check(
-    solver: &Contender,
-    case: &Case,
-    trial: &Trial,
-) -> Result<Vec<PathBuf>> {
-    let rehearsal = rehearsal_of(solver, case)?;
-    let (tree, users) = (solver.build.tree.as_ref(), solver.build.users.as_ref());
-    let mut unseen = Vec::new();
-    for file in &rehearsal.written {
-        let within = tree.and_then(|tree| file.strip_prefix(&tree.root).ok());
-        unseen.extend(within.zip(users).map(|(within, users)| users.root.join(within)));
-        unseen.push(file.clone());
-    }
-    // A check may want the input as it was. But if the run gave nothing else, it wants the new one.
-    let is_rewritten = rehearsal.input_copy.as_ref().is_some_and(|it| unseen.contains(it));
-    if is_rewritten && trial.text.is_empty() && trial.written.is_empty() {
-        unseen.extend(file_of(case).map(resolve));
-    }
-    Ok(unseen)
 }
 
 fn commands_of(solver: &Contender, case: &Case, files: Files) -> Result<Commands> {

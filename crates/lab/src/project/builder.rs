@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -85,8 +84,14 @@ impl<'a> ProjectBuilder<'a> {
                 continue;
             }
             let tree = self.tree(source, recipe, progress)?;
-            let is_program = |file: Metadata| file.is_file() && file.mode() & 0o100 != 0;
-            if programs.iter().any(|it| tree.root.join(it).metadata().is_ok_and(is_program)) {
+            // A script has many words, so among those only a program counts.
+            let is_built = |path: &PathBuf| {
+                let from_project = path.strip_prefix(&self.within).unwrap_or(path);
+                let is_in_line = checker.line.contains(&*from_project.to_string_lossy());
+                let found = tree.root.join(path).metadata();
+                found.is_ok_and(|file| file.is_file() && (is_in_line || file.mode() & 0o100 != 0))
+            };
+            if programs.iter().any(is_built) {
                 checker.built_in.get_or_init(|| tree.root.join(&self.within));
                 self.tree_of_checks = Some(tree);
             }
