@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use tourlab_process::trace::Trace;
 use tourlab_process::{Job, Progress, Result};
@@ -69,6 +70,7 @@ impl<'a> Builder<'a> {
             other_worktrees: checkout.other_worktrees()?,
             repository: checkout.repository()?,
             cache: cache.root().to_owned(),
+            read_at: SystemTime::now(),
         };
         Ok(Self { checkout, users, cache, alignment: ALIGNMENT.to_vec(), cross: None })
     }

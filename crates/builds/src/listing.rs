@@ -114,23 +114,21 @@ impl<'a> Listing<'a> {
         if !from_index.is_empty() {
             self.add_from_index(&git.repository()?, &index, from_index, place)?;
         }
-        self.add_untracked(git, place, is_committing)?;
+        if !is_committing {
+            self.add_untracked(git, place)?;
+        }
         if let Some(head) = head {
             self.snapshot.repositories.push(OwnRepository::of(git, &place.within, &head, &index)?);
         }
         Ok(())
     }
 
-    fn add_untracked(&mut self, git: &Git, place: &Place, is_committing: bool) -> Result<()> {
+    fn add_untracked(&mut self, git: &Git, place: &Place) -> Result<()> {
         let listing = git.output(&["ls-files", "-z", "--exclude-standard", "--others"])?;
         for path in entries(&listing).map(path_of) {
             interrupt::check()?;
             let file = git.folder.join(&path);
             if OutDir::is_written_by_tourlab(&file, &git.folder) {
-                continue;
-            }
-            if is_committing {
-                self.snapshot.left_out.insert(place.within.join(path));
                 continue;
             }
             self.is_dirty = true;

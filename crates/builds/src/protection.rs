@@ -1,8 +1,10 @@
 //! Keeping builds and programs from changing the user's checkout.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use tourlab_process::trace::{Change, Trace, resolve};
 use tourlab_process::{Error, Job, Result};
@@ -23,6 +25,8 @@ pub struct UsersFiles {
     pub(crate) repository: PathBuf,
     /// tourlab's cache, which may lie in the checkout too.
     pub cache: PathBuf,
+    /// When the working tree was read. Any file that is older is the user's, even if git ignores it.
+    pub(crate) read_at: SystemTime,
 }
 
 impl UsersFiles {
@@ -55,8 +59,8 @@ impl UsersFiles {
         path.ancestors().any(|it| it.ends_with("objects") && it.parent().is_some_and(is_repository))
     }
 
-    /// Whether a program may make `change` to `path`. It must leave alone all that git does not
-    /// ignore, though it may add to an untracked file, or write over an untracked log.
+    /// Whether a program may make `change` to `path`. It must leave alone all that was there before,
+    /// though it may add to an untracked file, or write over an untracked log.
     pub fn may_be_changed_by_program(&self, path: &Path, change: Change) -> bool {
         if path.starts_with(&self.repository) && !path.starts_with(&self.cache) {
             // git renews the date of a borrowed object, where it would otherwise write it again.
@@ -64,9 +68,9 @@ impl UsersFiles {
         }
         let Some(within) = self.within_any_worktree(path) else { return true };
         let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);
-        let is_users = self.working_tree.has(within)
-            || self.working_tree.files.left_out.contains(within)
-            || !path.starts_with(&self.root) && path.is_file();
+        let is_older = |file: Metadata| file.modified().is_ok_and(|date| date < self.read_at);
+        let is_users =
+            path.symlink_metadata().is_ok_and(|found| !found.is_dir() && is_older(found));
         !self.working_tree.tracks(within) && (is_log || !is_users)
     }
 

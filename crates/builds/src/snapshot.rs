@@ -1,6 +1,6 @@
 //! The source files of one revision, as they were at one moment.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -57,8 +57,6 @@ pub(crate) struct Snapshot {
     pub repositories: Vec<OwnRepository>,
     /// The submodules whose files are nowhere in the checkout.
     pub missing_submodules: Vec<PathBuf>,
-    /// The untracked files that are no part of the commit which is being made.
-    pub left_out: BTreeSet<PathBuf>,
     /// The temporary folder that its large files lie in.
     folder: Option<Arc<TempDir>>,
 }

@@ -168,13 +168,16 @@ fn another_worktree_is_neither_written_nor_built_from() {
 
 #[test]
 #[ignore = "needs git and ptrace"]
-fn a_program_cannot_write_over_an_untracked_file() {
+fn a_program_cannot_write_over_an_untracked_or_ignored_file() {
     let repo = Repository::new(ONE_SCRIPT);
     repo.put_script("repo/it", &format!("echo x >{:?}", repo.path("repo/results")));
     repo.commit("first");
     repo.put("repo/results", "precious");
-    repo.gate().exits(2).says("was stopped");
-    assert_eq!(repo.read("repo/results"), "precious");
+    for ignored in ["", "results"] {
+        repo.put("repo/.gitignore", ignored);
+        repo.gate().exits(2).says("was stopped");
+        assert_eq!(repo.read("repo/results"), "precious");
+    }
 }
 
 #[test]

@@ -182,7 +182,12 @@ impl<'a> Take<'a> {
         if subject.is_input(path) || subject.is_beside_input(path) && needs_copy {
             return false;
         }
-        subject.users.is_none_or(|users| users.may_be_changed_by_program(path, change))
+        subject.users.is_none_or(|users| {
+            let is_ignored = users
+                .within_checkout(path)
+                .is_some_and(|it| !users.working_tree.has(it) && !it.starts_with(".git"));
+            users.may_be_changed_by_program(path, change) || is_ignored && subject.shared.has(path)
+        })
     }
 
     fn keep_original(&mut self, path: &Path, change: Change) -> std::io::Result<()> {
