@@ -122,7 +122,7 @@ fn where_tracing_is_refused_no_shortcut_is_taken_and_the_verdict_says_so() {
     repo.put("repo/notes", "harmless");
     gate().exits(0).says("does not let tourlab trace programs");
     assert_eq!(repo.compared()["basis"], "solve");
-    repo.put_script("repo/it", "[ -e done ] || sleep 0.2; touch done");
+    repo.put_script("repo/it", "[ -e done ] || sleep 0.6; touch done");
     gate().exits(3);
     assert_eq!(repo.read("builds").len(), 4);
 }

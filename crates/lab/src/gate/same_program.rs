@@ -60,6 +60,10 @@ pub(super) fn found_the_same(builds: Sides<&Build>, rehearsals: Sides<&Rehearsal
 /// can make them seem not to, so they get several pairs in which to agree.
 pub(super) fn is_borne_out(matchup: &mut Matchup) -> Result<bool> {
     let jitter_ns = if matchup.checked.weighs_resident_set { JITTER_OF_A_START_NS } else { 0.0 };
+    // With no change since the base, both sides run the very same files, and only noise can part them.
+    let homes = matchup.pairing.solvers.map(|it| it.build.tree.as_ref().map(|tree| &tree.home));
+    let is_one_copy =
+        matchup.pairing.runs_same_line() && homes.old.is_some() && homes.old == homes.new;
     loop {
         let checked = &matchup.checked;
         if checked.has_fault() || checked.search_differs {
@@ -70,7 +74,8 @@ pub(super) fn is_borne_out(matchup: &mut Matchup) -> Result<bool> {
         });
         let do_times_agree =
             least.larger() <= least.old.min(least.new) * MOST_DISAGREEMENT + jitter_ns;
-        if do_times_agree && memory::rise(checked, matchup.thresholds.heap).is_none() {
+        if is_one_copy || do_times_agree && memory::rise(checked, matchup.thresholds.heap).is_none()
+        {
             return Ok(true);
         }
         if checked.runs.len() >= MOST_PAIRS_TO_AGREE {
