@@ -4,8 +4,8 @@
     scripts/trials/hard_graphs.py FOLDER SUITE_FOLDER [--every N]
     tourlab bench --suite SUITE_FOLDER/hard-graphs.toml --jobs 2
 
-It is meant for the FHCP Challenge Set. The renumbering keeps a solver from gaining by the order in
-which a graph was built.
+It is meant for the FHCP Challenge Set, in which every graph has a cycle. The renumbering keeps a
+solver from gaining by the order in which a graph was built.
 """
 
 import argparse
@@ -18,6 +18,14 @@ solvers = ["general"]
 runs = 1
 timeout = "10s"
 probe = []
+"""
+# Without `expect`, the lab would first spend as long again on finding out whether there is a cycle.
+CASE = """
+[[case]]
+id = {id}
+graph = {graph}
+closed = true
+expect = "tour"
 """
 
 
@@ -46,7 +54,7 @@ def main() -> None:
     suite = HEAD
     for file in files[args.every - 1 :: args.every]:
         (args.suite_folder / file.name).write_text(renumbered(file))
-        suite += f"\n[[case]]\nid = {json.dumps(file.stem)}\ngraph = {json.dumps(file.name)}\nclosed = true\n"
+        suite += CASE.format(id=json.dumps(file.stem), graph=json.dumps(file.name))
     (args.suite_folder / "hard-graphs.toml").write_text(suite)
 
 

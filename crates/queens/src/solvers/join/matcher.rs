@@ -1,6 +1,6 @@
 //! Counting the pairs of signatures from two lists that have no bit in common.
 //!
-//! One list is cut into [`Block`]s, and the other is run past each as queries. First, though, the
+//! The longer list is cut into [`Block`]s, and the other is run past each as queries. First, though, the
 //! list is split again and again on the diagonal that both lists use most: blocks in which all use a
 //! diagonal need not see the queries that use it too.
 
@@ -40,10 +40,13 @@ impl Matcher {
     pub fn count(
         &mut self,
         isa: impl Isa,
-        table: &[u64],
-        queries: &[u64],
+        some: &[u64],
+        others: &[u64],
         run: &Run,
     ) -> Option<[u64; 3]> {
+        // The longer list makes the better table, since it can be split more often.
+        let (table, queries) =
+            if some.len() >= others.len() { (some, others) } else { (others, some) };
         let (untied, tied) = split_off_tied(table);
         let mut count = |table| self.leaves.count(isa, table, queries, &mut self.splits, run);
         let ([none, query_tied], [table_tied, both]) = (count(untied)?, count(tied)?);
@@ -198,7 +201,7 @@ mod tests {
         let (many, run) = (vec![0; QUERIES_PER_LOOK], Run::new(Settings::default()));
         run.stop();
         let found =
-            with_isa!(Vectors::widest(), isa => Matcher::new(8).count(isa, &[0], &many, &run));
+            with_isa!(Vectors::widest(), isa => Matcher::new(8).count(isa, &many, &many, &run));
         assert_eq!(found, None);
     }
 }
