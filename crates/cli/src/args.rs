@@ -136,10 +136,22 @@ pub struct SuiteArgs {
     pub commands: CommandArgs,
 }
 
-/// Loads a suite, and says how the files that it names were read.
+/// Loads a suite, and says how the files that it names were read. Of many files, the later ones are
+/// named only if there is a remark on them, which follows a semicolon.
 fn load_suite(name: &str, problems: &[Box<dyn tourlab_lab::Problem>]) -> Result<Suite> {
+    const MOST_PLAIN_READINGS: usize = 10;
     let suite = Suite::load(name, problems)?;
-    problems.iter().flat_map(|problem| problem.take_readings()).for_each(say);
+    let mut left_out = 0;
+    for (number, reading) in problems.iter().flat_map(|it| it.take_readings()).enumerate() {
+        if number < MOST_PLAIN_READINGS || reading.contains(';') {
+            say(reading);
+        } else {
+            left_out += 1;
+        }
+    }
+    if left_out > 0 {
+        say(format_args!("The suite's other files ({left_out}) were read without a remark."));
+    }
     Ok(suite)
 }
 
