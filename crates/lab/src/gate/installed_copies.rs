@@ -1,7 +1,7 @@
 //! Recognising a file outside the two copies as an installed version of one in which they differ.
 
-use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,29 +12,17 @@ use tourlab_builds::harmless::{
 use tourlab_builds::{Tree, contents};
 use tourlab_process::trace::resolve;
 
+use super::manifests::{Manifest, PACKAGE_FOLDERS};
 use crate::sides::Sides;
 
 /// Unrelated packages have files of one name in folders of these names.
 const COMMON_FOLDERS: [&str; 8] = ["bin", "build", "core", "dist", "lib", "src", "tests", "utils"];
-/// A module of a single file is installed straight into one of these.
-const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
 const ENDINGS_OF_HEADERS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
 const ENDINGS_OF_COMPILED_SOURCE: [&str; 9] =
     ["c", "cc", "cpp", "cxx", "f90", "go", "java", "rs", "zig"];
 /// These say how all of a project is compiled.
 const BUILD_FILES: [&str; 6] =
     ["CMakeLists.txt", "Cargo.toml", "GNUmakefile", "Makefile", "config.mk", "meson.build"];
-/// These list a project's dependencies, as do files named like `requirements.txt`.
-const MANIFESTS: [&str; 8] = [
-    "Pipfile.lock",
-    "package-lock.json",
-    "package.json",
-    "pnpm-lock.yaml",
-    "poetry.lock",
-    "pyproject.toml",
-    "uv.lock",
-    "yarn.lock",
-];
 /// An interpreter or a JVM loads its modules straight from a zip file with one of these endings.
 const ENDINGS_OF_ARCHIVES: [&str; 6] = ["egg", "jar", "pex", "pyz", "whl", "zip"];
 /// How the last record of a zip file begins. A program can be one too, with a `#!` line before it.
@@ -52,8 +40,7 @@ pub(super) struct ChangedFiles {
     settings: Vec<PathBuf>,
     unchanged_sources: Vec<PathBuf>,
     scripts: Vec<PathBuf>,
-    /// Each manifest, with the words of the lines that only one side has.
-    manifests: Vec<(PathBuf, HashSet<String>)>,
+    manifests: Vec<Manifest>,
 }
 
 /// A file that a build or a run took from outside its copy.
@@ -90,9 +77,8 @@ impl ChangedFiles {
                 files.settings.push(path.clone());
             } else if has_ending(&path, &ENDINGS_OF_SCRIPTS) && files.differs(&path) {
                 files.scripts.push(path.clone());
-            } else if is_manifest(&path) {
-                files.manifests.push((path.clone(), files.changed_words(&path)));
             }
+            files.manifests.extend(Manifest::changed_at(&path, &files.roots));
             files
                 .by_name
                 .entry(path.file_name().unwrap_or_default().into())
@@ -194,25 +180,13 @@ impl ChangedFiles {
 
     /// The manifest in which the sides ask for different versions of the package that `file` is part of.
     pub fn manifest_of(&self, file: &Path) -> Option<&Path> {
-        let holds_packages =
-            |name: &OsStr| name == "node_modules" || PACKAGE_FOLDERS.iter().any(|it| name == *it);
-        let mut within = file.iter().skip_while(|name| !holds_packages(name)).skip(1);
-        let package = within.find(|name| !name.as_encoded_bytes().starts_with(b"@"))?;
-        let package = words_of(&package.to_string_lossy()).into_iter().next()?;
-        let manifest = self.manifests.iter().find(|(_, words)| words.contains(&package))?;
-        Some(&manifest.0)
+        self.manifests.iter().find(|it| it.concerns(file)).map(|it| it.file.as_path())
     }
 
     /// Whether `outside` has the same place in an npm package as `own` has in one of the same name.
     fn are_of_one_package(&self, own: &Path, outside: &Path) -> bool {
         let own = place_in_package(&self.roots.new.join(own));
         own.is_some() && own == place_in_package(outside)
-    }
-
-    fn changed_words(&self, own: &Path) -> HashSet<String> {
-        let texts = self.roots.map(|root| fs::read_to_string(root.join(own)).unwrap_or_default());
-        let lines = texts.map(|text| text.lines().map(String::from).collect::<HashSet<_>>());
-        lines.old.symmetric_difference(&lines.new).flat_map(|line| words_of(line)).collect()
     }
 
     fn versions_of(&self, own: &Path) -> Sides<Option<Vec<u8>>> {
@@ -249,12 +223,6 @@ fn is_setting(file: &Path) -> bool {
     has_ending(file, &ENDINGS_OF_HEADERS) || BUILD_FILES.iter().any(|name| file.ends_with(name))
 }
 
-fn is_manifest(file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_listed = MANIFESTS.contains(&&*name) || name.starts_with("requirements");
-    is_listed && !file.iter().any(|it| it == "node_modules" || it == "site-packages")
-}
-
 /// How the name of a Python or Java `module` ends in an archive.
 fn name_in_archive(module: &Path) -> Option<String> {
     let (stem, ending) = module.file_name()?.to_str()?.rsplit_once('.')?;
@@ -276,13 +244,6 @@ fn place_in_package(file: &Path) -> Option<(String, PathBuf)> {
             serde_json::from_slice(&fs::read(folder.join("package.json")).ok()?).ok()?;
         Some((manifest["name"].as_str()?.to_owned(), file.strip_prefix(folder).ok()?.to_owned()))
     })
-}
-
-/// The names in `text`, spelt as Python spells a package's folder.
-fn words_of(text: &str) -> Vec<String> {
-    let text = text.to_lowercase().replace('-', "_");
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 fn has_ending(file: &Path, endings: &[&str]) -> bool {

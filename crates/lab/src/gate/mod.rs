@@ -24,6 +24,7 @@ mod globs;
 mod installed_copies;
 mod instructions;
 mod layouts;
+mod manifests;
 mod matchup;
 mod pair;
 mod pairing;
