@@ -39,6 +39,13 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Puts a `copy` back at `path`, in place of whatever is there now.
+pub fn put_back(copy: &Path, path: &Path) -> io::Result<()> {
+    remove(path)?;
+    path.parent().map(fs::create_dir_all).transpose()?;
+    self::copy(copy, path)
+}
+
 /// Removes a file, a link or a whole folder, if there is one.
 pub fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {

@@ -1,12 +1,11 @@
 //! Keeping builds and programs from changing the user's checkout.
 
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use tourlab_process::trace::{Change, Trace, resolve};
+use tourlab_process::trace::{Change, Trace, names_in, resolve};
 use tourlab_process::{Error, Job, Result};
 
 use crate::checkout::Revision;
@@ -68,16 +67,37 @@ impl UsersFiles {
         }
         let Some(within) = self.within_any_worktree(path) else { return true };
         let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);
-        let is_older = |file: Metadata| file.modified().is_ok_and(|date| date < self.read_at);
-        let is_users =
-            path.symlink_metadata().is_ok_and(|found| !found.is_dir() && is_older(found));
+        let is_users = (change == Change::Replace || !path.is_dir()) && self.has_older_file(path);
         !self.working_tree.tracks(within) && (is_log || !is_users)
     }
 
-    /// A check runs in the checkout, where it may keep files of its own, but replace none that git tracks.
+    /// Whether `path` is a file from before this run of tourlab, or a folder that holds one.
+    fn has_older_file(&self, path: &Path) -> bool {
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => {
+                names_in(path).iter().any(|name| self.has_older_file(&path.join(name)))
+            }
+            found => found.and_then(|it| it.modified()).is_ok_and(|date| date < self.read_at),
+        }
+    }
+
+    /// A check runs in the checkout, where it may keep files of its own. It may not replace a tracked file,
+    /// move a folder of the working tree, or change the repository.
     pub fn may_be_changed_by_check(&self, path: &Path, change: Change) -> bool {
-        let is_tracked = self.within_checkout(path).is_some_and(|it| self.working_tree.tracks(it));
-        change != Change::Replace || !is_tracked || is_python_cache(path)
+        if path.starts_with(&self.repository) {
+            // Even `git status` writes the index again.
+            let is_index = path.ends_with("index") || path.ends_with("index.lock");
+            return is_index || self.may_be_changed_by_program(path, change);
+        }
+        let Some(within) = self.within_checkout(path) else { return true };
+        let is_filled_folder = self.working_tree.has(within) && !names_in(path).is_empty();
+        let is_protected = self.working_tree.tracks(within) || is_filled_folder;
+        change != Change::Replace || !is_protected || is_python_cache(path)
+    }
+
+    /// Whether `path` is a file of the working tree, and so is tracked or could be.
+    pub fn is_of_working_tree(&self, path: &Path) -> bool {
+        !path.is_dir() && self.within_checkout(path).is_some_and(|it| self.working_tree.has(it))
     }
 
     /// Runs the build of `revision`, and ends it before it can write in the checkout.

@@ -1,14 +1,16 @@
 //! A command that says whether an output is right.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use tourlab_builds::{UsersFiles, digest};
-use tourlab_process::trace::Trace;
+use tempfile::TempDir;
+use tourlab_builds::harmless::{is_named_as_log, is_python_cache};
+use tourlab_builds::{UsersFiles, contents, digest};
+use tourlab_process::trace::{Change, Trace, resolve};
 use tourlab_process::{Job, last_words};
 
 use crate::command_line::{ANSWER, CommandLine, Files};
@@ -96,12 +98,13 @@ impl Checker {
         command.current_dir(self.built_in.get().unwrap_or(&self.folder));
         let job = Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) };
         let mut trace = Trace::default();
-        let checked = trace.run(job, &mut |path, change| {
-            users.is_none_or(|it| it.may_be_changed_by_check(path, change))
-        })?;
+        let mut safe = Safe::new(input, users)?;
+        let checked = trace.run(job, &mut |path, change| safe.allows(path, change));
+        safe.put_back()?;
+        let checked = checked?;
         if let Some(file) = &trace.refused {
             return Err(Error::BadInput(format!(
-                "it was stopped before it could write over {}, which git tracks; have it write elsewhere",
+                "it was stopped before it could change {}, which is part of your repository; have it write elsewhere",
                 file.display()
             )));
         }
@@ -116,6 +119,42 @@ impl Checker {
             _ => Some(format!("its output fails the check: {words}")),
         };
         Ok(Verdict { flaw, files })
+    }
+}
+
+/// Keeps a copy of each of the user's files that a check changes, so that it can be put back. A check
+/// may well write over a scratch file from its last run, and nothing tells that from a file that matters.
+struct Safe<'a> {
+    input: Option<PathBuf>,
+    users: Option<&'a UsersFiles>,
+    folder: TempDir,
+    /// Each file, with its copy.
+    copies: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl<'a> Safe<'a> {
+    fn new(input: Option<&Path>, users: Option<&'a UsersFiles>) -> Result<Self> {
+        let (input, folder) = (input.map(resolve), tempfile::tempdir()?);
+        Ok(Self { input, users, folder, copies: BTreeMap::new() })
+    }
+
+    /// Whether the check may make `change` to `path`, which is copied first if it is the user's.
+    fn allows(&mut self, path: &Path, change: Change) -> bool {
+        if self.users.is_some_and(|users| !users.may_be_changed_by_check(path, change)) {
+            return false;
+        }
+        let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);
+        let is_users = self.input.as_deref() == Some(path)
+            || !is_log && self.users.is_some_and(|users| users.is_of_working_tree(path));
+        if !is_users || self.copies.contains_key(path) || path.symlink_metadata().is_err() {
+            return true;
+        }
+        let copy = self.folder.path().join(self.copies.len().to_string());
+        contents::copy(path, &copy).map(|()| self.copies.insert(path.to_owned(), copy)).is_ok()
+    }
+
+    fn put_back(self) -> Result<()> {
+        Ok(self.copies.iter().try_for_each(|(file, copy)| contents::put_back(copy, file))?)
     }
 }
 

@@ -68,11 +68,15 @@ fn a_repository_that_only_variables_name_is_found() {
 #[test]
 #[ignore = "needs git and ptrace"]
 fn a_build_or_a_program_is_stopped_before_it_writes_in_the_checkout() {
-    for (build, script) in [("touch CHECKOUT/made", ":"), (":", "echo x >CHECKOUT/data")] {
+    for (build, script) in [
+        ("touch CHECKOUT/made", ":"),
+        (":", "echo x >CHECKOUT/data/file"),
+        (":", "mv CHECKOUT/data CHECKOUT/moved"),
+    ] {
         let repo = Repository::new("");
         let fill = |line: &str| line.replace("CHECKOUT", repo.path("repo").to_str().unwrap());
         repo.put("repo/tourlab.toml", &format!("build = '{}'\n{ONE_SCRIPT}", fill(build)));
-        repo.put("repo/data", "mine").put_script("repo/it", &fill(script));
+        repo.put("repo/data/file", "mine").put_script("repo/it", &fill(script));
         repo.commit("first");
         repo.gate().exits(2).says("was stopped before it could");
         assert_eq!(repo.git("status --porcelain"), "");
@@ -176,6 +180,31 @@ fn a_program_cannot_write_over_an_untracked_or_ignored_file() {
         repo.put("repo/.gitignore", ignored);
         repo.gate().exits(2).says("was stopped");
         assert_eq!(repo.read("repo/results"), "precious");
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_check_loses_none_of_the_users_files() {
+    for (check, status) in [
+        ("cat >notes/mine", 0),
+        ("git status && git clean -fdq", 0),
+        ("echo more >>{input}", 0),
+        ("touch new && mv new kept && rm kept/new", 0),
+        ("mv kept elsewhere", 2),
+        ("git tag checked", 2),
+    ] {
+        let repo = Repository::new(&format!("{ONE_SCRIPT}inputs = 'in/a'\ncheck = '{check}'\n"));
+        repo.put("repo/kept/file", "").put_script("repo/it", ":");
+        repo.commit("first");
+        repo.put("repo/notes/mine", "precious").put("repo/in/a", "1");
+        repo.gate().exits(status);
+        assert_eq!([repo.read("repo/notes/mine"), repo.read("repo/in/a")], ["precious", "1"]);
+        assert_eq!(
+            repo.git("status --porcelain") + &repo.git("tag"),
+            "?? in/\n?? notes/\n",
+            "{check}"
+        );
     }
 }
 

@@ -37,12 +37,7 @@ impl Leftovers {
 
     /// Puts back the files that a run changes.
     pub fn restore_originals(&self) -> io::Result<()> {
-        for (file, original) in &self.originals {
-            contents::remove(file)?;
-            file.parent().map(fs::create_dir_all).transpose()?;
-            contents::copy(original, file)?;
-        }
-        Ok(())
+        self.originals.iter().try_for_each(|(file, original)| contents::put_back(original, file))
     }
 
     /// A folder elsewhere goes only if it is empty, since others may have put files into it.

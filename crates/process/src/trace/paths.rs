@@ -9,7 +9,7 @@ use std::{fs, io};
 use libc::pid_t;
 
 use super::calls::{self, Call, Place};
-use super::footprint::{Access, Change, Stamp, resolve};
+use super::footprint::{Access, Change, Stamp, names_in, resolve};
 use super::kernel;
 
 /// The C library asks these services for the names of users and hosts, or sends them its log.
@@ -78,6 +78,14 @@ impl Paths {
             }
             Call::Connect => check_connection(thread, arguments)?,
             Call::Obscure => return Err(io::Error::other("it changes what its paths mean")),
+        }
+        // A folder that holds anything cannot be removed or replaced, but only moved or exchanged.
+        let is_exchange = pending.number == libc::SYS_renameat2
+            && arguments[4] & u64::from(libc::RENAME_EXCHANGE) != 0;
+        for touch in touches.iter_mut().filter(|it| it.accesses == [replace] && !is_exchange) {
+            if touch.found == Stamp::Folder && !names_in(&touch.resolved).is_empty() {
+                touch.accesses = vec![Access::Look];
+            }
         }
         // These calls can put a link or another folder where a folder has been resolved.
         if matches!(call, Call::Make(_) | Call::Rename(..)) {
