@@ -186,6 +186,7 @@ fn a_program_cannot_write_over_an_untracked_or_ignored_file() {
 #[test]
 #[ignore = "needs git and ptrace"]
 fn a_check_loses_none_of_the_users_files() {
+    let file = "[[command]]\nname = 'it'\nrun = './it {input}'\ninputs = 'in/a'\n";
     for (check, status) in [
         ("cat >notes/mine", 0),
         ("git status && git clean -fdq", 0),
@@ -194,7 +195,7 @@ fn a_check_loses_none_of_the_users_files() {
         ("mv kept elsewhere", 2),
         ("git tag checked", 2),
     ] {
-        let repo = Repository::new(&format!("{ONE_SCRIPT}inputs = 'in/a'\ncheck = '{check}'\n"));
+        let repo = Repository::new(&format!("{file}check = '{check}'\n"));
         repo.put("repo/kept/file", "").put_script("repo/it", ":");
         repo.commit("first");
         repo.put("repo/notes/mine", "precious").put("repo/in/a", "1");
