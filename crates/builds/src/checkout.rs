@@ -85,6 +85,17 @@ impl Revision {
         &self.files.missing_submodules
     }
 
+    /// A submodule that should be at another commit, and that is still checked out as `older` has it.
+    pub fn submodule_left_as_in(&self, older: &Self) -> Option<&Path> {
+        let moved = self.files.moved_submodules.iter();
+        let mut own = moved.filter(|it| !older.files.moved_submodules.contains(it));
+        let found = own.find(|submodule| {
+            let mut files = self.files.under(submodule).chain(older.files.under(submodule));
+            files.all(|(path, _)| self.agrees_with(older, path))
+        });
+        found.map(PathBuf::as_path)
+    }
+
     /// Whether it and `other` both have the same file at `path`, or both have none.
     pub fn agrees_with(&self, other: &Self, path: &Path) -> bool {
         self.identity_of(path) == other.identity_of(path)

@@ -93,8 +93,11 @@ impl<'a> Listing<'a> {
             let is_checked_out = entry.is_submodule() && file.join(".git").exists();
             if is_checked_out && !is_committing {
                 let nested = Git::at(&file);
-                // A build's `git submodule update` would otherwise put the submodule back.
-                entry.object = nested.commit("HEAD")?.unwrap_or(entry.object.clone());
+                if let Some(head) = nested.commit("HEAD")?.filter(|head| *head != entry.object) {
+                    // A build's `git submodule update` would otherwise put the submodule back.
+                    entry.object = head;
+                    self.snapshot.moved_submodules.push(inner.within.clone());
+                }
                 self.add_working_tree(&nested, &inner, false)?;
             } else if is_checked_out || entry.is_submodule() && is_left_out {
                 self.add_submodule(&git.repository()?, entry, &inner)?;

@@ -82,14 +82,13 @@ impl UsersFiles {
     }
 
     /// A check runs in the checkout, where it may keep files of its own. It may not replace a tracked file,
-    /// move a folder of the working tree, or change the repository.
+    /// or move a folder of the working tree. Elsewhere it may do what a program may.
     pub fn may_be_changed_by_check(&self, path: &Path, change: Change) -> bool {
-        if path.starts_with(&self.repository) {
-            // Even `git status` writes the index again.
-            let is_index = path.ends_with("index") || path.ends_with("index.lock");
-            return is_index || self.may_be_changed_by_program(path, change);
-        }
-        let Some(within) = self.within_checkout(path) else { return true };
+        let is_in_checkout = self.within_checkout(path) == self.within_any_worktree(path)
+            && !path.starts_with(&self.repository);
+        let Some(within) = self.within_checkout(path).filter(|_| is_in_checkout) else {
+            return self.may_be_changed_by_program(path, change);
+        };
         let is_filled_folder = self.working_tree.has(within) && !names_in(path).is_empty();
         let is_protected = self.working_tree.tracks(within) || is_filled_folder;
         change != Change::Replace || !is_protected || is_python_cache(path)

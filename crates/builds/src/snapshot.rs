@@ -57,6 +57,8 @@ pub(crate) struct Snapshot {
     pub repositories: Vec<OwnRepository>,
     /// The submodules whose files are nowhere in the checkout, each with the commit that it should be at.
     pub missing_submodules: BTreeMap<PathBuf, String>,
+    /// The submodules that are checked out at another commit than their parent's index names.
+    pub moved_submodules: Vec<PathBuf>,
     /// The temporary folder that its large files lie in.
     folder: Option<Arc<TempDir>>,
 }

@@ -96,6 +96,8 @@ impl Checker {
         let line = self.line.replace(ANSWER, trial.named_answer.as_deref().unwrap_or_default());
         let mut command = CommandLine::new(&line, files).command();
         command.current_dir(self.built_in.get().unwrap_or(&self.folder));
+        // `git status` would otherwise write the index again, for which the check would be stopped.
+        command.env("GIT_OPTIONAL_LOCKS", "0");
         let job = Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) };
         let mut trace = Trace::default();
         let mut safe = Safe::new(input, users)?;
@@ -143,7 +145,7 @@ impl<'a> Safe<'a> {
         if self.users.is_some_and(|users| !users.may_be_changed_by_check(path, change)) {
             return false;
         }
-        let is_log = change == Change::Append || is_named_as_log(path) || is_python_cache(path);
+        let is_log = is_named_as_log(path) || is_python_cache(path);
         let is_users = self.input.as_deref() == Some(path)
             || !is_log && self.users.is_some_and(|users| users.is_of_working_tree(path));
         if !is_users || self.copies.contains_key(path) || path.symlink_metadata().is_err() {

@@ -194,10 +194,14 @@ fn a_check_loses_none_of_the_users_files() {
         ("touch new && mv new kept && rm kept/new", 0),
         ("mv kept elsewhere", 2),
         ("git tag checked", 2),
+        ("git rm --cached it", 2),
+        ("echo more >>kept/file", 0),
+        ("echo more >../linked/it", 2),
     ] {
         let repo = Repository::new(&format!("{file}check = '{check}'\n"));
         repo.put("repo/kept/file", "").put_script("repo/it", ":");
         repo.commit("first");
+        repo.git("worktree add --quiet -b topic ../linked");
         repo.put("repo/notes/mine", "precious").put("repo/in/a", "1");
         repo.gate().exits(status);
         assert_eq!([repo.read("repo/notes/mine"), repo.read("repo/in/a")], ["precious", "1"]);

@@ -244,6 +244,39 @@ fn an_untracked_product_that_the_build_does_not_make_again_is_refused() {
 
 #[test]
 #[ignore = "needs git and ptrace"]
+fn an_untracked_product_of_a_rule_that_the_old_side_lacks_is_refused() {
+    let repo = Repository::new(&format!("build = 'sh make.sh'\n{ONE_SCRIPT}"));
+    repo.put("repo/make.sh", "").put_script("repo/it", ":");
+    repo.commit("first");
+    repo.put("repo/make.sh", "[ -e part.sh ] || cp part.in part.sh; cat part.sh >>it");
+    repo.put("repo/part.in", &format!("\n{SLOW}")).put("repo/part.sh", "");
+    repo.gate().exits(2).says("never read the change to part.in");
+    repo.put("repo/.gitignore", "part.sh\n");
+    repo.gate().exits(3);
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_submodule_that_was_not_updated_hides_no_change() {
+    let repo = Repository::of_script(". library/work");
+    repo.put("repo/library/work", ":").git("init --quiet library");
+    let commit_library = || {
+        repo.git("-C library add work");
+        repo.git("-C library commit --quiet --message=library");
+        repo.commit("library");
+    };
+    commit_library();
+    repo.put("repo/library/work", SLOW);
+    commit_library();
+    repo.git("-C library checkout --quiet HEAD~");
+    let gate = || repo.in_repo(&format!("bench --against HEAD~ {QUICK}"));
+    gate().exits(2).says("git submodule update");
+    repo.git("-C library checkout --quiet -");
+    gate().exits(3);
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
 fn a_change_of_a_submodule_that_was_never_fetched_is_refused() {
     let repo = Repository::of_script("[ ! -e library/work ] || . library/work");
     fs::create_dir(repo.path("repo/library")).unwrap();

@@ -63,7 +63,7 @@ impl ChangedFiles {
             let found =
                 files.roots.map(|root| root.join(&path).metadata().ok().filter(|it| it.is_file()));
             let Some(found) = found.transpose() else { continue };
-            if path.starts_with(".git") || is_python_cache(&path) {
+            if path.iter().any(|name| name == ".git") || is_python_cache(&path) {
                 continue;
             }
             for size in [found.old.len(), found.new.len()] {

@@ -3,6 +3,7 @@
 //! The new side has the uncommitted edits and the untracked files of the working tree. A file that an earlier
 //! build or run left there would stand in for the work of the new code, and a git command could undo an edit.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use tourlab_builds::harmless::is_python_cache;
@@ -24,6 +25,14 @@ pub(super) fn check_builds(builds: Sides<&Build>) -> Result<()> {
             submodule.display()
         )));
     }
+    let revisions = builds.map(|build| build.revision.as_deref()).transpose();
+    if let Some(submodule) = revisions.and_then(|it| it.new.submodule_left_as_in(it.old)) {
+        return Err(Error::BadInput(format!(
+            "the new side names another commit of the submodule {}, but your checkout still has the old \
+             side's; run git submodule update --recursive, or git add it if you mean to keep that one",
+            submodule.display()
+        )));
+    }
     let Some(copies) = Copies::of(builds) else { return Ok(()) };
     let record = copies.record;
     if record.read_inside.contains(&copies.tops.new.join(INDEX)) {
@@ -31,6 +40,7 @@ pub(super) fn check_builds(builds: Sides<&Build>) -> Result<()> {
             record.rewritten_inside.contains(path) && copies.has_lost(path)
         })?;
     }
+    copies.refuse_unused_template()?;
     copies.refuse_earlier_build(|path| {
         record.read_inside.contains(path) || record.noticed_inside.contains(path)
     })
@@ -107,6 +117,32 @@ impl<'a> Copies<'a> {
         }
     }
 
+    /// Fails if the build took an untracked file as it found it, and never opened a changed one of the
+    /// same name with another ending. The first has most likely been generated from the second.
+    fn refuse_unused_template(&self) -> Result<()> {
+        let Sides { old, new } = self.revisions;
+        let is_read = |file: &Path| self.record.read_inside.contains(&self.tops.new.join(file));
+        let mut taken = HashMap::new();
+        for (file, path) in self.uncommitted().filter(|(file, _)| !new.tracks(file)) {
+            if is_read(file) && !self.record.rewritten_inside.contains(&path) {
+                taken.insert((file.parent(), file.file_prefix()), file);
+            }
+        }
+        for template in new.paths().filter(|it| is_template(it) && !is_read(it)) {
+            if let Some(file) = taken.get(&(template.parent(), template.file_prefix()))
+                && !new.agrees_with(old, template)
+            {
+                return Err(Error::BadInput(format!(
+                    "the build took the untracked {} as it was, and never read the change to {}; delete it, \
+                     have git ignore it, or add it if it is source",
+                    file.display(),
+                    template.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+
     /// Fails if an untracked file that `is_used` is a product of the old side's build, and not of the new one's.
     fn refuse_earlier_build(&self, is_used: impl Fn(&Path) -> bool) -> Result<()> {
         for (file, path) in self.uncommitted().filter(|(file, _)| !self.revisions.new.tracks(file))
@@ -122,6 +158,13 @@ impl<'a> Copies<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether source could be generated from `file`. That goes for all but documents, and the code that is
+/// compiled or included as it is.
+fn is_template(file: &Path) -> bool {
+    let others = ["c", "cc", "cpp", "h", "hpp", "md", "rs", "rst"];
+    file.extension().is_some_and(|ending| !others.iter().any(|it| ending == *it))
 }
 
 /// A build writes one as it sees fit, but it holds none of the project's own code.
