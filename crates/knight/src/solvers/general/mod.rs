@@ -5,7 +5,8 @@
 //! 3. `walk` covers that with paths, `cover` closes them, and `merge` joins the cycles. This finds
 //!    most tours in about linear time.
 //! 4. `branch` searches over `edges`, in a few turns with `merge`. It also does the counting.
-//! 5. `pieces` decides the rest: it splits the graph, and adds dynamic programming and clause learning.
+//! 5. `pieces` decides the rest: it splits the graph, and adds dynamic programming, clause learning and a
+//!    beam search.
 //!
 //! A sequence of three or more turns has no plain graph, and goes to `sequence` after step 1.
 
@@ -16,10 +17,12 @@ mod cuts;
 pub(super) mod edges;
 pub(super) mod effort;
 mod ends;
+mod gadgets;
 mod learn;
 mod merge;
 pub(super) mod model;
 pub(super) mod narrow;
+mod piece;
 mod pieces;
 mod sequence;
 mod survey;

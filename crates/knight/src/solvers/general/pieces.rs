@@ -2,45 +2,41 @@
 //!
 //! If two vertices part the graph, a cycle must cross each side in one path between them. So each
 //! side, with a stand-in for the other, is a problem of its own. A piece that has no such `cuts` goes
-//! to the methods in turn, for longer each time: `narrow` if it can take the piece, `learn`, and
-//! `merge` and `branch`, each of which settles some graphs at once that would stall the others.
+//! to the methods in turn, for longer each time: `narrow` and `gadgets` if they can take the piece, `merge`,
+//! `branch` and `learn`. Each of them settles some graphs at once that would stall the others.
 
 use super::branch::{Search, Stop};
 use super::cover::Cover;
-use super::cuts::{self, Cut};
+use super::cuts;
 use super::edges::Edges;
 use super::effort::{Effort, Spent};
+use super::gadgets::Beam;
 use super::learn::Learner;
 use super::merge::{Merged, merge};
 use super::narrow::{Decided, Narrow, WIDEST};
-use crate::adjacency::{Adjacency, Links, NONE, link};
+use super::piece::Piece;
+use crate::adjacency::{Adjacency, Links, NONE};
 
 /// The most that `narrow` may take before it leaves a piece to the other methods.
 const NARROW_BYTES: usize = 1 << 30;
 /// The steps for each vertex in `learn`'s first turn.
 const FIRST_TURN: u64 = 256;
 
-struct Piece {
-    graph: Adjacency,
-    /// Each vertex's number in the whole graph, or `NONE` for a stand-in.
-    names: Vec<u32>,
-}
-
 /// A cycle through every vertex, or `None` if there is none.
 pub fn decide(graph: Adjacency, effort: &mut Effort) -> Result<Option<Links>, Spent> {
     let mut links = vec![[NONE; 2]; graph.order() as usize];
     let (mut unsplit, mut pieces) =
         (vec![Piece { names: (0..graph.order()).collect(), graph }], Vec::new());
-    while let Some(Piece { graph, names }) = unsplit.pop() {
-        let mut edges = Edges::new(&graph, effort)?;
+    while let Some(piece) = unsplit.pop() {
+        let mut edges = Edges::new(&piece.graph, effort)?;
         if edges.propagate(effort)?.is_some() {
             return Ok(None);
         }
         if edges.unfinished().is_empty() {
-            add_links(&edges.links(), &names, &mut links);
+            piece.add_links(&edges.links(), &mut links);
             continue;
         }
-        let piece = Piece { graph: edges.remaining(effort)?, names };
+        let piece = Piece { graph: edges.remaining(effort)?, names: piece.names };
         match cuts::find(&piece.graph, effort)? {
             None => pieces.push(piece),
             Some(cut) if cut.gates.len() < 2 => return Ok(None),
@@ -52,58 +48,18 @@ pub fn decide(graph: Adjacency, effort: &mut Effort) -> Result<Option<Links>, Sp
     }
     // One piece without a cycle settles the matter, and a small one is the quickest to show that.
     pieces.sort_by_key(|piece| piece.graph.order());
-    for Piece { graph, names } in pieces {
-        let Some(cycle) = take_turns(&graph, effort)? else { return Ok(None) };
-        add_links(&cycle, &names, &mut links);
+    for piece in pieces {
+        let piece = piece.with_short_chains(&mut links, effort)?;
+        let Some(cycle) = take_turns(&piece.graph, effort)? else { return Ok(None) };
+        piece.add_links(&cycle, &mut links);
     }
     Ok(Some(links))
-}
-
-impl Piece {
-    /// One side of a cut, with its two gates and a last vertex between those.
-    fn side(&self, cut: &Cut, is_first: bool, effort: &Effort) -> Result<Self, Spent> {
-        let is_gate = |vertex: u32| cut.gates.contains(&vertex);
-        let mut members: Vec<u32> = (0..self.graph.order()).collect();
-        members.retain(|&vertex| is_gate(vertex) || cut.is_first[vertex as usize] == is_first);
-        let mut numbers = vec![NONE; self.names.len()];
-        for (number, &vertex) in (0..).zip(&members) {
-            numbers[vertex as usize] = number;
-        }
-        let stand_in = members.len() as u32;
-        let fill = |number: u32, row: &mut Vec<u32>| {
-            let Some(&vertex) = members.get(number as usize) else {
-                return row.extend(cut.gates.iter().map(|&gate| numbers[gate as usize]));
-            };
-            for &neighbour in self.graph.neighbours(vertex) {
-                // An edge between the gates would close a cycle through one side alone.
-                if numbers[neighbour as usize] != NONE && !(is_gate(vertex) && is_gate(neighbour)) {
-                    row.push(numbers[neighbour as usize]);
-                }
-            }
-            row.extend(is_gate(vertex).then_some(stand_in));
-        };
-        let graph = Adjacency::from_rows(stand_in + 1, 0, || effort.run.should_stop(), fill)
-            .ok_or(Spent)?;
-        let names =
-            members.iter().map(|&vertex| self.names[vertex as usize]).chain([NONE]).collect();
-        Ok(Self { graph, names })
-    }
-}
-
-/// Adds the edges of a piece's cycle to the whole, but for those of its stand-ins.
-fn add_links(cycle: &[[u32; 2]], names: &[u32], whole: &mut [[u32; 2]]) {
-    for (&name, neighbours) in names.iter().zip(cycle) {
-        for other in neighbours.map(|neighbour| names[neighbour as usize]) {
-            if name < other && other != NONE {
-                link(whole, [name, other]);
-            }
-        }
-    }
 }
 
 fn take_turns(graph: &Adjacency, effort: &mut Effort) -> Result<Option<Links>, Spent> {
     let Ok(mut search) = Search::new(Edges::new(graph, effort)?, effort)? else { return Ok(None) };
     let mut narrow = Narrow::new(graph, WIDEST, NARROW_BYTES, effort)?;
+    let mut beam = Beam::new(graph, effort)?;
     let (mut cover, mut learner) = (Cover::empty(graph), None);
     let mut steps = FIRST_TURN * u64::from(graph.order());
     loop {
@@ -116,6 +72,12 @@ fn take_turns(graph: &Adjacency, effort: &mut Effort) -> Result<Option<Links>, S
                 Decided::Paused => {}
             }
         }
+        // Where there are large gadgets, the methods that must look inside them hardly stand a chance.
+        if let Some(beam) = &mut beam
+            && let Some(links) = beam.resume(32 * steps, effort)?
+        {
+            return Ok(Some(links));
+        }
         match merge(&mut cover, steps / 2, effort)? {
             Merged::Cycle => return Ok(Some(cover.links)),
             Merged::Impossible(_) => return Ok(None),
@@ -127,7 +89,9 @@ fn take_turns(graph: &Adjacency, effort: &mut Effort) -> Result<Option<Links>, S
             Stop::Paused => search.restart(),
         }
         let learner = learner.get_or_insert_with(|| Learner::new(graph, &cover.links, effort));
-        match learner.resume(steps, effort)? {
+        // A piece that neither of the special methods can take is most often decided by learning.
+        let share = if narrow.is_none() && beam.is_none() { 3 } else { 1 };
+        match learner.resume(share * steps, effort)? {
             Stop::Cycle => return Ok(Some(learner.links())),
             Stop::Exhausted => return Ok(None),
             Stop::Paused => steps += steps / 2,
@@ -230,6 +194,65 @@ mod tests {
             verdicts[usize::from(truth)] += 1;
         }
         assert!(verdicts.iter().all(|&count| count > 200), "{verdicts:?}");
+    }
+
+    #[test]
+    fn chains_of_any_length_are_put_back_into_the_cycle() {
+        let (run, mut rng) = (Run::new(Settings::default()), Rng::with_seed(3));
+        let mut verdicts = [0, 0];
+        for _ in 0..500 {
+            let mut order = rng.u32(4..=9);
+            let mut edges = random_edges(order, false, &mut rng);
+            for _ in 0..rng.u8(1..=4) {
+                let [mut from, to] = *rng.choice(&edges).unwrap();
+                edges.retain(|&edge| edge != [from, to] && edge != [to, from]);
+                for _ in 0..rng.u8(1..=4) {
+                    edges.insert([from, order]);
+                    (from, order) = (order, order + 1);
+                }
+                edges.insert([from, to]);
+            }
+            let graph = graph_of(&edges);
+            let truth = brute_force(&graph, &mut vec![0]);
+            let cycle = decide(graph_of(&edges), &mut Effort::new(&run)).ok().unwrap();
+            assert_eq!(checked(&graph, cycle), truth, "{edges:?}");
+            verdicts[usize::from(truth)] += 1;
+        }
+        assert!(verdicts.iter().all(|&count| count > 30), "{verdicts:?}");
+    }
+
+    /// A ring of gadgets of 19 vertices, with further edges inside each and between them, renumbered.
+    fn ring_of_gadgets(gadgets: u32, rng: &mut Rng) -> EdgeSet {
+        let order = 19 * gadgets;
+        let mut edges: EdgeSet = (0..order).map(|vertex| [vertex, (vertex + 1) % order]).collect();
+        let door = |gadget: u32, rng: &mut Rng| 19 * gadget + 2 * rng.u32(..10);
+        for gadget in 0..gadgets {
+            for inner in 0..9 {
+                edges.insert([19 * gadget + 2 * inner + 1, door(gadget, rng)]);
+            }
+            let other = (gadget + rng.u32(1..gadgets)) % gadgets;
+            edges.insert([door(gadget, rng), door(other, rng)]);
+        }
+        let mut numbers: Vec<u32> = (0..order).collect();
+        rng.shuffle(&mut numbers);
+        edges.iter().map(|edge| edge.map(|end| numbers[end as usize])).collect()
+    }
+
+    #[test]
+    fn the_beam_alone_finds_a_cycle_through_gadgets_and_leaves_other_graphs_alone() {
+        let (run, mut rng) = (Run::new(Settings::default()), Rng::with_seed(4));
+        let (effort, mut taken) = (&mut Effort::new(&run), 0);
+        for gadgets in 3..30 {
+            let graph = graph_of(&ring_of_gadgets(gadgets, &mut rng));
+            if let Some(mut beam) = Beam::new(&graph, effort).ok().unwrap() {
+                assert!(checked(&graph, beam.resume(1 << 22, effort).ok().unwrap()), "{gadgets}");
+                taken += 1;
+            }
+        }
+        // Smaller gadgets can lie across the ring's own, and the graph is then left to the other methods.
+        assert!(taken >= 8, "{taken}");
+        let plain = graph_of(&random_edges(200, false, &mut rng));
+        assert!(Beam::new(&plain, effort).ok().unwrap().is_none());
     }
 
     /// These take enough conflicts for restarts, and for clauses to be forgotten.
