@@ -40,9 +40,9 @@ impl Piece {
         Ok(Self { graph, names })
     }
 
-    /// The piece with one stand-in for each chain of several vertices with two neighbours. A chain's edges are
-    /// forced, and go to the `whole` cycle at once. A cut leaves such a chain where the other side was, and a
-    /// chain of even length would hide the gadget that it lies in.
+    /// A stand-in may have become part of a chain of vertices with two neighbours, depending on where the cut
+    /// fell. A chain of even length would hide the gadget that it lies in, so this makes each such chain a single
+    /// stand-in. The chain's edges are forced, and go to the `whole` cycle at once.
     pub fn with_short_chains(
         &self,
         whole: &mut [[u32; 2]],
@@ -56,7 +56,9 @@ impl Piece {
             }
             let number = names.len() as u32;
             match self.chain_through(vertex).as_deref() {
-                Some(path @ &[first, ref chain @ .., last]) if chain.len() > 1 && first != last => {
+                Some(path @ &[first, ref chain @ .., last])
+                    if first != last && chain.iter().any(|&it| self.names[it as usize] == NONE) =>
+                {
                     chain.iter().for_each(|&member| numbers[member as usize] = number);
                     path.windows(2).for_each(|edge| self.add_edge([edge[0], edge[1]], whole));
                     names.push(NONE);

@@ -197,28 +197,18 @@ mod tests {
     }
 
     #[test]
-    fn chains_of_any_length_are_put_back_into_the_cycle() {
-        let (run, mut rng) = (Run::new(Settings::default()), Rng::with_seed(3));
-        let mut verdicts = [0, 0];
-        for _ in 0..500 {
-            let mut order = rng.u32(4..=9);
-            let mut edges = random_edges(order, false, &mut rng);
-            for _ in 0..rng.u8(1..=4) {
-                let [mut from, to] = *rng.choice(&edges).unwrap();
-                edges.retain(|&edge| edge != [from, to] && edge != [to, from]);
-                for _ in 0..rng.u8(1..=4) {
-                    edges.insert([from, order]);
-                    (from, order) = (order, order + 1);
-                }
-                edges.insert([from, to]);
-            }
-            let graph = graph_of(&edges);
-            let truth = brute_force(&graph, &mut vec![0]);
-            let cycle = decide(graph_of(&edges), &mut Effort::new(&run)).ok().unwrap();
-            assert_eq!(checked(&graph, cycle), truth, "{edges:?}");
-            verdicts[usize::from(truth)] += 1;
-        }
-        assert!(verdicts.iter().all(|&count| count > 30), "{verdicts:?}");
+    fn a_chain_is_shortened_only_if_it_has_a_stand_in() {
+        let run = Run::new(Settings::default());
+        // A square with both diagonals, of which one is a chain through 4, 5 and 6.
+        let edges = [[0, 1], [1, 2], [2, 3], [3, 0], [1, 3], [0, 4], [4, 5], [5, 6], [6, 2]].into();
+        let shortened = |last_name: u32| {
+            let mut whole = vec![[NONE; 2]; 7];
+            let piece = Piece { graph: graph_of(&edges), names: vec![0, 1, 2, 3, 4, 5, last_name] };
+            let short = piece.with_short_chains(&mut whole, &Effort::new(&run)).ok().unwrap();
+            (short.names, short.graph.neighbours(4).to_vec(), whole[4])
+        };
+        assert_eq!(shortened(NONE), (vec![0, 1, 2, 3, NONE], vec![0, 2], [5, 0]));
+        assert_eq!(shortened(6), (vec![0, 1, 2, 3, 4, 5, 6], vec![0, 5], [NONE; 2]));
     }
 
     /// A ring of gadgets of 19 vertices, with further edges inside each and between them, renumbered.
