@@ -1,15 +1,15 @@
-//! Estimating in how many ways a path can be completed, by belief propagation.
+//! Estimating in how many ways a draft can be completed, by belief propagation.
 //!
 //! Each gadget must choose one passage, with one arc in and one arc out. Along each arc, the gadget at either
 //! end tells the other what odds it would give that arc if it heard only from its other arcs. After a few
 //! sweeps the odds give Bethe's estimate of the number of solutions (Yedidia, Freeman and Weiss, 2005). That
-//! counts covers by several cycles too, but it ranks paths well enough.
+//! counts covers by several cycles too, but it ranks drafts well enough.
 
 use super::choices::{WORD_BITS, crossed_bit, entry_bit, exit_bit, words};
 use super::lanes::{LANES, Lanes, Product};
 use super::passages::Passages;
 
-/// More sweeps rank the paths no better, since the odds then drift towards covers by many short cycles.
+/// More sweeps rank the drafts no better, since the odds then drift towards covers by many short cycles.
 pub const SWEEPS: usize = 2;
 /// An arc is never held to be surer than all but this share, so that its odds stay finite.
 const LEAST_DOUBT: f32 = 0.01;
@@ -21,7 +21,7 @@ struct Odds {
     by_target: Lanes,
 }
 
-/// A passage that is open to some path of the batch.
+/// A passage that is open to some draft of the batch.
 #[derive(Clone, Copy, Default)]
 struct Open {
     number: usize,
@@ -30,7 +30,7 @@ struct Open {
     ways_out: Lanes,
 }
 
-/// Judges a batch of paths at once, each in a lane of its own.
+/// Judges a batch of drafts at once, each in a lane of its own.
 pub struct Belief {
     /// The choices of the batch, word by word.
     choices: Vec<[u32; LANES]>,
@@ -38,8 +38,14 @@ pub struct Belief {
     /// The first `open_count` are those of the gadget in hand.
     open: Vec<Open>,
     open_count: usize,
-    /// For each word of the choices, the bits that any path of the batch has.
+    /// For each word of the choices, the bits that any draft of the batch has.
     in_any: Vec<u32>,
+    /// In how many ways each draft can be completed.
+    estimate: Product,
+    /// 0 for a draft that certainly cannot be.
+    is_alive: Lanes,
+    /// The number of the gadget whose way out is least in doubt.
+    surest_gadget: Lanes,
 }
 
 impl Belief {
@@ -51,12 +57,15 @@ impl Belief {
             open: vec![Open::default(); most_passages],
             open_count: 0,
             in_any: vec![0; words(passages)],
+            estimate: Product::ONE,
+            is_alive: Lanes::ZERO,
+            surest_gadget: Lanes::ZERO,
         }
     }
 
-    /// Ranks each of up to [`LANES`] paths by its choices, which lie end to end in `batch`, and takes the
-    /// passages that prove to be of no use out of those. A path that cannot be completed gets no rank.
-    pub fn rank(&mut self, passages: &Passages, batch: &mut [u32]) -> [Option<i64>; LANES] {
+    /// Judges each of up to [`LANES`] drafts by its choices, which lie end to end in `batch`, and takes the
+    /// passages that prove to be of no use out of those.
+    pub fn judge(&mut self, passages: &Passages, batch: &mut [u32]) {
         let words = self.choices.len();
         self.in_any.fill(0);
         for (lane, choices) in batch.chunks(words).cycle().take(LANES).enumerate() {
@@ -65,26 +74,36 @@ impl Belief {
                 self.in_any[number] |= word;
             }
         }
-        let ranks = self.propagate_with_widest_vectors(passages);
+        self.propagate_with_widest_vectors(passages);
         for (lane, choices) in batch.chunks_mut(words).enumerate() {
             for (word, lanes) in choices.iter_mut().zip(&self.choices) {
                 *word = lanes[lane];
             }
         }
-        ranks
+    }
+
+    /// The gadget from which the draft in `lane` should go on, unless it cannot be completed.
+    pub fn surest_gadget(&self, lane: usize) -> Option<usize> {
+        (self.is_alive.0[lane] > 0.0).then_some(self.surest_gadget.0[lane] as usize)
+    }
+
+    /// A number that rises with the completions that take this `arc`, unless there can be none.
+    pub fn rank_with(&self, arc: usize, lane: usize) -> Option<i64> {
+        let odds = self.odds[arc].by_source.0[lane] * self.odds[arc].by_target.0[lane];
+        (odds > 0.0).then(|| self.estimate.rank_of_share(lane, odds / (1.0 + odds)))
     }
 
     /// Each kind of vector gives the very same numbers.
     #[allow(unsafe_code, reason = "choosing instructions at run time")]
-    fn propagate_with_widest_vectors(&mut self, passages: &Passages) -> [Option<i64>; LANES] {
+    fn propagate_with_widest_vectors(&mut self, passages: &Passages) {
         #[cfg(target_arch = "x86_64")]
         {
             #[target_feature(enable = "avx512f")]
-            fn with_avx512(belief: &mut Belief, passages: &Passages) -> [Option<i64>; LANES] {
+            fn with_avx512(belief: &mut Belief, passages: &Passages) {
                 belief.propagate(passages)
             }
             #[target_feature(enable = "avx2")]
-            fn with_avx2(belief: &mut Belief, passages: &Passages) -> [Option<i64>; LANES] {
+            fn with_avx2(belief: &mut Belief, passages: &Passages) {
                 belief.propagate(passages)
             }
             if is_x86_feature_detected!("avx512f") {
@@ -99,9 +118,10 @@ impl Belief {
     }
 
     #[inline(always)]
-    fn propagate(&mut self, passages: &Passages) -> [Option<i64>; LANES] {
+    fn propagate(&mut self, passages: &Passages) {
         self.start_afresh(passages);
         let (mut estimate, mut is_alive) = (Product::ONE, Lanes::ONE);
+        let mut most_certainty = Lanes::ZERO;
         for sweep in 0..=SWEEPS {
             for gadget in 0..passages.gadgets.len() {
                 let weight = self.listen(passages, gadget);
@@ -111,14 +131,18 @@ impl Belief {
                 } else {
                     estimate.multiply(weight / self.weight_of_arcs_out(passages));
                     self.close_useless_passages();
+                    let certainty = self.certainty_of_way_out(passages, weight);
+                    let gain = certainty - most_certainty;
+                    self.surest_gadget = gain.choose(Lanes::all(gadget as f32), self.surest_gadget);
+                    most_certainty = most_certainty.at_least(certainty);
                 }
             }
         }
-        std::array::from_fn(|lane| (is_alive.0[lane] > 0.0).then(|| estimate.rank(lane)))
+        (self.estimate, self.is_alive) = (estimate, is_alive);
     }
 
     /// Gives each open arc the odds at which they would settle if all gadgets were alike, and had lost
-    /// a third of their arcs to the path.
+    /// a third of their arcs to the draft.
     #[inline(always)]
     fn start_afresh(&mut self, passages: &Passages) {
         let arcs_of_a_gadget = passages.targets.len() as f32 / passages.gadgets.len() as f32;
@@ -152,7 +176,7 @@ impl Belief {
             for odds in &self.odds[passages.all[number].arcs_out.clone()] {
                 ways_out = ways_out + odds.by_target;
             }
-            // At an end of the path, one of its two arcs is settled.
+            // At an end of a path, one of its two arcs is settled.
             let (may_enter, may_leave) = (self.bit(bit), self.bit(exit_bit(number)));
             let (ways_in, ways_out) =
                 (may_enter.choose(ways_in, may_leave), may_leave.choose(ways_out, may_enter));
@@ -171,12 +195,12 @@ impl Belief {
         for &Open { number, ways_in, ways_out } in &self.open[..self.open_count] {
             for odds in &mut self.odds[passages.all[number].arcs_out.clone()] {
                 let without = (weight - ways_in * odds.by_target).at_least(least);
-                odds.by_source = ways_in / without;
+                odds.by_source = ways_in * without.rough_reciprocal();
             }
             for &arc in &passages.all[number].arcs_in {
                 let odds = &mut self.odds[arc];
                 let without = (weight - ways_out * odds.by_source).at_least(least);
-                odds.by_target = ways_out / without;
+                odds.by_target = ways_out * without.rough_reciprocal();
             }
         }
     }
@@ -191,6 +215,21 @@ impl Belief {
             }
         }
         weight
+    }
+
+    /// The chance that two completions leave the gadget in hand by the same arc, or 0 if it has been left.
+    #[inline(always)]
+    fn certainty_of_way_out(&self, passages: &Passages, weight: Lanes) -> Lanes {
+        let (scale, mut certainty) =
+            (Lanes::ONE / weight.at_least(Lanes::all(f32::MIN_POSITIVE)), Lanes::ZERO);
+        for open in &self.open[..self.open_count] {
+            let ways_in = open.ways_in * scale;
+            for odds in &self.odds[passages.all[open.number].arcs_out.clone()] {
+                let chance = ways_in * odds.by_target;
+                certainty = certainty + chance * chance;
+            }
+        }
+        certainty
     }
 
     /// A passage that can be entered is of no use without a way out, and the other way round.

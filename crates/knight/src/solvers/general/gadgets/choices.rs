@@ -1,8 +1,8 @@
-//! What a path leaves open, as a row of bits.
+//! What a draft leaves open, as a row of bits.
 //!
 //! Each passage has two bits, for whether an arc may still enter it, and whether one may still leave it. The
-//! path's first passage can only be entered, and its last only left. Then each gadget has a bit for whether it
-//! lies inside the path, and so needs no passage any more.
+//! first passage of a path can only be entered, and its last only left. Then each gadget has a bit for whether it
+//! lies inside a path, and so needs no passage any more.
 
 use super::passages::Passages;
 
@@ -28,21 +28,22 @@ pub fn has(choices: &[u32], bit: usize) -> bool {
     choices[bit / WORD_BITS] >> (bit % WORD_BITS) & 1 == 1
 }
 
-/// Those of the path that consists of `first` alone.
-pub fn beginning_with(passages: &Passages, first: usize) -> Vec<u32> {
+/// Those of the draft that has no arc.
+pub fn all(passages: &Passages) -> Vec<u32> {
     let mut choices = vec![0; words(passages)];
     (0..crossed_bit(passages, 0)).for_each(|bit| set(&mut choices, bit));
-    rule_out_rivals(passages, &mut choices, first);
     choices
 }
 
-/// Takes the path on from its `last` passage to the `next`.
-pub fn extend(passages: &Passages, choices: &mut [u32], last: usize, next: usize) {
-    rule_out_rivals(passages, choices, next);
-    clear(choices, exit_bit(last));
-    clear(choices, entry_bit(next));
-    if !has(choices, entry_bit(last)) {
-        set(choices, crossed_bit(passages, passages.all[last].gadget));
+/// Adds the arc between two passages.
+pub fn join(passages: &Passages, choices: &mut [u32], from: usize, to: usize) {
+    clear(choices, exit_bit(from));
+    clear(choices, entry_bit(to));
+    for passage in [from, to] {
+        rule_out_rivals(passages, choices, passage);
+        if !has(choices, entry_bit(passage)) && !has(choices, exit_bit(passage)) {
+            set(choices, crossed_bit(passages, passages.all[passage].gadget));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Arithmetic on one number for each of several paths, in a form that the compiler turns into vector code.
+//! Arithmetic on one number for each of several drafts, in a form that the compiler turns into vector code.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -32,6 +32,17 @@ impl Lanes {
     pub fn choose(mut self, then: Self, otherwise: Self) -> Self {
         for lane in 0..LANES {
             self.0[lane] = if self.0[lane] > 0.0 { then.0[lane] } else { otherwise.0[lane] };
+        }
+        self
+    }
+
+    /// 1 over each number, to within 0.3%, which is quicker than dividing. Subtracting the bits from a constant negates
+    /// the exponent, and one step of Newton's method improves on that. The processor's own estimate varies with its maker.
+    #[inline(always)]
+    pub fn rough_reciprocal(mut self) -> Self {
+        for lane in &mut self.0 {
+            let guess = f32::from_bits(0x7EF3_11C7_u32.wrapping_sub(lane.to_bits()));
+            *lane = guess * (2.0 - *lane * guess);
         }
         self
     }
@@ -86,9 +97,9 @@ impl Product {
         }
     }
 
-    /// A whole number that rises with the product. Unlike a logarithm, it is the same on every machine.
-    pub fn rank(&self, lane: usize) -> i64 {
-        let mantissa = self.mantissas.0[lane].to_bits() & Self::MANTISSA;
-        i64::from(self.exponents[lane]) << Self::MANTISSA_BITS | i64::from(mantissa)
+    /// A whole number that rises with this `share` of the product. Unlike a logarithm, it is the same on every machine.
+    pub fn rank_of_share(&self, lane: usize, share: f32) -> i64 {
+        let bits = (self.mantissas.0[lane] * share).to_bits();
+        (i64::from(self.exponents[lane]) << Self::MANTISSA_BITS) + i64::from(bits)
     }
 }

@@ -96,11 +96,6 @@ impl Passages {
         }
         paths
     }
-
-    /// The passages that can follow the one of this `number`.
-    pub fn after(&self, number: usize) -> &[usize] {
-        &self.targets[self.all[number].arcs_out.clone()]
-    }
 }
 
 /// The find of union-find, with path halving.
