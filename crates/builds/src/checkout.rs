@@ -240,7 +240,7 @@ impl Checkout {
             return Found::absent("this branch has no commit yet");
         }
         let mut lack = "there is no branch main or master".to_owned();
-        for branch in DEFAULT_BRANCHES {
+        for branch in self.default_branches()? {
             if self.git.commit(branch)?.is_some() {
                 if let Some(id) = self.git.look_up(&["merge-base", "HEAD", branch])? {
                     return Ok(Found::Present(Commit {
@@ -261,6 +261,25 @@ impl Checkout {
             return Err(Error::BadInput(format!("{lack} in this clone; {cure}")));
         }
         Found::absent(lack)
+    }
+
+    /// The names that the default branch may have, with the likeliest first. In a clone of someone's working folder,
+    /// `origin/HEAD` is only the branch that was checked out there, and that branch is no base for itself.
+    fn default_branches(&self) -> Result<Vec<&'static str>> {
+        let origin = self.git.look_up(&["config", "remote.origin.url"])?.unwrap_or_default();
+        let is_working_folder =
+            self.root().join(origin.trim_start_matches("file://")).join(".git").exists();
+        let target_of = |name| self.git.look_up(&["symbolic-ref", "--quiet", name]);
+        let own =
+            target_of("HEAD")?.map(|it| it.replacen("refs/heads/", "refs/remotes/origin/", 1));
+        let mut names = DEFAULT_BRANCHES.to_vec();
+        if is_working_folder && own.is_some() && own == target_of("refs/remotes/origin/HEAD")? {
+            let origins_head = names.remove(0);
+            // A clone of a single branch cannot tell that there is no better one.
+            let fetched = self.git.look_up(&["config", "remote.origin.fetch"])?.unwrap_or_default();
+            names.extend(fetched.contains('*').then_some(origins_head));
+        }
+        Ok(names)
     }
 
     /// The commits of `from..to` along first parents, oldest first, after the parent of the oldest.
