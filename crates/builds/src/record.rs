@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,12 @@ pub struct BuildRecord {
     pub rewritten_inside: BTreeSet<PathBuf>,
     /// Those that it looked at, and neither read nor wrote.
     pub noticed_inside: BTreeSet<PathBuf>,
+    /// The paths in its copy at which it looked for something in vain, and made nothing.
+    #[serde(default)]
+    pub missed_inside: BTreeSet<PathBuf>,
+    /// The folders of its copy that it listed, as a wildcard does.
+    #[serde(default)]
+    pub listed_inside: BTreeSet<PathBuf>,
     /// The files that it wrote outside and left, but for logs and the stores of tools.
     pub products: BTreeMap<PathBuf, Product>,
     /// Why it may have touched more, if it may. It is then never reused.
@@ -52,10 +59,15 @@ impl BuildRecord {
             if used.takes_contents() {
                 record.read_inside.insert(path.clone());
             }
-            if used.found.is_file() && used.change.is_some() {
+            if used.listing.is_some() {
+                record.listed_inside.insert(path.clone());
+            }
+            if is_rewritten(path, used) {
                 record.rewritten_inside.insert(path.clone());
             } else if used.found.is_file() && !used.takes_contents() {
                 record.noticed_inside.insert(path.clone());
+            } else if used.found == Stamp::Missing && used.change.is_none() {
+                record.missed_inside.insert(path.clone());
             }
         }
         record
@@ -106,6 +118,8 @@ impl BuildRecord {
             .extend(other.read_inside.iter().filter(|it| it.starts_with(own_folder)).cloned());
         self.rewritten_inside.extend(other.rewritten_inside.iter().cloned());
         self.noticed_inside.extend(other.noticed_inside.iter().cloned());
+        self.missed_inside.extend(other.missed_inside.iter().cloned());
+        self.listed_inside.extend(other.listed_inside.iter().cloned());
         self.products.extend(other.products.clone());
         self.gap = self.gap.take().or(other.gap.clone());
     }
@@ -134,6 +148,15 @@ impl Product {
         };
         Some(Self { stamp, digest })
     }
+}
+
+/// Whether a build wrote a file that it found at `path`. Giving it another mode does not count, and leaves it with
+/// its date from before it was copied.
+fn is_rewritten(path: &Path, used: &Use) -> bool {
+    let Stamp::File { changed_ns: copied_ns, .. } = used.found else { return false };
+    let has_old_date =
+        path.symlink_metadata().is_ok_and(|file| file.mtime() < copied_ns / 1_000_000_000);
+    used.change.is_some() && !(used.change == Some(Change::Edit) && has_old_date)
 }
 
 /// Whether `file` was made before `folder`, as far as the file system knows.

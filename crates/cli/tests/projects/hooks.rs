@@ -56,6 +56,20 @@ fn a_file_that_is_staged_in_part_is_gated_as_it_will_be_committed() {
 
 #[test]
 #[ignore = "needs git and ptrace"]
+fn a_check_may_not_run_unstaged_code_of_the_program() {
+    let repo = Repository::new(&format!("{ONE_SCRIPT}check = './it | grep -qx 42'\n"));
+    repo.put_script("repo/it", "echo 42");
+    repo.commit("first");
+    install(&repo, "pre-commit", ".", "HEAD");
+    repo.put_script("repo/it", "echo 43");
+    repo.git("add it");
+    repo.put_script("repo/it", "echo 42");
+    repo.git("commit --quiet --message=wrong");
+    assert_eq!(repo.read("status"), "2\n");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
 fn a_repository_that_only_variables_name_is_found() {
     let repo = Repository::of_script(":");
     fs::rename(repo.path("repo/.git"), repo.path("kept.git")).unwrap();
@@ -108,6 +122,21 @@ fn a_build_may_ask_git_about_its_own_revision() {
     repo.put("repo/new", "").git("add new");
     repo.gate().exits(0);
     assert_eq!(repo.read("said"), "v1 main it tourlab.toml\nv1-dirty main it new tourlab.toml\n");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_branch_that_was_checked_out_in_the_origin_is_not_its_own_base() {
+    let repo = Repository::of_script(":");
+    repo.git("checkout --quiet -b topic");
+    repo.put_script("repo/it", SLOW);
+    repo.commit("slow");
+    fs::rename(repo.path("repo"), repo.path("origin")).unwrap();
+    for (how, status) in [("--single-branch", 2), ("--no-single-branch", 3)] {
+        git(&repo.path(""), &format!("clone --quiet {how} origin repo"));
+        repo.in_repo(&format!("bench --against-base {QUICK}")).exits(status);
+        fs::remove_dir_all(repo.path("repo")).unwrap();
+    }
 }
 
 #[test]

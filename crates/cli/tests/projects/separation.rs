@@ -257,6 +257,26 @@ fn an_untracked_product_of_a_rule_that_the_old_side_lacks_is_refused() {
 
 #[test]
 #[ignore = "needs git and ptrace"]
+fn ignored_settings_that_a_build_or_a_run_looks_for_are_named() {
+    let repo = Repository::new(&format!("build = '[ ! -e local ] || . ./local'\n{ONE_SCRIPT}"));
+    repo.put("repo/.gitignore", "local\n.env\n").put_script("repo/it", "[ ! -e .env ] || . ./.env");
+    repo.commit("first");
+    repo.put("repo/local", "").put("repo/.env", "").put("repo/README", "");
+    repo.gate().exits(0).says("The build looked for local,").says("A run looked for .env,");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_ignored_file_that_a_wildcard_of_the_build_would_match_is_named() {
+    let repo = Repository::new(&format!("build = 'cat *.sh >it; chmod +x it'\n{ONE_SCRIPT}"));
+    repo.put("repo/.gitignore", "local.*\n").put_script("repo/first.sh", ":");
+    repo.commit("first");
+    repo.put("repo/local.sh", SLOW).put("repo/local.txt", "").put("repo/README", "");
+    repo.gate().exits(0).says("The build looked for local.sh, which");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
 fn a_submodule_that_was_not_updated_hides_no_change() {
     let repo = Repository::of_script(". library/work");
     repo.put("repo/library/work", ":").git("init --quiet library");
@@ -346,14 +366,43 @@ fn a_git_command_that_undoes_the_change_is_refused() {
     repo.gate().exits(2).says("removes the uncommitted new");
 }
 
+fn compile_by_hand(repo: &Repository, program: &str) {
+    repo.put("repo/it.c", "int main(void) { return 0; }");
+    let mut compiler = std::process::Command::new("cc");
+    compiler.args(["it.c", "-o", program]).current_dir(repo.path("repo"));
+    Ran::from(compiler.output().unwrap()).exits(0);
+}
+
+#[test]
+#[ignore = "needs git, ptrace and a C compiler"]
+fn an_old_program_does_not_stand_in_for_one_that_fails_to_compile() {
+    for (is_committed, cause) in [(true, "as it was committed"), (false, "may be out of date")] {
+        let repo = Repository::new(&format!("build = 'cc it.c -o it; chmod +x it'\n{ONE_SCRIPT}"));
+        compile_by_hand(&repo, "it");
+        repo.git(if is_committed { "add it it.c tourlab.toml" } else { "add it.c tourlab.toml" });
+        repo.git("commit --quiet --message=first");
+        repo.edit("it.c", "0;", "unknown;");
+        repo.gate().exits(2).says(cause);
+    }
+}
+
+#[test]
+#[ignore = "needs git, ptrace and a C compiler"]
+fn a_build_that_copies_an_installed_program_is_refused() {
+    let repo = Repository::new("");
+    let installed = repo.path("installed");
+    compile_by_hand(&repo, installed.to_str().unwrap());
+    repo.put("repo/tourlab.toml", &format!("build = 'cp {installed:?} it'\n{ONE_SCRIPT}"));
+    repo.commit("first");
+    repo.edit("it.c", "0", "1");
+    repo.gate().exits(2).says("and not its own it.c");
+}
+
 #[test]
 #[ignore = "needs git, ptrace and a C compiler"]
 fn a_committed_program_whose_source_has_changed_is_refused() {
     let repo = Repository::new(ONE_SCRIPT);
-    repo.put("repo/it.c", "int main(void) { return 0; }");
-    let mut compiler = std::process::Command::new("cc");
-    Ran::from(compiler.args(["it.c", "-o", "it"]).current_dir(repo.path("repo")).output().unwrap())
-        .exits(0);
+    compile_by_hand(&repo, "it");
     repo.put("repo/limits.h", "").put("repo/notes", "").commit("first");
     repo.put("repo/notes", "edited");
     repo.gate().exits(0).says("No build or run made use of the change to notes.");

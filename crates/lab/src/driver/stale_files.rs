@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use tourlab_builds::digest_of_file;
 use tourlab_builds::harmless::{is_installed_package, is_python_cache};
-use tourlab_process::trace::resolve;
+use tourlab_process::trace::{Use, resolve};
 
 use crate::input_task::file_of;
 use crate::rehearsal::Rehearsal;
@@ -11,12 +12,13 @@ use crate::{Build, Case, Contender, Trial};
 
 pub(super) struct StaleFiles<'a> {
     build: &'a Build,
+    rehearsal: &'a Rehearsal,
     /// Where a check might look for the files that the run writes, other than at `{output}`.
     answers: Vec<PathBuf>,
 }
 
 impl<'a> StaleFiles<'a> {
-    pub fn of(solver: &'a Contender, case: &Case, trial: &Trial, rehearsal: &Rehearsal) -> Self {
+    pub fn of(solver: &'a Contender, case: &Case, trial: &Trial, rehearsal: &'a Rehearsal) -> Self {
         let build = solver.build;
         // The run writes in copies of the checkout and of the input's folder, and a check reads the originals.
         let checkout = build.tree.as_ref().zip(build.users.as_ref());
@@ -35,7 +37,7 @@ impl<'a> StaleFiles<'a> {
                 answers.extend(file.strip_prefix(copy).map(|within| original.join(within)));
             }
         }
-        Self { build, answers }
+        Self { build, rehearsal, answers }
     }
 
     /// Why a check must not read `file`, and what to do, if it must not.
@@ -49,6 +51,17 @@ impl<'a> StaleFiles<'a> {
         }
         let (tree, users) = self.build.tree.as_ref().zip(self.build.users.as_ref())?;
         let within = users.within_checkout(file)?;
+        // During a commit, the new side is what is staged.
+        let is_unstaged = |staged: &str| digest_of_file(file).is_ok_and(|digest| digest != staged);
+        let used = self.rehearsal.footprint.files.get(&tree.root.join(within));
+        if used.is_some_and(Use::takes_contents)
+            && users.working_tree.digest_of(within).is_some_and(is_unstaged)
+        {
+            return Some(format!(
+                "it uses {} with edits that the program under test lacks; stage or stash them, and run the gate again",
+                within.display()
+            ));
+        }
         let is_built = tree.root.join(within).is_file()
             && !users.working_tree.has(within)
             && !self.build.revision.as_ref()?.has(within);

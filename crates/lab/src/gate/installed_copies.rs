@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use tourlab_builds::emulated::architecture_of;
 use tourlab_builds::harmless::{
     is_in_store, is_installed_package, is_of_system, is_python_cache, users_cache,
 };
@@ -119,7 +120,7 @@ impl ChangedFiles {
     pub fn source_of(&self, outside: &Outside, is_unused: impl Fn(&Path) -> bool) -> Option<&Path> {
         let file = outside.file;
         let is_compiled = match outside.is_for_build {
-            true => is_library(file) || has_ending(file, &["o"]),
+            true => is_library(file) || has_ending(file, &["o"]) || outside.is_copied_program(),
             false => outside.is_run || is_library(file),
         };
         if !is_compiled || is_of_system(file) || is_in_store(file) || is_installed_package(file) {
@@ -200,6 +201,11 @@ impl ChangedFiles {
 }
 
 impl Outside<'_> {
+    /// A build that reads a compiled program and never runs it is most likely copying it.
+    fn is_copied_program(&self) -> bool {
+        !self.is_run && !is_of_system(self.file) && architecture_of(self.file).is_some()
+    }
+
     /// Whether, under a `name` that ends as that of `own` does, it takes the place of that file.
     fn stands_for(&self, name: &Path, own: &Path) -> bool {
         if !self.is_for_build {

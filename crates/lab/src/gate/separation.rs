@@ -128,15 +128,22 @@ impl<'a> Separation<'a> {
         };
         let Some(within) = trees[reader.side].relative(program) else { return Ok(()) };
         let digests = self.builds.map(|build| build.revision.as_ref()?.digest_of(&within));
-        let is_rebuilt = own.records().any(|record| record.rewritten_inside.contains(program));
+        let is_rebuilt_by = |side: Side| {
+            let program = resolve(&trees[side].root.join(&within));
+            self.builds[side].records().any(|record| record.rewritten_inside.contains(&program))
+        };
         if digests.old.is_none()
             || digests.old != digests.new
-            || is_rebuilt
+            || is_rebuilt_by(reader.side)
             || architecture_of(program).is_none()
         {
             return Ok(());
         }
-        let is_unused = |it: &Path| !own.has_read(&resolve(&trees[reader.side].root.join(it)));
+        // If the other side's build makes the program, this one may have read its source and failed to compile it.
+        let is_unused = |it: &Path| {
+            is_rebuilt_by(reader.side.other())
+                || !own.has_read(&resolve(&trees[reader.side].root.join(it)))
+        };
         let outside =
             Outside { file: program, names: Vec::new(), is_run: true, is_for_build: false };
         let changed = self.changed_files.get_or_init(|| ChangedFiles::between(trees));
@@ -144,7 +151,7 @@ impl<'a> Separation<'a> {
             None => Ok(()),
             Some(source) => Err(Error::BadInput(format!(
                 "{} runs {} as it was committed, though the sides differ in its source {}. Have `build` make \
-                 it. {COMMIT_FIRST}",
+                 it, and fail if it cannot. {COMMIT_FIRST}",
                 reader.name,
                 within.display(),
                 source.display()

@@ -174,7 +174,8 @@ impl Contest<'_> {
             let gap = rehearsals.old.gap.as_ref().or(rehearsals.new.gap.as_ref());
             let remark = gap.map(|gap| wording::not_seen_whole(matchup.pairing.label(), gap));
             let on_data = revisions::remark_on_data(self.builds, matchup.case, &rehearsals.new);
-            for remark in [remark, on_data] {
+            let on_missed = revisions::remark_on_missed(self.builds.new, &rehearsals.new);
+            for remark in [remark, on_data, on_missed] {
                 untested.extend(remark.filter(|remark| !untested.contains(remark)));
             }
             let sameness = Sameness::of(&matchup, rehearsals.map(|it| &**it));
