@@ -132,7 +132,7 @@ fn a_check_may_not_write_over_a_tracked_file() {
         Repository::new("[[command]]\nname = 'it'\nrun = './it'\ncheck = 'cat >notes.txt'\n");
     repo.put("repo/notes.txt", "mine").put_script("repo/it", "echo 1");
     repo.commit("first");
-    repo.gate().exits(2).says("before it could write over");
+    repo.gate().exits(2).says("it was stopped before it could change");
     assert_eq!(repo.read("repo/notes.txt"), "mine");
 }
 
