@@ -1,19 +1,19 @@
 //! A command that says whether an output is right.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use tempfile::TempDir;
-use tourlab_builds::harmless::{is_named_as_log, is_python_cache};
-use tourlab_builds::{UsersFiles, contents, digest};
-use tourlab_process::trace::{Change, Trace, resolve};
+use tourlab_builds::harmless::is_named_as_log;
+use tourlab_builds::{UsersFiles, digest};
+use tourlab_process::trace::{Trace, resolve};
 use tourlab_process::{Job, last_words};
 
 use crate::command_line::{ANSWER, CommandLine, Files};
+use crate::originals::Originals;
 use crate::{Answer, Error, Result, Trial};
 
 const TIME_TO_CHECK: Duration = Duration::from_secs(60);
@@ -28,9 +28,18 @@ pub(crate) struct Checker {
     pub line: String,
     folder: PathBuf,
     /// Set if the project's build makes the check's program, which then runs where it was built.
-    pub built_in: OnceLock<PathBuf>,
+    pub built_in: OnceLock<BuiltIn>,
     /// What it made of each input and output so far. A gate sees the same ones again and again.
     verdicts: Mutex<HashMap<u64, Verdict>>,
+}
+
+/// A built copy of the working tree, which may be that of the new side too.
+#[derive(Debug)]
+pub(crate) struct BuiltIn {
+    /// The folder that the copy has to itself.
+    pub home: PathBuf,
+    /// The project's folder within that.
+    pub folder: PathBuf,
 }
 
 #[derive(Debug)]
@@ -95,14 +104,19 @@ impl Checker {
         let files = Files { input, output: Some(output.path()) };
         let line = self.line.replace(ANSWER, trial.named_answer.as_deref().unwrap_or_default());
         let mut command = CommandLine::new(&line, files).command();
-        command.current_dir(self.built_in.get().unwrap_or(&self.folder));
+        command.current_dir(self.built_in.get().map_or(&self.folder, |built| &built.folder));
         // `git status` would otherwise write the index again, for which the check would be stopped.
         command.env("GIT_OPTIONAL_LOCKS", "0");
         let job = Job { input: &trial.text, patience: TIME_TO_CHECK, ..Job::new(command) };
         let mut trace = Trace::default();
-        let mut safe = Safe::new(input, users)?;
-        let checked = trace.run(job, &mut |path, change| safe.allows(path, change));
-        safe.put_back()?;
+        let (input, scratch) = (input.map(resolve), tempfile::tempdir()?);
+        let mut originals = Originals::within(scratch.path());
+        let checked = trace.run(job, &mut |path, change| {
+            let is_allowed = users.is_none_or(|users| users.may_be_changed_by_check(path, change));
+            let is_undone = input.as_deref() == Some(path) || self.must_put_back(path, users);
+            is_allowed && (!is_undone || originals.keep(path, change).is_ok())
+        });
+        originals.put_back()?;
         let checked = checked?;
         if let Some(file) = &trace.refused {
             return Err(Error::BadInput(format!(
@@ -122,41 +136,12 @@ impl Checker {
         };
         Ok(Verdict { flaw, files })
     }
-}
 
-/// Keeps a copy of each of the user's files that a check changes, so that it can be put back. A check
-/// may well write over a scratch file from its last run, and nothing tells that from a file that matters.
-struct Safe<'a> {
-    input: Option<PathBuf>,
-    users: Option<&'a UsersFiles>,
-    folder: TempDir,
-    /// Each file, with its copy.
-    copies: BTreeMap<PathBuf, PathBuf>,
-}
-
-impl<'a> Safe<'a> {
-    fn new(input: Option<&Path>, users: Option<&'a UsersFiles>) -> Result<Self> {
-        let (input, folder) = (input.map(resolve), tempfile::tempdir()?);
-        Ok(Self { input, users, folder, copies: BTreeMap::new() })
-    }
-
-    /// Whether the check may make `change` to `path`, which is copied first if it is the user's.
-    fn allows(&mut self, path: &Path, change: Change) -> bool {
-        if self.users.is_some_and(|users| !users.may_be_changed_by_check(path, change)) {
-            return false;
-        }
-        let is_log = is_named_as_log(path) || is_python_cache(path);
-        let is_users = self.input.as_deref() == Some(path)
-            || !is_log && self.users.is_some_and(|users| users.is_of_working_tree(path));
-        if !is_users || self.copies.contains_key(path) || path.symlink_metadata().is_err() {
-            return true;
-        }
-        let copy = self.folder.path().join(self.copies.len().to_string());
-        contents::copy(path, &copy).map(|()| self.copies.insert(path.to_owned(), copy)).is_ok()
-    }
-
-    fn put_back(self) -> Result<()> {
-        Ok(self.copies.iter().try_for_each(|(file, copy)| contents::put_back(copy, file))?)
+    /// Whether a change to `path` must be undone. What a check left in the built copy could spare the new
+    /// side its work. In the checkout, nothing tells a check's scratch file from a file that matters.
+    fn must_put_back(&self, path: &Path, users: Option<&UsersFiles>) -> bool {
+        self.built_in.get().is_some_and(|built| path.starts_with(&built.home))
+            || !is_named_as_log(path) && users.is_some_and(|users| users.is_of_working_tree(path))
     }
 }
 

@@ -31,6 +31,7 @@ mod kind;
 pub mod launcher;
 mod lineup;
 mod metrics;
+mod originals;
 mod outsider;
 mod parameters;
 mod problem;

@@ -11,7 +11,6 @@ use tourlab_protocol::Request;
 
 use crate::driver::{Abilities, Turn};
 use crate::fresh_copy::FreshCopy;
-use crate::sides::Sides;
 use crate::{Case, Contender, Error, Result, Session, Trial};
 
 /// Where solvers and the time come from. Tests put a made-up machine here, and so try the whole gate
@@ -108,18 +107,23 @@ pub(crate) fn take_turns(
 }
 
 /// Runs two solvers at once. On one core the kernel then swaps them every few milliseconds, and each
-/// driver charges its solver only for its own time.
+/// driver charges its solver only for its own time. One gets a head start, and a lot decides which.
 pub(crate) fn run_together(
     case: &Case,
-    Sides { old, new }: Sides<Entrant>,
-) -> Result<Sides<Trial>> {
+    entrants: &mut [Entrant; 2],
+    rng: &mut Rng,
+) -> Result<Vec<Trial>> {
+    let is_reversed = rng.bool();
+    let [one, other] = entrants;
+    let (first, second) = if is_reversed { (other, one) } else { (one, other) };
     // A process is killed when the thread that started it ends, so both are started on this one.
-    old.0.start();
-    new.0.start();
+    first.0.start();
+    second.0.start();
     std::thread::scope(|scope| {
-        let other = std::thread::Builder::new().spawn_scoped(scope, || old.0.run(case, &old.1))?;
-        let new = new.0.run(case, &new.1);
-        let old = other.join().map_err(|_| Error::failure("a side's thread failed"))?;
-        Ok(Sides { old: old?, new: new? })
+        let thread = std::thread::Builder::new();
+        let thread = thread.spawn_scoped(scope, || second.0.run(case, &second.1))?;
+        let first = first.0.run(case, &first.1);
+        let second = thread.join().map_err(|_| Error::failure("a side's thread failed"))?;
+        Ok(if is_reversed { vec![second?, first?] } else { vec![first?, second?] })
     })
 }

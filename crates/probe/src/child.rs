@@ -130,7 +130,9 @@ struct Seen {
     threads: HashMap<u32, Accounts>,
     /// The time that is covered by looks at which no thread was ready to run.
     asleep_ns: u64,
-    /// Likewise for those at which several were ready, or all were asleep and there were several.
+    /// The part of that in which no thread ran at all, so that it was asleep from one look to the next.
+    surely_asleep_ns: u64,
+    /// The time that is covered by looks at which several threads were ready, or all were asleep and there were several.
     parallel_ns: u64,
     joint_bytes: u64,
     weighing_ns: u64,
@@ -172,16 +174,18 @@ impl Seen {
         }
         let now_ns = clock::now_ns();
         let covered_ns = now_ns - std::mem::replace(&mut self.last_look_ns, now_ns);
-        if family.runnable == 0 && family.childless > 0 {
-            self.asleep_ns += covered_ns;
-        }
         let cpu_before_ns = self.cpu_so_far_ns();
         self.threads.extend(family.threads.iter().copied());
+        let cpu_gain_ns = self.cpu_so_far_ns().saturating_sub(cpu_before_ns);
+        if family.runnable == 0 && family.childless > 0 {
+            self.asleep_ns += covered_ns;
+            self.surely_asleep_ns += if cpu_gain_ns == 0 { covered_ns } else { 0 };
+        }
         if family.runnable == 0 && family.childless > 1 {
             self.parallel_ns += covered_ns;
         } else if family.runnable > 1 {
             // On a busy machine, a shell and the child that it has just started may both wait long for a core.
-            self.parallel_ns += covered_ns.min(self.cpu_so_far_ns().saturating_sub(cpu_before_ns));
+            self.parallel_ns += covered_ns.min(cpu_gain_ns);
         }
         if watch == Watch::TimeAndMemory
             && self.weighing_ns * SHARE_OF_WEIGHING <= now_ns - self.began_ns
@@ -239,7 +243,8 @@ impl Seen {
             true => u64::MAX,
             false => 2 * self.asleep_ns,
         };
-        cpu_ns + unexplained_ns.min(most_sleep_ns)
+        // Two processes can wait for a core at once, and their delays then explain away too much.
+        cpu_ns + unexplained_ns.min(most_sleep_ns).max(self.surely_asleep_ns)
     }
 
     fn is_parallel_within(&self, wall_ns: u64, cpu_ns: u64) -> bool {

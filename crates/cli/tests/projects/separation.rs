@@ -419,3 +419,48 @@ fn a_program_that_only_one_side_installs_as_it_runs_is_refused() {
     repo.put("outside/p", "sleep 0.05");
     repo.gate().exits(2).says("which the old side wrote as it ran");
 }
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn an_installed_copy_cannot_hide_that_a_file_was_added_or_deleted() {
+    let repo = slowed(":", "PATH=tools:OUTSIDE:$PATH; helper");
+    repo.put_script("repo/source", ":");
+    repo.put_script("outside/helper", "echo 1");
+    repo.put_script("repo/tools/helper", "echo 1");
+    repo.gate().exits(2).says("in place of tools/helper, which only the new side has");
+    repo.commit("helper");
+    fs::remove_file(repo.path("repo/tools/helper")).unwrap();
+    repo.gate().exits(2).says("in place of tools/helper, which only the old side has");
+    fs::remove_file(repo.path("outside/helper")).unwrap();
+    repo.gate().exits(1).says("not found");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_build_from_an_export_is_refused_until_the_change_is_committed() {
+    for (build, line) in [
+        ("git clone -q . copy", "copy/source"),
+        ("git archive --prefix=copy/ HEAD | tar x -C ..", "../copy/source"),
+    ] {
+        let repo = slowed(build, line);
+        repo.gate().exits(2).says("the build takes source from git");
+        repo.commit("slow");
+        repo.in_repo(&format!("bench --against HEAD~ {QUICK}")).exits(3);
+    }
+    slowed("git describe --always --dirty; mkdir copy; cp source copy", "copy/source")
+        .gate()
+        .exits(3);
+}
+
+#[test]
+#[ignore = "needs git, ptrace and Python"]
+fn a_committed_archive_whose_module_has_changed_is_refused() {
+    let repo = slowed(":", "PYTHONPATH=mine.zip python3 -c 'import mine'");
+    repo.put("repo/src/mine.py", "pass");
+    let mut zip = std::process::Command::new("python3");
+    zip.args(["-m", "zipfile", "-c", "repo/mine.zip", "repo/src/mine.py"]);
+    Ran::from(zip.current_dir(repo.path("")).output().unwrap()).exits(0);
+    repo.commit("archive");
+    repo.put("repo/src/mine.py", "raise SystemExit(1)");
+    repo.gate().exits(2).says("the sides differ in its source src/mine.py");
+}

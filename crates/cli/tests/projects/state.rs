@@ -222,3 +222,18 @@ fn an_untracked_result_that_only_the_new_side_would_use_is_refused() {
         repo.gate().exits(2).says("the working tree has one from an earlier run");
     }
 }
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_check_that_runs_the_program_leaves_no_result_for_it() {
+    for place in ["result", "made/result", "../result", "OUTSIDE/result"] {
+        let command = "[[command]]\nname = 'it'\nrun = './built'\ncheck = './built'\n";
+        let repo = Repository::new(&format!("build = 'cp it built'\n{command}"));
+        let result = place.replace("OUTSIDE", repo.path("outside").to_str().unwrap());
+        repo.put_script("repo/it", &caching(&result, 0.001));
+        repo.commit("first");
+        repo.put_script("repo/it", &caching(&result, 0.04));
+        repo.gate().exits(3);
+        assert!(!repo.path("outside/result").exists());
+    }
+}

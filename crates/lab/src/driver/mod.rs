@@ -174,9 +174,12 @@ impl<'a> Session<'a> {
         };
         let stale = StaleFiles::of(contender, case, &trial, rehearsal);
         let objection = |file: &std::path::Path| stale.objection_to(file);
+        // A check may run the program too, and so leave the same files for the next run to find.
+        let _alone = contender.build.rehearsals.take_turn_if(!rehearsal.leftovers.is_empty());
         let flaw =
-            checker.flaw(file_of(case), &trial, (&objection, contender.build.users.as_ref()))?;
-        Ok(flaw.map_or(trial, |flaw| Trial::without_answer(Status::Wrong, flaw)))
+            checker.flaw(file_of(case), &trial, (&objection, contender.build.users.as_ref()));
+        rehearsal.leftovers.remove_those_elsewhere();
+        Ok(flaw?.map_or(trial, |flaw| Trial::without_answer(Status::Wrong, flaw)))
     }
 
     /// A program that misbehaves gets a trial that says how, and loses its process.

@@ -10,11 +10,11 @@ use tourlab_builds::emulated::architecture_of;
 use tourlab_builds::harmless::{
     is_in_store, is_installed_package, is_of_system, is_python_cache, users_cache,
 };
-use tourlab_builds::{Tree, contents};
+use tourlab_builds::{Revision, Tree, contents};
 use tourlab_process::trace::resolve;
 
 use super::manifests::{Manifest, PACKAGE_FOLDERS};
-use crate::sides::Sides;
+use crate::sides::{Side, Sides};
 
 /// Unrelated packages have files of one name in folders of these names.
 const COMMON_FOLDERS: [&str; 8] = ["bin", "build", "core", "dist", "lib", "src", "tests", "utils"];
@@ -30,7 +30,7 @@ const ENDINGS_OF_ARCHIVES: [&str; 6] = ["egg", "jar", "pex", "pyz", "whl", "zip"
 const END_OF_ARCHIVE: &[u8] = b"PK\x05\x06";
 const ENDINGS_OF_SCRIPTS: [&str; 4] = ["js", "pl", "py", "sh"];
 
-/// The files that both trees have, by what an installed copy would have in common with them.
+/// The files of the two trees, by what an installed copy would have in common with them.
 #[derive(Default)]
 pub(super) struct ChangedFiles {
     roots: Sides<PathBuf>,
@@ -42,6 +42,8 @@ pub(super) struct ChangedFiles {
     unchanged_sources: Vec<PathBuf>,
     scripts: Vec<PathBuf>,
     manifests: Vec<Manifest>,
+    /// The files that the change has added or deleted, each with the side that has it.
+    one_sided: HashMap<PathBuf, Side>,
 }
 
 /// A file that a build or a run took from outside its copy.
@@ -54,7 +56,7 @@ pub(super) struct Outside<'a> {
 }
 
 impl ChangedFiles {
-    pub fn between(trees: Sides<&Tree>) -> Self {
+    pub fn between(trees: Sides<&Tree>, revisions: Option<Sides<&Revision>>) -> Self {
         let roots = trees.map(|tree| tree.root.clone());
         let mut files = Self { roots, ..Self::default() };
         if files.roots.old == files.roots.new {
@@ -67,9 +69,7 @@ impl ChangedFiles {
             if path.iter().any(|name| name == ".git") || is_python_cache(&path) {
                 continue;
             }
-            for size in [found.old.len(), found.new.len()] {
-                files.by_size.entry(size).or_default().push(path.clone());
-            }
+            files.add(&path, &[found.old.len(), found.new.len()]);
             if has_ending(&path, &ENDINGS_OF_COMPILED_SOURCE) && files.differs(&path) {
                 files.sources.push(path.clone());
             } else if has_ending(&path, &ENDINGS_OF_COMPILED_SOURCE) {
@@ -80,13 +80,37 @@ impl ChangedFiles {
                 files.scripts.push(path.clone());
             }
             files.manifests.extend(Manifest::changed_at(&path, &files.roots));
-            files
-                .by_name
-                .entry(path.file_name().unwrap_or_default().into())
-                .or_default()
-                .push(path);
+        }
+        if let Some(revisions) = revisions {
+            files.add_one_sided(revisions);
         }
         files
+    }
+
+    /// An installed copy can hide that a file has been added or deleted, as well as an edit to it.
+    fn add_one_sided(&mut self, revisions: Sides<&Revision>) {
+        for side in Side::BOTH {
+            for path in revisions[side].paths().filter(|path| !is_python_cache(path)) {
+                let found = self.roots.map(|root| root.join(path).metadata().ok());
+                if let (Some(file), None) = (&found[side], &found[side.other()]) {
+                    self.add(path, &[file.len()]);
+                    self.one_sided.insert(path.to_owned(), side);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, path: &Path, sizes: &[u64]) {
+        let name = path.file_name().unwrap_or_default();
+        self.by_name.entry(name.into()).or_default().push(path.to_owned());
+        for &size in sizes {
+            self.by_size.entry(size).or_default().push(path.to_owned());
+        }
+    }
+
+    /// The side that has `own`, if the other lacks it.
+    pub fn only_side_with(&self, own: &Path) -> Option<Side> {
+        self.one_sided.get(own).copied()
     }
 
     /// The files that differ between the sides, and of which `outside` seems to be a version: it has
@@ -112,6 +136,8 @@ impl ChangedFiles {
                 }
             }
         }
+        // A project may well exchange its own copy of a library for the system's, or the other way round.
+        originals.retain(|own| !(is_of_system(outside.file) && self.one_sided.contains_key(*own)));
         originals.into_iter().map(PathBuf::as_path).collect()
     }
 
@@ -145,7 +171,7 @@ impl ChangedFiles {
     /// A changed module that `is_unused`, and whose name is in the list of files of the archive `outside`.
     pub fn packed_in(&self, outside: &Outside, is_unused: impl Fn(&Path) -> bool) -> Option<&Path> {
         let file = outside.file;
-        let may_be_archive = outside.is_run || has_ending(file, &ENDINGS_OF_ARCHIVES);
+        let may_be_archive = outside.is_run || is_archive(file);
         if outside.is_for_build || !may_be_archive || is_of_system(file) || is_in_store(file) {
             return None;
         }
@@ -153,9 +179,9 @@ impl ChangedFiles {
         let modules: Vec<_> =
             modules.filter_map(|it| Some((it.as_path(), name_in_archive(it)?))).collect();
         let bytes = modules.first().and_then(|_| fs::read(file).ok())?;
-        let is_archive =
+        let is_zip =
             (!outside.is_run || bytes.starts_with(b"#!")) && bytes.contains_str(END_OF_ARCHIVE);
-        let packed = modules.iter().find(|(_, name)| is_archive && bytes.contains_str(name));
+        let packed = modules.iter().find(|(_, name)| is_zip && bytes.contains_str(name));
         packed.map(|(module, _)| *module)
     }
 
@@ -223,6 +249,11 @@ impl Outside<'_> {
 pub(super) fn is_library(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     name.contains(".so.") || has_ending(file, &["a", "so"])
+}
+
+/// Whether `file` is named as an archive of modules is.
+pub(super) fn is_archive(file: &Path) -> bool {
+    has_ending(file, &ENDINGS_OF_ARCHIVES)
 }
 
 fn is_setting(file: &Path) -> bool {

@@ -103,10 +103,11 @@ impl<'a> Pair<'a> {
         let (case, requests) = (self.matchup.case, Sides::from_fn(|side| self.request(job, side)));
         let old: schedule::Entrant = (&mut *self.sessions.old, requests.old);
         let new: schedule::Entrant = (&mut *self.sessions.new, requests.new);
-        if self.schedule == Schedule::SharedCore {
-            return schedule::run_together(case, Sides { old, new });
-        }
-        let mut trials = schedule::take_turns(case, &mut [old, new], &mut self.rng)?.into_iter();
+        let trials = match self.schedule {
+            Schedule::SharedCore => schedule::run_together(case, &mut [old, new], &mut self.rng)?,
+            _ => schedule::take_turns(case, &mut [old, new], &mut self.rng)?,
+        };
+        let mut trials = trials.into_iter();
         Ok(Sides::from_fn(|_| trials.next().unwrap_or_default()))
     }
 

@@ -13,10 +13,10 @@ use tourlab_builds::emulated::architecture_of;
 use tourlab_builds::harmless::{
     is_in_store, is_installed_package, is_named_as_log, is_python_cache, source_of,
 };
-use tourlab_builds::{UsersFiles, digest_of_file};
+use tourlab_builds::{Tree, UsersFiles, digest_of_file};
 use tourlab_process::trace::{Change, Footprint, Stamp, Use, resolve};
 
-use super::installed_copies::{ChangedFiles, Outside, is_library};
+use super::installed_copies::{ChangedFiles, Outside, is_archive, is_library};
 use super::strays;
 use crate::input_task::file_of;
 use crate::rehearsal::Rehearsal;
@@ -100,8 +100,8 @@ impl<'a> Separation<'a> {
                 || reader.run.is_some() && used.found.is_file() && used.is_looked_at;
             let is_input =
                 reader.run.and_then(|run| run.input).is_some_and(|it| resolve(it) == *path);
-            if own.holds(path) && used.is_run && reader.run.is_some() {
-                self.check_committed_program(reader, path)?;
+            if own.holds(path) && used.takes_contents() && reader.run.is_some() {
+                self.check_committed_program(reader, path, used)?;
             }
             if !is_taken || is_input || own.holds(path) {
                 continue;
@@ -120,8 +120,12 @@ impl<'a> Separation<'a> {
         Ok(())
     }
 
-    /// A compiled program that came with the revision, and that no build has made again, lacks any edit to its source.
-    fn check_committed_program(&self, reader: &Reader, program: &Path) -> Result<()> {
+    /// A program, library or archive of modules that came with the revision, and that no build has made again,
+    /// lacks any edit to its source.
+    fn check_committed_program(&self, reader: &Reader, program: &Path, used: &Use) -> Result<()> {
+        if !used.is_run && !is_library(program) && !is_archive(program) {
+            return Ok(());
+        }
         let own = self.builds[reader.side];
         let Some(trees) = self.builds.map(|build| build.tree.as_ref()).transpose() else {
             return Ok(());
@@ -132,22 +136,22 @@ impl<'a> Separation<'a> {
             let program = resolve(&trees[side].root.join(&within));
             self.builds[side].records().any(|record| record.rewritten_inside.contains(&program))
         };
-        if digests.old.is_none()
-            || digests.old != digests.new
-            || is_rebuilt_by(reader.side)
-            || architecture_of(program).is_none()
-        {
+        if digests.old.is_none() || digests.old != digests.new || is_rebuilt_by(reader.side) {
             return Ok(());
         }
         // If the other side's build makes the program, this one may have read its source and failed to compile it.
         let is_unused = |it: &Path| {
-            is_rebuilt_by(reader.side.other())
-                || !own.has_read(&resolve(&trees[reader.side].root.join(it)))
+            let source = resolve(&trees[reader.side].root.join(it));
+            let is_loaded = reader.footprint.files.get(&source).is_some_and(Use::takes_contents);
+            is_rebuilt_by(reader.side.other()) || !own.has_read(&source) && !is_loaded
         };
         let outside =
-            Outside { file: program, names: Vec::new(), is_run: true, is_for_build: false };
-        let changed = self.changed_files.get_or_init(|| ChangedFiles::between(trees));
-        match changed.source_of(&outside, is_unused) {
+            Outside { file: program, names: Vec::new(), is_run: used.is_run, is_for_build: false };
+        let source = match architecture_of(program) {
+            Some(_) => self.changed_files(trees).source_of(&outside, is_unused),
+            None => self.changed_files(trees).packed_in(&outside, is_unused),
+        };
+        match source {
             None => Ok(()),
             Some(source) => Err(Error::BadInput(format!(
                 "{} runs {} as it was committed, though the sides differ in its source {}. Have `build` make \
@@ -287,7 +291,7 @@ impl<'a> Separation<'a> {
         if is_in_working_tree || own.product(&file).is_some() || is_build && is_in_store(&file) {
             return None;
         }
-        let changed = self.changed_files.get_or_init(|| ChangedFiles::between(trees));
+        let changed = self.changed_files(trees);
         if let Some(manifest) = changed.manifest_of(&file).filter(|_| !is_build) {
             return Some(format!(
                 "uses {} on both sides, though {} asks for another version of it on each. Have `build` \
@@ -304,7 +308,10 @@ impl<'a> Separation<'a> {
         let is_built_from = |original: &Path| own.has_read(&own_path(original));
         let is_used = |original: &Path| match is_build {
             true => is_built_from(original) && !is_library(original),
-            false => reader.footprint.files.contains_key(&own_path(original)),
+            false => {
+                let used = reader.footprint.files.get(&own_path(original));
+                used.is_some_and(|used| used.found != Stamp::Missing || used.change.is_some())
+            }
         };
         let originals = changed.originals_of(&outside);
         let original = match originals.first() {
@@ -323,6 +330,15 @@ impl<'a> Separation<'a> {
                     .or_else(|| changed.generator_of(&outside, is_unused))?
             }
         };
+        if let Some(side) = changed.only_side_with(original) {
+            return Some(format!(
+                "uses {} in place of {}, which only the {} side has. Remove that installed copy, since it hides \
+                 the change",
+                file.display(),
+                original.display(),
+                side.name()
+            ));
+        }
         let mut taken = reader.footprint.files.iter().filter(|(_, used)| used.takes_contents());
         let opens_own = is_build || taken.any(|(path, _)| own.holds(path));
         let lack = if opens_own { "" } else { "opens no file of its revision. It " };
@@ -347,6 +363,11 @@ impl<'a> Separation<'a> {
             used.is_read && used.change > Some(Change::Append) && Stamp::of(path) != used.found;
         (reader.run.is_some() && is_rewritten && !is_ordinary && !is_built)
             .then(|| may_hold_result(path))
+    }
+
+    fn changed_files(&self, trees: Sides<&Tree>) -> &ChangedFiles {
+        let revisions = self.builds.map(|build| build.revision.as_deref()).transpose();
+        self.changed_files.get_or_init(|| ChangedFiles::between(trees, revisions))
     }
 
     fn users(&self) -> Option<&UsersFiles> {

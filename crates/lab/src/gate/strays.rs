@@ -3,11 +3,11 @@
 //! The new side has the uncommitted edits and the untracked files of the working tree. A file that an earlier
 //! build or run left there would stand in for the work of the new code, and a git command could undo an edit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tourlab_builds::harmless::is_python_cache;
-use tourlab_builds::{BuildRecord, Revision, digest_of_file};
+use tourlab_builds::{BuildRecord, Revision, contents, digest_of_file};
 use tourlab_process::trace::{Change, resolve};
 
 use crate::rehearsal::Rehearsal;
@@ -16,6 +16,8 @@ use crate::{Build, Error, Result};
 
 /// Any git command that changes files reads this.
 const INDEX: &str = ".git/index";
+/// Any git command at all reads this.
+const HEAD: &str = ".git/HEAD";
 
 pub(super) fn check_builds(builds: Sides<&Build>) -> Result<()> {
     if let Some(submodule) = unfetched_submodule(builds) {
@@ -39,6 +41,9 @@ pub(super) fn check_builds(builds: Sides<&Build>) -> Result<()> {
         copies.refuse_undone_edit("the build", |path| {
             record.rewritten_inside.contains(path) && copies.has_lost(path)
         })?;
+    }
+    if record.read_inside.contains(&copies.tops.new.join(HEAD)) {
+        copies.refuse_export()?;
     }
     copies.refuse_unused_template()?;
     copies.refuse_earlier_build(|path| {
@@ -73,6 +78,8 @@ pub(super) fn check_runs(
 struct Copies<'a> {
     revisions: Sides<&'a Revision>,
     tops: Sides<PathBuf>,
+    /// The folders that hold those, and that each side has to itself.
+    homes: Sides<&'a Path>,
     /// That of the new side's build.
     record: &'a BuildRecord,
 }
@@ -84,6 +91,7 @@ impl<'a> Copies<'a> {
         Some(Self {
             revisions,
             tops: trees.map(|tree| resolve(&tree.root)),
+            homes: trees.map(|tree| &*tree.home),
             record: trees.new.record()?,
         })
     }
@@ -115,6 +123,34 @@ impl<'a> Copies<'a> {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// Fails if the build has had git copy a file, and that copy lacks an uncommitted edit. The old side's
+    /// build shows that it is a copy, since it holds the same there as the old side's own file.
+    fn refuse_export(&self) -> Result<()> {
+        let Sides { old, new } = self.revisions;
+        let is_edited =
+            |file: &&Path| new.tracks(file) && old.has(file) && !new.agrees_with(old, file);
+        let edited: HashSet<_> = new.uncommitted().filter(is_edited).collect();
+        for (made, _) in contents::contents(self.homes.new)? {
+            let endings = made.ancestors().filter_map(|top| made.strip_prefix(top).ok());
+            let Some(file) = endings.filter(|it| edited.contains(it)).last() else { continue };
+            let copies = self.homes.map(|home| home.join(&made));
+            if copies.new.strip_prefix(&self.tops.new).is_ok_and(|it| new.has(it)) {
+                continue;
+            }
+            let digests = copies.map(|copy| digest_of_file(copy).ok());
+            if digests.old.as_deref() == old.digest_of(file)
+                && digests.new.as_deref() != new.digest_of(file)
+            {
+                return Err(Error::BadInput(format!(
+                    "the build takes {} from git, as `git archive` or `git clone` does, so the new side would \
+                     lack your uncommitted change to it; commit that first, or build from the files themselves",
+                    file.display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Fails if the build took an untracked file as it found it, and never opened a changed one of the

@@ -17,6 +17,7 @@ use super::benches::BenchesEntry;
 use super::file::{self, Recipe, WorkerEntry};
 use super::program_entry::ProgramEntry;
 use super::{FILE, Project, benches, inputs};
+use crate::checker::BuiltIn;
 use crate::input::decode;
 use crate::{Build, Error, Progress, Result, Worker};
 
@@ -111,7 +112,8 @@ impl<'a> ProjectBuilder<'a> {
                 found.is_ok_and(|file| file.is_file() && (is_in_line || file.mode() & 0o100 != 0))
             };
             if programs.iter().any(is_built) {
-                checker.built_in.get_or_init(|| tree.root.join(&self.within));
+                let (home, folder) = (tree.home.clone(), tree.root.join(&self.within));
+                checker.built_in.get_or_init(|| BuiltIn { home, folder });
                 self.tree_of_checks = Some(tree);
             }
         }

@@ -1,6 +1,6 @@
 //! One attempt at a rehearsal: running the program under a trace, and then undoing what it did.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -13,6 +13,7 @@ use super::leftovers::Leftovers;
 use super::outcome::Rehearsal;
 use super::subject::Subject;
 use crate::command_line::Files;
+use crate::originals::Originals;
 use crate::{Error, Result};
 
 pub(super) struct Take<'a> {
@@ -24,8 +25,8 @@ pub(super) struct Take<'a> {
     /// The files that the program is told are missing.
     hidden: Vec<PathBuf>,
     output_folder: TempDir,
-    /// Each of the side's own paths that it has changed, with a copy of what was there, if anything was.
-    originals: BTreeMap<PathBuf, Option<PathBuf>>,
+    /// Those of the side's own files that it has changed.
+    originals: Originals<'a>,
     first: Trace,
     /// The trace of a second run, if the first left anything for it to find.
     second: Trace,
@@ -39,7 +40,7 @@ impl<'a> Take<'a> {
         copied: &'a [PathBuf],
     ) -> Result<Self> {
         let output_folder = tempfile::tempdir_in(scratch)?;
-        let (hidden, originals, first, second) = Default::default();
+        let (hidden, first, second) = Default::default();
         Ok(Self {
             subject,
             scratch,
@@ -47,7 +48,7 @@ impl<'a> Take<'a> {
             copied,
             hidden,
             output_folder,
-            originals,
+            originals: Originals::within(scratch),
             first,
             second,
         })
@@ -106,7 +107,7 @@ impl<'a> Take<'a> {
         let kept_state = consulted(&self.second.take_ungrouped(), &left);
         let mut leftovers = Leftovers::default();
         let mut folders = BTreeSet::new();
-        for (path, original) in &self.originals {
+        for (path, original) in &self.originals.by_path {
             match original {
                 Some(original) => leftovers.originals.push((path.clone(), original.clone())),
                 None => {
@@ -196,7 +197,7 @@ impl<'a> Take<'a> {
             return false;
         }
         if self.is_own(path) {
-            return self.keep_original(path, change).is_ok();
+            return self.originals.keep(path, change).is_ok();
         }
         let subject = self.subject;
         // Once it has a copy of a file, it has reached this one by a path of its own, as for a log.
@@ -219,23 +220,6 @@ impl<'a> Take<'a> {
         let holds_another =
             |one: &Path| self.hidden.iter().any(|other| other != one && other.starts_with(one));
         self.hidden.iter().find(|it| path.starts_with(it) && !holds_another(it))
-    }
-
-    fn keep_original(&mut self, path: &Path, change: Change) -> std::io::Result<()> {
-        // What lies in a folder that has been kept, or that is new, needs no copy of its own.
-        let is_known = path.ancestors().any(|it| self.originals.contains_key(it));
-        let found = Stamp::of(path);
-        if is_known || is_python_cache(path) || found == Stamp::Folder && change != Change::Replace
-        {
-            return Ok(());
-        }
-        let mut original = None;
-        if found != Stamp::Missing {
-            let copy = original.insert(tempfile::tempdir_in(self.scratch)?.keep().join("original"));
-            contents::copy(path, copy)?;
-        }
-        self.originals.insert(path.to_owned(), original);
-        Ok(())
     }
 
     /// Whether `path` is the side's to change, and the lab's to restore.
