@@ -168,6 +168,13 @@ fn what_is_wrong_or_ambiguous_gets_its_line_and_cause() {
         ("1 2\n2 3\n3", "line 3: an edge needs two vertices"),
         ("1 2\n2 3 4 5", "line 2: 4 cells, but an edge has two"),
         ("1 2 3\n2 1 4\n3 1 4\n4 2 3", "line 1: these may be each vertex's two neighbours"),
+        ("[[1,3],[0,2],[1,3],[0,2]]", "its rows may be edges, or the neighbours"),
+        (
+            "[[2,3,4],[1,5,3],[1,2,6],[1,5,6],[2,4,6],[3,4,5]]",
+            "its rows may be edges, or the neighbours",
+        ),
+        ("1 A\n2 B\n3 C\n#\n1 2\n2 3\n3 1", "line 4: this may end the vertices"),
+        ("DIMENSION : 3\nFIXED_EDGE_SECTION\n1 2\n-1", "line 2: \"FIXED_EDGE_SECTION\" is neither"),
         ("a -> b\nb -> c", "line 1: an arrow is a directed edge"),
         ("My graph\na b\nb c", "line 1: \"My graph\" may be a title or an edge"),
         ("3 2\n1 2\n2 3", "line 1: \"3 2\" may count the vertices and edges"),

@@ -63,6 +63,10 @@ pub fn parse(text: &str, remarks: &mut Vec<String>) -> Result<Graph, BoardError>
                 .to_owned(),
         ));
     }
+    if columns.is_none() {
+        list.refuse_unlabelled_neighbours(skipped)?;
+        list.refuse_trivial_graph_format()?;
+    }
     let mut draft = Draft::default();
     let mut width = None;
     for (number, cells) in list.rows().skip(skipped) {
@@ -317,6 +321,52 @@ impl<'a> List<'a> {
             list.iter().all(|other| lists.get(other).is_some_and(|back| back.contains(vertex)))
         });
         self.rows().nth(skipped).filter(|_| is_mutual).map(|(number, _)| number)
+    }
+
+    /// Fails if each row could list the neighbours of the vertex with that row's number, as in JSON's
+    /// `[[1, 3], [0, 2], [1, 3], [0, 2]]`. Three such rows make the same triangle either way.
+    fn refuse_unlabelled_neighbours(&self, skipped: usize) -> Result<(), BoardError> {
+        let rows = self.rows().skip(skipped).take(MAX_VERTICES + 1);
+        let numbers = |cells: Cells| cells.iter().map(|cell| cell.parse().ok()).collect();
+        let lists: Option<Vec<Vec<usize>>> = rows.map(|(_, cells)| numbers(cells)).collect();
+        let Some(lists) = lists.filter(|lists| lists.len() > 3) else { return Ok(()) };
+        let are_mutual_from = |first: usize| {
+            (first..).zip(&lists).all(|(vertex, list)| {
+                list.iter().all(|&other| {
+                    let back = other.checked_sub(first).and_then(|row| lists.get(row));
+                    other != vertex && back.is_some_and(|back| back.contains(&vertex))
+                })
+            })
+        };
+        if are_mutual_from(0) || are_mutual_from(1) {
+            let cause = "its rows may be edges, or the neighbours of each vertex in turn; write one \
+                         edge a line, under the header from and to";
+            return Err(BoardError(cause.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// That format lists each vertex with a label, then has a line with `#` alone, and then the edges.
+    fn refuse_trivial_graph_format(&self) -> Result<(), BoardError> {
+        let Some((mark, _)) = (1..).zip(self.text.lines()).find(|(_, line)| line.trim() == "#")
+        else {
+            return Ok(());
+        };
+        let (above, below): (Vec<_>, Vec<_>) = self.rows().partition(|&(number, _)| number < mark);
+        let vertices: HashSet<_> = above.iter().filter_map(|(_, cells)| cells.first()).collect();
+        let mut labels =
+            above.iter().filter_map(|(_, cells)| cells.get(1).filter(|&it| *it != cells[0]));
+        let mut ends = below.iter().flat_map(|(_, cells)| cells.iter().take(2));
+        if vertices.len() == above.len()
+            && !below.is_empty()
+            && !labels.any(|label| vertices.contains(label))
+            && ends.all(|end| vertices.contains(end))
+        {
+            let cause = "this may end the vertices of the Trivial Graph Format; delete all down to \
+                         here, or put the header from and to above edges";
+            return Err(at_line(mark)(cause.to_owned()));
+        }
+        Ok(())
     }
 
     /// Whether a first row such as `10 15` counts the vertices and edges below it.

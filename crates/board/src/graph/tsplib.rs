@@ -153,6 +153,14 @@ impl Reader {
     fn read(&mut self, number: usize, line: &str) -> Result<(), BoardError> {
         let key = keyword(line);
         if let Some(section) = Section::begun_by(&key).filter(|_| self.list.is_none()) {
+            let is_of_edges = key.contains("EDGE") || key.contains("FIX");
+            if section == Section::Unused && is_of_edges && key != "EDGE_WEIGHT_SECTION" {
+                let cause = format!(
+                    "{} is neither EDGE_DATA_SECTION nor FIXED_EDGES_SECTION",
+                    quoted(&key)
+                );
+                return Err(at_line(number)(cause));
+            }
             if section != Section::Unused && words(line).nth(1).is_some() {
                 let cause = format!("the edges must begin on the line after {key}");
                 return Err(at_line(number)(cause));

@@ -47,6 +47,7 @@ fn verify_reads_chess_notation() {
         numbered(short("Nx"), 1).replace("d3", "d3#"),
         format!("[Event \"A tour\"]\n\n{} *", numbered(short("N").split_off(1), 1)),
         format!("a1 {}", numbered(short("N").split_off(1), 1)),
+        numbered(short("Kt"), 1),
         numbered(long("N", "-"), 1),
         numbered(long("N", "x"), 2),
         format!("Board4x3\n{}", long("", "").join(" ")),

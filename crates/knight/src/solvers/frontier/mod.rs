@@ -200,7 +200,7 @@ impl Frontier {
 
     fn out_of_memory(&self, when: &str) -> Failure {
         limit(format!(
-            "frontier would outgrow its {} MiB{when}; frontier:memory=MIB allows more",
+            "frontier would outgrow its {} MiB{when}; frontier:memory=MIB allows more, if the machine and any ulimit do",
             self.mebibytes
         ))
     }

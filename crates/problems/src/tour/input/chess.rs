@@ -41,8 +41,10 @@ fn without_piece(name: &str) -> Option<&str> {
     name.strip_prefix(is_figurine).or(after_letter)
 }
 
-fn without_letter_n(name: &str) -> Option<&str> {
-    name.strip_prefix(['N', 'n']).filter(|rest| rest.starts_with(char::is_alphabetic))
+/// The square after the English `N`, or the older `Kt`.
+fn without_knight(name: &str) -> Option<&str> {
+    let rest = name.strip_prefix(['N', 'n']).or_else(|| name.strip_prefix("Kt"));
+    rest.filter(|rest| rest.starts_with(char::is_alphabetic))
 }
 
 fn letters_in(name: &str) -> usize {
@@ -54,11 +56,11 @@ pub(super) fn remove_pieces(names: &mut [&str]) -> bool {
     // Whoever writes `A1` capitalises files, and so means file `aa` by `Aa1`.
     let has_capital_files =
         names.iter().any(|name| letters_in(name) == 1 && name.starts_with(char::is_uppercase));
-    let all_have_letter_n = names.iter().all(|name| without_letter_n(name).is_some());
+    let all_have_knight = names.iter().all(|name| without_knight(name).is_some());
     let mut had_piece = false;
     for name in names.iter_mut() {
         let square = match without_piece(name) {
-            _ if all_have_letter_n => without_letter_n(name),
+            _ if all_have_knight => without_knight(name),
             _ if has_capital_files => name.strip_prefix(is_figurine),
             square => square,
         };
