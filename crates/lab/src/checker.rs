@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use tourlab_builds::harmless::is_named_as_log;
 use tourlab_builds::{UsersFiles, digest};
-use tourlab_process::trace::{Trace, resolve};
+use tourlab_process::trace::{Stamp, Trace, resolve};
 use tourlab_process::{Job, last_words};
 
 use crate::command_line::{ANSWER, CommandLine, Files};
@@ -125,7 +125,10 @@ impl Checker {
             )));
         }
         let footprint = trace.take_ungrouped();
-        let taken = footprint.files.into_iter().filter(|(_, used)| used.is_read || used.is_run);
+        let taken = footprint.files.into_iter().filter(|(_, used)| {
+            let is_own_work = used.found == Stamp::Missing && used.change.is_some();
+            (used.is_read || used.is_run) && !is_own_work
+        });
         let files = taken.map(|(file, _)| file).collect();
         let words = last_words(&checked.stderr).or_else(|| last_words(&checked.stdout));
         let words = words.unwrap_or_else(|| checked.status.to_string());

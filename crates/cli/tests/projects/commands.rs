@@ -149,3 +149,27 @@ fn a_pass_names_the_input_on_which_nothing_was_compared() {
     let gate = format!("bench --against HEAD {QUICK} --threshold 50% --out ../run");
     repo.in_repo(&gate).exits(0).says("Changed and not tested: it on hard.in");
 }
+#[test]
+#[ignore = "needs a C compiler, and a kernel that accounts for memory, which qemu-user is not"]
+fn a_peak_of_memory_or_a_delay_that_only_some_runs_have_is_no_pass() {
+    // Its first argument is the one run, counting from 1, that takes so many MiB and sleeps so many ms.
+    let source = r#"#include <stdio.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        int main(int count, char **words) {
+            FILE *log = fopen(words[4], "a");
+            fputc('.', log);
+            int is_chosen = ftell(log) == atoi(words[1]), size = is_chosen * atoi(words[2]) << 20;
+            volatile char *bytes = malloc(size);
+            for (int at = 0; at < size; at += 4096) bytes[at] = 1;
+            usleep(1000 * (20 + is_chosen * atoi(words[3])));
+        }"#;
+    for (arguments, status, words) in [("14 16 0", 3, "memory"), ("4 0 400", 4, "had a long delay")]
+    {
+        let scratch = Scratch::new();
+        scratch.compile_c(source, "-o it");
+        let sides = format!("'run:./it 0 0 0 old.log' 'run:./it {arguments} new.log'");
+        let flags = "--runs 5 --threshold 50% --max-time 0.1s --no-profile";
+        scratch.run(&format!("compare {sides} {flags}")).exits(status).says(words);
+    }
+}

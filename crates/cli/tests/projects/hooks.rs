@@ -232,7 +232,8 @@ fn a_check_loses_none_of_the_users_files() {
         repo.commit("first");
         repo.git("worktree add --quiet -b topic ../linked");
         repo.put("repo/notes/mine", "precious").put("repo/in/a", "1");
-        repo.gate().exits(status);
+        repo.in_repo(&format!("bench --against HEAD {QUICK} --threshold 100% --out ../run"))
+            .exits(status);
         assert_eq!([repo.read("repo/notes/mine"), repo.read("repo/in/a")], ["precious", "1"]);
         assert_eq!(
             repo.git("status --porcelain") + &repo.git("tag"),

@@ -111,6 +111,8 @@ pub(crate) struct Checked {
     pub units_differ: bool,
     /// Whether resident sets are compared, in place of heaps.
     pub weighs_resident_set: bool,
+    /// The most resident memory that a command held in any of its timed pairs.
+    pub timed_peaks: Sides<u64>,
     /// Whether a side has no check, so that its outputs are right only if they are all the same.
     pub needs_same_output: bool,
     /// How the new side's output differs, if it must not.

@@ -35,6 +35,8 @@ pub(crate) struct TimedJob {
     pub turns_ns: Vec<Sides<f64>>,
     /// How many solves the new side made.
     pub solves: u64,
+    /// The resident memory of each side's largest process, if it says.
+    pub resident_bytes: Sides<u64>,
     /// Why a side should not have shared its core, if that has only now come to light.
     pub obstacle: Option<Obstacle>,
 }

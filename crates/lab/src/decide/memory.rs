@@ -22,7 +22,7 @@ pub(crate) fn peaks(checked: &Checked) -> Option<Sides<u64>> {
     let bytes =
         |run: Run| if checked.weighs_resident_set { run.resident_bytes } else { run.heap_bytes };
     let peak = |side: Side| alike.clone().filter_map(|runs| bytes(runs[side])).max();
-    Sides::from_fn(peak).transpose()
+    Sides::from_fn(|side| Some(peak(side)?.max(checked.timed_peaks[side]))).transpose()
 }
 
 /// New over old. There is none if only the new side uses the heap at all.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tourlab_records::Verdict;
 
-use super::timing::{Finding, Judge, Timing};
+use super::timing::{Finding, Judge, SOLVES_TO_MEET_RARE_COSTS, Timing};
 
 /// The regular time is the least, and this much more for each further matchup, up to the most.
 const TIME_PER_MATCHUP: Duration = Duration::from_millis(400);
@@ -21,8 +21,6 @@ const LONGEST_OVERTIME: Duration = Duration::from_secs(90);
 const FEWEST_PAIRS_OF_OVERTIME: u32 = 6;
 /// Even under a set time, a question is not left open for want of so little more.
 const GRACE: Duration = Duration::from_secs(2);
-/// A cost that comes with one solve in twenty is almost sure to show among this many.
-const SOLVES_TO_MEET_RARE_COSTS: u64 = 80;
 /// With up to this many matchups, an undecided one goes on in overtime until it has so many pairs.
 const FEW_MATCHUPS: usize = 2;
 const PAIRS_FOR_A_VERDICT: usize = 48;

@@ -38,6 +38,10 @@ const LENIENCE: f64 = 50.0;
 
 /// A pair is a lone delay if it lies this many standard deviations from the others.
 const SPREADS_OF_A_LONE_DELAY: f64 = 10.0;
+/// A cost that comes with one solve in twenty is almost sure to show among this many.
+pub(crate) const SOLVES_TO_MEET_RARE_COSTS: u64 = 80;
+/// A machine can stall for about this long.
+const LONGEST_STALL_NS: f64 = 100e6;
 
 /// What a ratio is held to.
 #[derive(Clone, Copy, Default)]
@@ -62,6 +66,8 @@ pub(crate) struct Timing {
     pub spent: Duration,
     /// Whether it has run out of seeds.
     pub is_exhausted: bool,
+    /// Whether a run of the new side before the pairs had a long delay.
+    pub was_delayed: bool,
 }
 
 /// What the pairs show of one ratio.
@@ -97,6 +103,14 @@ pub(crate) struct Judge {
 /// How near to 1 a ratio must be shown to lie to be `unchanged`, under this threshold.
 pub(crate) fn band_of(threshold: f64) -> f64 {
     NARROWEST_BAND.max(2.0 * threshold)
+}
+
+/// Whether one of these runs of the same work took over twice the usual time, and by more than a stall.
+pub(crate) fn has_long_delay(times_ns: &[f64]) -> bool {
+    times_ns.len() > 2 && {
+        let usual_ns = stats::median(times_ns.iter().copied());
+        times_ns.iter().any(|&time_ns| time_ns - usual_ns > usual_ns.max(LONGEST_STALL_NS))
+    }
 }
 
 impl Terms {
@@ -180,6 +194,11 @@ impl Timing {
         self.pairs.len() >= self.first_look || self.is_exhausted
     }
 
+    /// Whether it has had too few solves to show how often a delay that was seen comes again.
+    pub fn awaits_delay(&self) -> bool {
+        self.was_delayed && self.solves < SOLVES_TO_MEET_RARE_COSTS
+    }
+
     pub fn can_go_on(&self) -> bool {
         !self.is_exhausted && self.pairs.len() < LOOKS[LOOKS.len() - 1]
     }
@@ -253,20 +272,25 @@ impl Judge {
         let mut estimates = Vec::new();
         for case in cases {
             let ratio = case.ratio();
-            estimates.push(match pooled {
+            let estimate = match pooled {
                 _ if case.has_had_first_look() => {
                     estimate_of(&case.pairs, case.pairs.len(), case.terms, alpha)
                 }
                 Some(margin) => Estimate::exactly(ratio)
                     .widened((margin / (case.pairs.len() as f64).sqrt()).exp()),
                 None => Estimate::unbounded(ratio),
-            });
+            };
+            let high = if case.awaits_delay() { f64::INFINITY } else { estimate.high };
+            estimates.push(Estimate { high, ..estimate });
         }
 
         // The cases' own intervals bound their mean, and so does one in which their noise partly cancels.
         let mut mean = Estimate::geometric_mean(&estimates);
         let rounds = cases.iter().map(|case| case.pairs.len()).min().unwrap_or(0);
         let terms = Terms::of_mean(cases);
+        if cases.iter().any(|case| case.awaits_delay()) {
+            return (estimates, mean);
+        }
         if cases.len() > 1 && rounds >= LOOKS[0] {
             mean = mean.narrowed_by(estimate_of(&by_round(cases), rounds, terms, alpha));
         } else if can_pool {
@@ -503,5 +527,20 @@ mod tests {
         assert!(low(1.0, Sides { old: 100.0, new: 140.0 }) < 1.0);
         // This could be a real cost of the old side, which outweighs the slowdown.
         assert!(low(1.02, Sides { old: 200.0, new: 102.0 }) < 1.0);
+    }
+
+    #[test]
+    fn a_long_delay_before_the_pairs_leaves_no_bound_until_it_has_had_time_to_come_again() {
+        assert!(has_long_delay(&[45e6, 45e6, 345e6]));
+        assert!(!has_long_delay(&[45e6, 45e6, 120e6]) && !has_long_delay(&[1e9, 1e9, 1.5e9]));
+        let finding = |solves, new: f64| {
+            let pairs = timing(Terms::default(), 12, |pair| [100.0, new + (pair % 2) as f64]);
+            let timing = Timing { was_delayed: true, solves, ..pairs };
+            let finding = Judge::new(&[1], 0.99, false).findings(&[&timing]).cases[0];
+            (finding.verdict, finding.is_open)
+        };
+        assert_eq!(finding(12, 90.0), (Verdict::Inconclusive, true));
+        assert_eq!(finding(80, 90.0), (Verdict::Faster, false));
+        assert_eq!(finding(12, 110.0), (Verdict::Slower, false));
     }
 }

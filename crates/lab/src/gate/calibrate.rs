@@ -171,7 +171,7 @@ impl<'a> Calibration<'a> {
             pairing.inflation = if number == slowed { inflation_percent / 100.0 } else { 0.0 };
         }
         let began = Instant::now();
-        let comparison = self.contest.run(self.suite, &self.settings, &())?.comparison;
+        let comparison = self.contest.run(self.suite, &self.settings, &[], &())?.comparison;
         if let Some(fault) = comparison.faults.first() {
             return Err(Error::failure(fault));
         }

@@ -27,6 +27,8 @@ pub(super) struct Pair<'a> {
     matchup: &'a Matchup<'a>,
     schedule: Schedule,
     sessions: Sides<Box<dyn Conversation + 'a>>,
+    /// The order in which their processes are started. The first is ready sooner, so they take turns at it.
+    order: [Side; 2],
     rng: Rng,
 }
 
@@ -39,14 +41,15 @@ impl<'a> Pair<'a> {
         number: usize,
     ) -> Self {
         let sessions = matchup.open(programs, schedule == Schedule::AllCores);
-        Self { matchup, schedule, sessions, rng: Rng::with_seed(number as u64) }
+        let order = Side::order_of(number);
+        Self { matchup, schedule, sessions, order, rng: Rng::with_seed(number as u64) }
     }
 
     /// Times each of `jobs` once.
     pub fn time(mut self, jobs: &[Job]) -> Result<OrFault<Try>> {
         let mut timed = Try::new();
         let Some(first) = jobs.first() else { return Ok(Ok(timed)) };
-        for side in Side::BOTH {
+        for side in self.order {
             self.sessions[side].start();
         }
         let warm_up =
@@ -96,7 +99,15 @@ impl<'a> Pair<'a> {
         let solves =
             trials.new.reply.as_ref().and_then(|reply| reply.batch).map_or(1, |batch| batch.solves);
         let obstacle = trials.old.obstacle.or(trials.new.obstacle);
-        Ok(Ok(TimedJob { solve_ns: times, first_solve_ns: None, turns_ns, solves, obstacle }))
+        let resident_bytes = trials.map(|trial| trial.peak_rss_bytes.unwrap_or(0));
+        Ok(Ok(TimedJob {
+            solve_ns: times,
+            first_solve_ns: None,
+            turns_ns,
+            solves,
+            resident_bytes,
+            obstacle,
+        }))
     }
 
     fn run(&mut self, job: &Job) -> Result<Sides<Trial>> {

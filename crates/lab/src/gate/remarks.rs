@@ -7,11 +7,12 @@ use tourlab_records::{Comparison, Presence, Verdict};
 use super::contest::Contest;
 use super::globs;
 use super::layouts::Layouts;
-use super::matchup::Matchup;
+use super::matchup::{Matchup, by_solver};
 use super::settings::Settings;
 use super::wording::{self, distinct, list};
 use crate::decide::checked::Run;
 use crate::decide::memory;
+use crate::decide::timing::SOLVES_TO_MEET_RARE_COSTS;
 use crate::thresholds::ThresholdRule;
 use crate::{Contender, Suite};
 
@@ -50,6 +51,9 @@ pub(super) fn add(
             matchup.name()
         ));
     }
+    if comparison.regressions.is_empty() {
+        untested.extend(on_rare_costs(matchups));
+    }
     for why in distinct(timed.clone().filter_map(wording::why_in_turn).map(String::from)) {
         let affected = timed.clone().filter(|matchup| wording::why_in_turn(matchup) == Some(&why));
         let names = list(&distinct(affected.map(Matchup::name)));
@@ -66,6 +70,28 @@ pub(super) fn add(
     comparison.untested.splice(0..0, untested);
     add_coverage(contest, suite, settings, matchups, comparison);
     comparison.advice = advice(matchups, comparison);
+}
+
+/// Says where there were too few solves for an interval to cover a rare cost.
+fn on_rare_costs(matchups: &[Matchup]) -> Vec<String> {
+    let mut remarks = Vec::new();
+    for matchup in matchups.iter().filter(|it| it.plan.is_some() && it.timing.awaits_delay()) {
+        remarks.push(format!(
+            "{} had a long delay in one of its runs for the table. It has no upper bound until \
+             {SOLVES_TO_MEET_RARE_COSTS} timed solves show how often that happens.",
+            matchup.name()
+        ));
+    }
+    for solver in by_solver(matchups) {
+        let solves: u64 = solver.iter().map(|(_, timing)| timing.solves).sum();
+        if solves < SOLVES_TO_MEET_RARE_COSTS {
+            let label = matchups[solver[0].0].pairing.label();
+            remarks.push(format!(
+                "Only {solves} solves of {label} were timed, so its intervals do not cover a rare cost that none of them met."
+            ));
+        }
+    }
+    remarks
 }
 
 /// Whether nothing at all is known of how the new side compares, which a pass must say in its headline.

@@ -124,6 +124,14 @@ fn add_pair(matchup: &mut Matchup, programs: &Programs, count: u32) -> Result<()
     {
         matchup.first_solves.add(first_ns, job.solve_ns);
     }
+    // Each run of a command is a new process, whose peak may be one that no checked run has reached.
+    if matchup.pairing.solvers.both(|solver| solver.nature().is_timed_whole) {
+        for job in tries.iter().flatten() {
+            let peaks = matchup.checked.timed_peaks;
+            matchup.checked.timed_peaks =
+                Sides::from_fn(|side| peaks[side].max(job.resident_bytes[side]));
+        }
+    }
     matchup.timing.solves += tries.iter().flatten().map(|job| job.solves).sum::<u64>();
     if matchup.plan.as_ref().is_some_and(|plan| matches!(plan.seeds, Seeds::Same(_))) {
         matchup.repeated.add(tries);

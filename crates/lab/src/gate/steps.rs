@@ -1,5 +1,7 @@
 //! The order of the gate's steps, from two builds to a comparison.
 
+use std::collections::HashMap;
+
 use tourlab_records::{Comparison, Profile, Records, ResultRow, Status};
 
 use super::contest::Contest;
@@ -15,7 +17,7 @@ use super::{
 use crate::cores::Cores;
 use crate::decide::plan::Plan;
 use crate::decide::sampling::Sampling;
-use crate::decide::timing::{Judge, Terms, Timing, band_of};
+use crate::decide::timing::{Judge, Terms, Timing, band_of, has_long_delay};
 use crate::input_task::file_of;
 use crate::stats::CONFIDENCE;
 use crate::{Contender, Progress, Result, Suite};
@@ -57,7 +59,8 @@ impl Contest<'_> {
         if self.pairings.iter().any(|pairing| pairing.solvers.new.is_foreign()) {
             return instructions::run_into(self, suite, settings, records, progress);
         }
-        let Findings { comparison, profiles, refuted } = self.run(suite, settings, progress)?;
+        let Findings { comparison, profiles, refuted } =
+            self.run(suite, settings, &records.results, progress)?;
         for (case, solver, flaw) in refuted {
             let is_own = |row: &&mut ResultRow| (&row.case, &row.solver) == (&case, &solver);
             for row in records.results.iter_mut().filter(is_own) {
@@ -69,10 +72,12 @@ impl Contest<'_> {
         Ok(())
     }
 
+    /// Any `earlier` runs of the new side are no part of a ratio, but a delay in them is followed up.
     pub(crate) fn run(
         &self,
         suite: &Suite,
         settings: &Settings,
+        earlier: &[ResultRow],
         progress: &dyn Progress,
     ) -> Result<Findings> {
         self.refuse_shared_files(suite)?;
@@ -95,7 +100,7 @@ impl Contest<'_> {
             matchups.iter_mut().filter(|it| !it.is_in_set).try_for_each(seeds::add_for_memory)?;
         }
 
-        let (sampling, layouts) = Self::plan(&mut matchups, settings);
+        let (sampling, layouts) = Self::plan(&mut matchups, settings, earlier);
         let cases_by_solver: Vec<_> = by_solver(&matchups).iter().map(Vec::len).collect();
         let judge = Judge::new(&cases_by_solver, CONFIDENCE, layouts.are_shuffled());
         rounds::run(
@@ -205,7 +210,11 @@ impl Contest<'_> {
     }
 
     /// Decides what the pairs of each matchup will time, and how the time will be spent.
-    fn plan<'m>(matchups: &mut [Matchup<'m>], settings: &Settings) -> (Sampling, Layouts<'m>) {
+    fn plan<'m>(
+        matchups: &mut [Matchup<'m>],
+        settings: &Settings,
+        earlier: &[ResultRow],
+    ) -> (Sampling, Layouts<'m>) {
         let changed = matchups.iter().filter(|matchup| matchup.stands_alone()).count();
         let sampling = Sampling::new(changed, settings.max_time, settings.refines);
         let changed_searches = seeds::changed_searches(matchups);
@@ -218,6 +227,11 @@ impl Contest<'_> {
         let timed: Vec<_> =
             matchups.iter().filter(|it| it.plan.is_some()).map(|it| it.pairing).collect();
         let layouts = Layouts::choose(&timed);
+        let mut earlier_ns: HashMap<(&str, &str), Vec<f64>> = HashMap::new();
+        for row in earlier.iter().filter(|row| row.status.is_success()) {
+            let times_ns = earlier_ns.entry((&row.case, &row.solver)).or_default();
+            times_ns.extend(row.time_ns.map(|time_ns| time_ns as f64));
+        }
         for matchup in matchups {
             let Some(plan) = &matchup.plan else { continue };
             let terms = Terms {
@@ -226,6 +240,9 @@ impl Contest<'_> {
                 has_luck: matchup.checked.has_luck(),
             };
             matchup.timing = Timing::new(terms, plan.pair_ns(&matchup.checked));
+            let times_ns = earlier_ns.get(&(&*matchup.case.id, matchup.pairing.label()));
+            matchup.timing.was_delayed =
+                matchup.checked.is_fixed && times_ns.is_some_and(|it| has_long_delay(it));
         }
         (sampling, layouts)
     }

@@ -54,6 +54,8 @@ struct Search {
     is_parallel: bool,
     /// How many times as long it takes while its rival is running too.
     slowing_by_rival: f64,
+    /// Likewise if its process is started after its rival's.
+    slowing_if_second: f64,
 }
 
 const SHORT: Search = Search {
@@ -64,6 +66,7 @@ const SHORT: Search = Search {
     is_command: false,
     is_parallel: false,
     slowing_by_rival: 1.0,
+    slowing_if_second: 1.0,
 };
 const LONG: Search = Search { nodes: 20_000_000, ..SHORT };
 const COMMAND: Search = Search { is_command: true, ..LONG };
@@ -83,12 +86,15 @@ struct MadeUp {
     noise: f64,
     rng: Mutex<fastrand::Rng>,
     now_ns: AtomicU64,
+    starts: AtomicU64,
 }
 
 struct MadeUpSession<'a> {
     search: Search,
     machine: &'a MadeUp,
     solves: u64,
+    /// Whether it was the second of its pair to start, once it has started.
+    is_second: Option<bool>,
 }
 
 impl Machine for MadeUp {
@@ -99,7 +105,7 @@ impl Machine for MadeUp {
         _: Option<&'a FreshCopy>,
     ) -> Box<dyn Conversation + 'a> {
         let search = if solver.label() == "it:old" { self.searches.old } else { self.searches.new };
-        Box::new(MadeUpSession { search, machine: self, solves: 0 })
+        Box::new(MadeUpSession { search, machine: self, solves: 0, is_second: None })
     }
 
     fn now(&self) -> Duration {
@@ -118,6 +124,10 @@ impl Conversation for MadeUpSession<'_> {
         })
     }
 
+    fn start(&mut self) {
+        self.is_second.get_or_insert_with(|| self.machine.starts.fetch_add(1, Relaxed) % 2 == 1);
+    }
+
     fn take_turn(&mut self, _: &Case, request: &Request) -> Result<Turn> {
         let (search, budget) = (self.search, request.budget());
         let nodes = search.nodes.min(budget.max_nodes.unwrap_or(u64::MAX));
@@ -130,6 +140,8 @@ impl Conversation for MadeUpSession<'_> {
         self.solves += solves;
         // Only a side that shares its core is given a longer timeout.
         let slowing = if budget.timeout > Some(TIMEOUT) { search.slowing_by_rival } else { 1.0 };
+        let slowing =
+            if self.is_second == Some(true) { slowing * search.slowing_if_second } else { slowing };
         let luck = 1.0 + self.machine.noise * (2.0 * self.machine.rng.lock().unwrap().f64() - 1.0);
         let time_ns =
             (search.time_ns(nodes) * (solves as f64 + rare_solves as f64 * cost) * slowing * luck)
@@ -195,12 +207,17 @@ fn compare_within(
     let worker = Build::of_worker(worker(), BuildInfo::default(), None);
     let [old_side, new_side] =
         ["it:old", "it:new"].map(|spec| Contender::unchecked(&worker, SolverChoice::new(spec)));
-    let machine =
-        MadeUp { searches, noise, rng: fastrand::Rng::with_seed(1).into(), now_ns: 0.into() };
+    let machine = MadeUp {
+        searches,
+        noise,
+        rng: fastrand::Rng::with_seed(1).into(),
+        now_ns: 0.into(),
+        starts: 0.into(),
+    };
     let mut contest = Contest::of_solvers(old_side, new_side);
     contest.machine = &machine;
     let settings = Settings { counters: false, profiles: false, max_time, ..Settings::default() };
-    contest.run(&suite, &settings, &()).unwrap().comparison
+    contest.run(&suite, &settings, &[], &()).unwrap().comparison
 }
 
 /// Likewise after one look.
@@ -251,6 +268,13 @@ fn commands_share_a_core_unless_one_is_parallel_or_sharing_distorts_them() {
     assert_eq!(schedule(COMMAND, COMMAND), Schedule::SharedCore);
     assert_eq!(schedule(Search { is_parallel: true, ..COMMAND }, COMMAND), Schedule::AllCores);
     assert_eq!(schedule(Search { slowing_by_rival: 1.4, ..COMMAND }, COMMAND), Schedule::LongTurns);
+}
+
+#[test]
+fn neither_side_gains_by_being_started_first() {
+    let command = Search { slowing_if_second: 1.1, ..COMMAND };
+    let row = row_of(0.0, command, command);
+    assert!((row.ratio.unwrap() - 1.0).abs() < 0.005, "{row:?}");
 }
 
 #[test]

@@ -138,7 +138,8 @@ impl Commits for Gated<'_> {
         let mut settings = self.inquiry.settings.clone();
         settings.counters &= to == from + 1;
         settings.profiles &= to == from + 1;
-        let mut comparison = contest.run(suite, &settings, &StepsOnly(self.progress))?.comparison;
+        let mut comparison =
+            contest.run(suite, &settings, &[], &StepsOnly(self.progress))?.comparison;
 
         let (rows, functions) =
             (std::mem::take(&mut comparison.rows), std::mem::take(&mut comparison.functions));

@@ -31,7 +31,7 @@ pub(super) fn take(
     (settings.counters, settings.profiles, settings.refines) = (false, false, true);
     settings.max_time = Some(allowed.mul_f64(0.8));
     let contest = Contest::of_solvers(baseline.clone(), variant.clone());
-    let comparison = contest.run(&suite, &settings, &StepsOnly(progress))?.comparison;
+    let comparison = contest.run(&suite, &settings, &[], &StepsOnly(progress))?.comparison;
 
     let rows = &comparison.rows;
     let notes: Vec<_> =
