@@ -27,7 +27,9 @@ fn number(row: &Row, column: &str) -> f64 {
 fn begun(scratch: &Scratch, wanted: usize) -> Child {
     let mut command = scratch.command(&format!("{TINY} --trials 10000 --out run"));
     let mut run = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    while !scratch.path("run/trials.csv").exists() || trials(scratch, "run").len() < wanted {
+    // The file is missing for a moment whenever it is replaced. Its first line is the header.
+    let saved = || fs::read_to_string(scratch.path("run/trials.csv")).unwrap_or_default();
+    while saved().lines().count() <= wanted {
         assert_eq!(run.try_wait().unwrap(), None);
         std::thread::sleep(Duration::from_millis(5));
     }
