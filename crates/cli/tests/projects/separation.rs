@@ -410,6 +410,8 @@ fn a_committed_program_whose_source_has_changed_is_refused() {
     repo.gate().exits(2).says("the sides differ in its source limits.h");
     repo.edit("it.c", "0", "1");
     repo.gate().exits(2).says("the sides differ in its source it.c");
+    repo.put("repo/tourlab.toml", &format!("shared = ['it']\n{ONE_SCRIPT}"));
+    repo.gate().exits(0);
 }
 
 #[test]
@@ -463,4 +465,25 @@ fn a_committed_archive_whose_module_has_changed_is_refused() {
     repo.commit("archive");
     repo.put("repo/src/mine.py", "raise SystemExit(1)");
     repo.gate().exits(2).says("the sides differ in its source src/mine.py");
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_script_that_goes_on_without_its_program_is_refused() {
+    let repo = slowed(":", "./ignored | sort");
+    repo.put_script("repo/ignored", SLOW);
+    repo.gate().exits(2).says("tries to run ignored, which its copy lacks");
+    let repo = slowed("cp source program", "./build/program; echo done");
+    repo.gate().exits(2).says("though there is program");
+    slowed(":", "./optional; PATH=.:$PATH env sh source").gate().exits(3);
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_script_that_was_installed_without_its_ending_is_refused() {
+    let repo = slowed(":", "OUTSIDE/tool");
+    repo.put_script("outside/tool", "echo older");
+    repo.put("repo/tool.sh", "echo old").commit("tool");
+    repo.put("repo/tool.sh", "echo new");
+    repo.gate().exits(2).says("and not its own tool.sh");
 }

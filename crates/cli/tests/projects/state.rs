@@ -124,7 +124,7 @@ fn an_answer_that_is_written_to_a_file_is_compared_or_checked() {
 #[test]
 #[ignore = "needs git and ptrace"]
 fn a_result_of_a_run_by_hand_is_told_from_data_wherever_it_lies() {
-    for place in ["home/.solver/result", "repo/in/a.result.json"] {
+    for place in ["home/.solver/result", "repo/in/a.result.json", "node_modules/.cache/result"] {
         let repo = Repository::new(
             "[[command]]\nname = 'it'\nrun = './it {input}'\ninputs = ['in/*.txt']\n",
         );
@@ -235,5 +235,24 @@ fn a_check_that_runs_the_program_leaves_no_result_for_it() {
         repo.put_script("repo/it", &caching(&result, 0.04));
         repo.gate().exits(3);
         assert!(!repo.path("outside/result").exists());
+    }
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
+fn a_result_that_is_known_from_a_listing_alone_is_refused() {
+    for (folder, new_name) in [("outside", "a.res"), ("repo/in", "a.res"), ("repo/in", "$$.res")] {
+        let repo = Repository::new(
+            "[[command]]\nname = 'it'\nrun = './it {input}'\ninputs = ['in/*.txt']\n",
+        );
+        repo.put("repo/in/a.txt", "1").put("repo/.gitignore", "*.res\n");
+        let folder = repo.put(&format!("{folder}/a.res"), "").path(folder).display().to_string();
+        let listing = format!("echo {folder}/* | grep -q a.res");
+        repo.put_script("repo/it", &format!("{listing}; :"));
+        repo.commit("lists");
+        repo.gate().exits(0);
+        repo.put_script("repo/it", &format!("{listing} || echo x >{folder}/{new_name}"));
+        repo.commit("keeps");
+        repo.gate().exits(2).says("an earlier run may have left its result");
     }
 }

@@ -152,6 +152,11 @@ impl ChangedFiles {
         if !is_compiled || is_of_system(file) || is_in_store(file) || is_installed_package(file) {
             return None;
         }
+        // A script is often installed without its ending.
+        let is_script_of = |it: &&PathBuf| it.file_stem() == file.file_name() && is_unused(it);
+        if let Some(script) = self.scripts.iter().find(is_script_of) {
+            return Some(script);
+        }
         let setting = self.settings.iter().find(|setting| is_unused(setting));
         let affected = self.unchanged_sources.iter().filter(|_| setting.is_some());
         let unused: Vec<_> =

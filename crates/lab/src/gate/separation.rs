@@ -136,7 +136,11 @@ impl<'a> Separation<'a> {
             let program = resolve(&trees[side].root.join(&within));
             self.builds[side].records().any(|record| record.rewritten_inside.contains(&program))
         };
-        if digests.old.is_none() || digests.old != digests.new || is_rebuilt_by(reader.side) {
+        if digests.old.is_none()
+            || digests.old != digests.new
+            || is_rebuilt_by(reader.side)
+            || self.users().is_some_and(|users| own.shared.has(&users.root.join(&within)))
+        {
             return Ok(());
         }
         // If the other side's build makes the program, this one may have read its source and failed to compile it.
@@ -155,7 +159,8 @@ impl<'a> Separation<'a> {
             None => Ok(()),
             Some(source) => Err(Error::BadInput(format!(
                 "{} runs {} as it was committed, though the sides differ in its source {}. Have `build` make \
-                 it, and fail if it cannot. {COMMIT_FIRST}",
+                 it, and fail if it cannot. {COMMIT_FIRST}. If it is made from other source, list it under \
+                 `shared` in tourlab.toml",
                 reader.name,
                 within.display(),
                 source.display()

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use tourlab_builds::harmless::is_python_cache;
 use tourlab_builds::{BuildRecord, Revision, contents, digest_of_file};
-use tourlab_process::trace::{Change, resolve};
+use tourlab_process::trace::{Change, Stamp, resolve};
 
 use crate::rehearsal::Rehearsal;
 use crate::sides::Sides;
@@ -62,6 +62,14 @@ pub(super) fn check_runs(
             "{name} makes {} as it runs, and the working tree has one from an earlier run, which would \
              spare the new side that work; delete it, or have git ignore it",
             file.display()
+        )));
+    }
+    if let Some((missing, meant)) = unstarted_program(builds.new, rehearsals.new) {
+        return Err(Error::BadInput(format!(
+            "{name} tries to run {}, which its copy lacks, and goes on without it, though there is {}. Have \
+             `build` make that program, or correct its path",
+            missing.display(),
+            meant.display()
         )));
     }
     let Some(copies) = Copies::of(builds) else { return Ok(()) };
@@ -219,6 +227,33 @@ fn unfetched_submodule(builds: Sides<&Build>) -> Option<&Path> {
         // A submodule that has since been removed can no longer be fetched.
         if has_changed && !is_built && checked_out.missing_submodules().contains_key(path) {
             return Some(path);
+        }
+    }
+    None
+}
+
+/// A program of its copy that a run failed to start, and a file of that name that the checkout or the copy does
+/// have. A script takes no notice of such a failure in a pipeline, or before its last line.
+fn unstarted_program(build: &Build, rehearsal: &Rehearsal) -> Option<(PathBuf, PathBuf)> {
+    let (tree, users) = build.tree.as_ref().zip(build.users.as_ref())?;
+    let tried = || rehearsal.footprint.files.iter().filter(|(_, used)| used.is_run);
+    for (path, _) in tried().filter(|(_, it)| it.found == Stamp::Missing && it.change.is_none()) {
+        let is_namesake = |other: &Path| other.file_name() == path.file_name();
+        // A search along PATH tries one folder after another.
+        let has_found_it = tried()
+            .any(|(other, used)| used.found != Stamp::Missing && is_namesake(other))
+            || rehearsal.footprint.links.keys().any(|link| link != path && is_namesake(link));
+        // A run that failed is reported as that.
+        let Some(within) = tree.relative(path).filter(|_| !has_found_it && rehearsal.gap.is_none())
+        else {
+            continue;
+        };
+        if users.root.join(&within).is_file() {
+            return Some((within.clone(), users.root.join(within)));
+        }
+        let mut built = contents::contents(&tree.root).ok()?.into_iter();
+        if let Some((meant, _)) = built.find(|(file, kind)| kind.is_file() && is_namesake(file)) {
+            return Some((within, meant));
         }
     }
     None

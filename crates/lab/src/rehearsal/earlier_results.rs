@@ -23,7 +23,7 @@ pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<Path
     let prefixes = programs.filter_map(|(path, _)| path.parent().filter(|it| it.ends_with("bin")));
     let libraries: Vec<_> = prefixes.map(|bin| bin.with_file_name("lib")).collect();
 
-    let is_suspect = |path: &Path, used: &Use| {
+    let is_cleared = |path: &Path| {
         let is_tracked = subject.users.is_some_and(|users| {
             users.within_checkout(path).is_some_and(|it| users.working_tree.tracks(it))
         });
@@ -32,8 +32,15 @@ pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<Path
             || path.ends_with(".gitconfig")
             || is_in_store(path)
             || is_python_cache(path)
-            || is_installed_package(path)
+            || is_installed_package(path) && !is_in_cache_of_packages(path)
             || libraries.iter().any(|library| path.starts_with(library));
+        is_tracked
+            || is_of_tool
+            || is_of_revision(path, subject)
+            || subject.is_input(path)
+            || subject.shared.has(path)
+    };
+    let is_suspect = |path: &Path, used: &Use| {
         // If it replaces the file in any case, it has either not read it, or is refused for that.
         let is_consulted = (used.found.is_file()
             || is_never_entered(path, used, subject, footprint))
@@ -42,12 +49,8 @@ pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<Path
             && !used.is_run;
         // A run that found its result would have had nothing to add.
         let is_added_to = used.change == Some(Change::Append) && Stamp::of(path) != used.found;
-        is_consulted
-            && !is_added_to
-            && !(is_tracked || is_of_tool || is_named_as_log(path) && !used.is_opened_only_to_read)
-            && !(is_of_revision(path, subject)
-                || subject.is_input(path)
-                || subject.shared.has(path))
+        let is_log = is_named_as_log(path) && !used.is_opened_only_to_read;
+        is_consulted && !is_added_to && !is_log && !is_cleared(path)
     };
     let files = footprint.files.iter().filter(|(path, used)| is_suspect(path, used));
     let mut files: Vec<_> = files.map(|(path, _)| path.clone()).collect();
@@ -62,7 +65,25 @@ pub(super) fn suspects(subject: &Subject, footprint: &Footprint) -> Vec<Vec<Path
             groups.push([group, &folders].concat());
         }
     }
+    // Its name in a listing may be all that a program needs of a result.
+    for (folder, used) in footprint.files.iter().filter(|(path, _)| !subject.holds(path)) {
+        let Some(names) = &used.listing else { continue };
+        // A run that adds to the folder in any case would seem to be making a result again.
+        if footprint.changed().any(|(path, _)| path.parent() == Some(folder)) {
+            continue;
+        }
+        let mut listed = Vec::from_iter(names.iter().map(|name| folder.join(name)));
+        listed.retain(|file| {
+            !footprint.files.contains_key(file) && file.is_file() && !is_cleared(file)
+        });
+        groups.extend((!listed.is_empty()).then_some(listed));
+    }
     groups
+}
+
+/// By custom, Node's programs keep results of their own in this folder.
+fn is_in_cache_of_packages(path: &Path) -> bool {
+    path.ancestors().any(|folder| folder.ends_with("node_modules/.cache"))
 }
 
 /// Whether `path` is in the side's copy, and is not among the untracked files of the working tree.

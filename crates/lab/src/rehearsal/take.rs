@@ -77,8 +77,8 @@ impl<'a> Take<'a> {
         self.first = trace;
         let elsewhere: Vec<_> =
             self.left_behind().into_iter().filter(|it| !self.is_own(it)).collect();
-        let replaced =
-            hidden.iter().find(|file| elsewhere.iter().any(|new| self.stands_in(new, file)));
+        let made = || elsewhere.iter().chain(&self.first.refused);
+        let replaced = hidden.iter().find(|file| made().any(|new| self.stands_in(new, file)));
         if !self.has_taken_users_file() {
             Leftovers { elsewhere, ..Leftovers::default() }.remove_those_elsewhere();
         }
