@@ -36,7 +36,7 @@ const STORES_IN_USERS_CACHE: [&str; 19] = [
     "deno",
     "fontconfig",
     "go-build",
-    "huggingface",
+    "huggingface/hub",
     "matplotlib",
     "node",
     "node-gyp",

@@ -479,6 +479,13 @@ fn a_script_that_goes_on_without_its_program_is_refused() {
 }
 
 #[test]
+#[ignore = "needs git, ptrace and Python"]
+fn a_script_that_goes_on_after_its_program_has_died_is_refused() {
+    let repo = slowed(":", "python3 -c 'import missing' | sort");
+    repo.gate().exits(2).says("one of its programs has died: ModuleNotFoundError");
+}
+
+#[test]
 #[ignore = "needs git and ptrace"]
 fn a_script_that_was_installed_without_its_ending_is_refused() {
     let repo = slowed(":", "OUTSIDE/tool");

@@ -209,6 +209,18 @@ fn a_folder_that_stands_for_finished_work_is_removed_after_each_run() {
 
 #[test]
 #[ignore = "needs git and ptrace"]
+fn a_tracked_file_that_a_run_by_hand_has_filled_is_refused() {
+    let repo = Repository::new(ONE_SCRIPT);
+    repo.put("repo/result", "").put_script("repo/it", &caching("result", 0.001));
+    repo.commit("first");
+    repo.put("repo/result", "x").put_script("repo/it", &caching("result", 0.04));
+    repo.gate().exits(2).says("undo that run's change to it");
+    repo.put("repo/result", "");
+    repo.gate().exits(3);
+}
+
+#[test]
+#[ignore = "needs git and ptrace"]
 fn an_untracked_result_that_only_the_new_side_would_use_is_refused() {
     for lines in [
         "[ -e __pycache__/new ] || echo x >__pycache__/new",

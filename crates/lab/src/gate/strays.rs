@@ -60,7 +60,8 @@ pub(super) fn check_runs(
     if let Some(file) = left_by_earlier_run(builds, rehearsals) {
         return Err(Error::BadInput(format!(
             "{name} makes {} as it runs, and the working tree has one from an earlier run, which would \
-             spare the new side that work; delete it, or have git ignore it",
+             spare the new side that work; delete it, have git ignore it, or undo that run's change to it. \
+             If it is meant to be part of the program, commit it first",
             file.display()
         )));
     }
@@ -259,7 +260,7 @@ fn unstarted_program(build: &Build, rehearsal: &Rehearsal) -> Option<(PathBuf, P
     None
 }
 
-/// An untracked file that the new side makes when it is missing, or that the old side makes and reads back.
+/// An uncommitted file that the new side makes when it is missing, or that the old side makes and reads back.
 fn left_by_earlier_run(builds: Sides<&Build>, rehearsals: Sides<&Rehearsal>) -> Option<PathBuf> {
     let trees = builds.map(|build| build.tree.as_ref()).transpose()?;
     let revision = builds.new.revision.as_ref()?;
@@ -268,13 +269,14 @@ fn left_by_earlier_run(builds: Sides<&Build>, rehearsals: Sides<&Rehearsal>) -> 
     {
         return Some(result);
     }
+    let uncommitted: HashSet<_> = revision.uncommitted().collect();
     for file in rehearsals.old.kept_state.iter().filter_map(|path| trees.old.relative(path)) {
         let used = rehearsals.new.footprint.files.get(&trees.new.root.join(&file));
         let is_found =
             used.is_some_and(|used| used.found.is_file() && (used.is_read || used.is_looked_at));
         let is_removed_first =
             used.is_some_and(|used| !used.is_read && used.change == Some(Change::Replace));
-        if is_found && !is_removed_first && revision.has(&file) && !revision.tracks(&file) {
+        if is_found && !is_removed_first && uncommitted.contains(&*file) {
             return Some(file);
         }
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 
 use tempfile::TempDir;
 use tourlab_builds::contents;
 use tourlab_builds::harmless::{is_in_store, is_named_as_log, is_python_cache};
 use tourlab_process::trace::{Change, Footprint, Stamp, Trace, Use};
-use tourlab_process::{Job, excerpt};
+use tourlab_process::{Job, excerpt, last_words};
 
 use super::leftovers::Leftovers;
 use super::outcome::Rehearsal;
@@ -15,6 +16,13 @@ use super::subject::Subject;
 use crate::command_line::Files;
 use crate::originals::Originals;
 use crate::{Error, Result};
+
+/// What the loader, Python and the shell write when a program dies.
+const SIGNS_OF_DEATH: [&str; 3] = [
+    "error while loading shared libraries",
+    "Traceback (most recent call last)",
+    "Segmentation fault",
+];
 
 pub(super) struct Take<'a> {
     subject: &'a Subject<'a>,
@@ -171,11 +179,13 @@ impl<'a> Take<'a> {
         let output = self.output_folder.path().join("output");
         contents::remove(&output)?;
         let input = self.input_copy.as_deref().or(self.subject.input);
+        let mut last = None;
         for (command, stdin) in (self.subject.commands)(Files { input, output: Some(&output) })? {
             let patience = self.subject.patience;
             let job = Job { command, input: &stdin, patience, waits_for_background: true };
             let failure = match trace.run(job, &mut |path, change| self.allows(path, change)) {
                 Ok(ended) if self.subject.accepts(ended.status) && trace.refused.is_none() => {
+                    last = Some(ended);
                     continue;
                 }
                 Ok(ended) => format!("it ended with {}: {}", ended.status, excerpt(&ended.stderr)),
@@ -185,7 +195,26 @@ impl<'a> Take<'a> {
             trace.gap.get_or_insert(failure);
             return Ok(false);
         }
+        let is_plain_run_of_side = self.subject.tree.is_some() && self.hidden.is_empty();
+        if let Some(ended) = last.filter(|_| is_plain_run_of_side && !output.exists()) {
+            self.refuse_unnoticed_death(&ended)?;
+        }
         Ok(true)
+    }
+
+    /// Fails if a run gave no answer after one of its programs died. A script takes no notice of that in
+    /// a pipeline, so both sides would agree on an empty answer, and neither would have done the work.
+    fn refuse_unnoticed_death(&self, ended: &Output) -> Result<()> {
+        let complaints = String::from_utf8_lossy(&ended.stderr);
+        let has_died = SIGNS_OF_DEATH.iter().any(|sign| complaints.contains(sign));
+        if has_died && ended.stdout.trim_ascii().is_empty() {
+            return Err(Error::BadInput(format!(
+                "{} prints nothing, and goes on after one of its programs has died: {}",
+                self.subject.name,
+                last_words(&ended.stderr).unwrap_or_default()
+            )));
+        }
+        Ok(())
     }
 
     /// Whether the program may make `change` to `path`. A file of its own side is copied first.
