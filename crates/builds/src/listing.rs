@@ -10,6 +10,7 @@ use tourlab_process::{Error, Result, interrupt};
 use tourlab_records::OutDir;
 
 use crate::git::{Git, entries, path_of};
+use crate::harmless::is_python_cache;
 use crate::index::{self, IndexEntry};
 use crate::own_repository::OwnRepository;
 use crate::snapshot::{Origin, Snapshot};
@@ -131,7 +132,8 @@ impl<'a> Listing<'a> {
         for path in entries(&listing).map(path_of) {
             interrupt::check()?;
             let file = git.folder.join(&path);
-            if OutDir::is_written_by_tourlab(&file, &git.folder) {
+            // Python may take a compiled module without a look at its source, so each side compiles its own.
+            if is_python_cache(&path) || OutDir::is_written_by_tourlab(&file, &git.folder) {
                 continue;
             }
             self.is_dirty = true;

@@ -475,6 +475,8 @@ fn a_script_that_goes_on_without_its_program_is_refused() {
     repo.gate().exits(2).says("tries to run ignored, which its copy lacks");
     let repo = slowed("cp source program", "./build/program; echo done");
     repo.gate().exits(2).says("though there is program");
+    let repo = slowed("! grep -q : source || cp source program", "./program; echo done");
+    repo.gate().exits(2).says("tries to run program, which its copy lacks");
     slowed(":", "./optional; PATH=.:$PATH env sh source").gate().exits(3);
 }
 
@@ -483,6 +485,19 @@ fn a_script_that_goes_on_without_its_program_is_refused() {
 fn a_script_that_goes_on_after_its_program_has_died_is_refused() {
     let repo = slowed(":", "python3 -c 'import missing' | sort");
     repo.gate().exits(2).says("one of its programs has died: ModuleNotFoundError");
+}
+
+#[test]
+#[ignore = "needs git, ptrace and Python"]
+fn an_untracked_compiled_module_does_not_stand_in_for_its_source() {
+    let repo = slowed(":", "python3 -c 'import mine'");
+    repo.put("repo/mine.py", "print(42)");
+    repo.commit("module");
+    let mut compile = std::process::Command::new("python3");
+    compile.args(["-m", "compileall", "--invalidation-mode=unchecked-hash", "repo/mine.py"]);
+    Ran::from(compile.current_dir(repo.path("")).output().unwrap()).exits(0);
+    repo.put("repo/mine.py", "print(43)");
+    repo.gate().exits(1);
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub(super) fn check_runs(
             file.display()
         )));
     }
-    if let Some((missing, meant)) = unstarted_program(builds.new, rehearsals.new) {
+    if let Some((missing, meant)) = unstarted_program(builds, rehearsals.new) {
         return Err(Error::BadInput(format!(
             "{name} tries to run {}, which its copy lacks, and goes on without it, though there is {}. Have \
              `build` make that program, or correct its path",
@@ -233,10 +233,10 @@ fn unfetched_submodule(builds: Sides<&Build>) -> Option<&Path> {
     None
 }
 
-/// A program of its copy that a run failed to start, and a file of that name that the checkout or the copy does
-/// have. A script takes no notice of such a failure in a pipeline, or before its last line.
-fn unstarted_program(build: &Build, rehearsal: &Rehearsal) -> Option<(PathBuf, PathBuf)> {
-    let (tree, users) = build.tree.as_ref().zip(build.users.as_ref())?;
+/// A program of its copy that the new side's run failed to start, and a file of that name that the checkout or either
+/// copy does have. A script takes no notice of such a failure in a pipeline, or before its last line.
+fn unstarted_program(builds: Sides<&Build>, rehearsal: &Rehearsal) -> Option<(PathBuf, PathBuf)> {
+    let (tree, users) = builds.new.tree.as_ref().zip(builds.new.users.as_ref())?;
     let tried = || rehearsal.footprint.files.iter().filter(|(_, used)| used.is_run);
     for (path, _) in tried().filter(|(_, it)| it.found == Stamp::Missing && it.change.is_none()) {
         let is_namesake = |other: &Path| other.file_name() == path.file_name();
@@ -254,6 +254,10 @@ fn unstarted_program(build: &Build, rehearsal: &Rehearsal) -> Option<(PathBuf, P
         }
         let mut built = contents::contents(&tree.root).ok()?.into_iter();
         if let Some((meant, _)) = built.find(|(file, kind)| kind.is_file() && is_namesake(file)) {
+            return Some((within, meant));
+        }
+        let of_old_side = builds.old.tree.as_ref().map(|old| old.root.join(&within));
+        if let Some(meant) = of_old_side.filter(|it| it.is_file()) {
             return Some((within, meant));
         }
     }
