@@ -118,23 +118,35 @@ impl Isa for Avx2 {
         }
     }
 
+    /// Few bits are left, so the two halves hardly ever have one in the same place. They are
+    /// therefore laid over each other and counted as one, and any bit that both have is counted again.
+    #[inline(always)]
+    fn tally_common<const N: usize>(self, mut tally: __m256i, rows: [&Bits512; N]) -> __m256i {
+        let (low, high) = (self.common(rows, 0), self.common(rows, 8));
+        // SAFETY: `self` proves AVX2, and this instruction touches no memory.
+        if unsafe { _mm256_testz_si256(low, high) } == 0 {
+            tally = self.tally_bits(tally, self.and(low, high));
+        }
+        self.tally_bits(tally, self.or(low, high))
+    }
+}
+
+impl Avx2 {
     /// Counts bits by looking up each nibble with a shuffle, which is Wojciech Muła's method.
     #[inline(always)]
-    fn tally_common<const N: usize>(self, tally: __m256i, rows: [&Bits512; N]) -> __m256i {
+    fn tally_bits(self, tally: __m256i, bits: __m256i) -> __m256i {
         const ONES: [u32; 4] = [0x0201_0100, 0x0302_0201, 0x0302_0201, 0x0403_0302];
-        let ones = vector_of(std::array::from_fn(|lane| ONES[lane % 4]));
+        const FOURS: u32 = 0x0404_0404;
+        // The instruction that adds up bytes takes their differences first. So one nibble's count is
+        // looked up as that much over four, and the other's as that much under.
+        let over = vector_of(std::array::from_fn(|lane| FOURS + ONES[lane % 4]));
+        let under = vector_of(std::array::from_fn(|lane| FOURS - ONES[lane % 4]));
         let nibble = self.splat(0x0f0f_0f0f);
         // SAFETY: `self` proves AVX2, and these instructions touch no memory.
         unsafe {
-            let mut by_byte = _mm256_setzero_si256();
-            for lane in [0, 8] {
-                let common = self.common(rows, lane);
-                for nibbles in [common, _mm256_srli_epi32::<4>(common)] {
-                    let counts = _mm256_shuffle_epi8(ones, self.and(nibbles, nibble));
-                    by_byte = _mm256_add_epi8(by_byte, counts);
-                }
-            }
-            _mm256_add_epi64(tally, _mm256_sad_epu8(by_byte, _mm256_setzero_si256()))
+            let low = _mm256_shuffle_epi8(over, self.and(bits, nibble));
+            let high = _mm256_shuffle_epi8(under, self.and(_mm256_srli_epi32::<4>(bits), nibble));
+            _mm256_add_epi64(tally, _mm256_sad_epu8(low, high))
         }
     }
 }

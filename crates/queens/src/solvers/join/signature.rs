@@ -22,7 +22,7 @@ pub const FIRST_BIT: usize = 2;
 pub const SHARED: u64 = 0x7777_7777_7777_7777 & ((1 << COLUMNS_SHIFT) - 1);
 
 /// How many bits from [`FIRST_BIT`] on stand for diagonals that both halves of a board can use.
-pub fn crossing_bits(side: usize) -> usize {
+pub const fn crossing_bits(side: usize) -> usize {
     4 * side - FIRST_BIT
 }
 
