@@ -149,6 +149,7 @@ fn a_pass_names_the_input_on_which_nothing_was_compared() {
     let gate = format!("bench --against HEAD {QUICK} --threshold 50% --out ../run");
     repo.in_repo(&gate).exits(0).says("Changed and not tested: it on hard.in");
 }
+
 #[test]
 #[ignore = "needs a C compiler, and a kernel that accounts for memory, which qemu-user is not"]
 fn a_peak_of_memory_or_a_delay_that_only_some_runs_have_is_no_pass() {

@@ -6,6 +6,7 @@ mod common;
 mod arm64;
 mod benches;
 mod commands;
+mod copies;
 mod example;
 mod history;
 mod hooks;
@@ -16,6 +17,7 @@ mod revisions;
 mod separation;
 mod state;
 
+use std::fs;
 use std::process::Command;
 
 use common::{Ran, Row, Scratch};
@@ -69,6 +71,18 @@ impl Repository {
         common::git(&self.path("repo"), line)
     }
 
+    /// Runs a program in the checkout, as its user might have before the gate.
+    fn by_hand(&self, program: &str, arguments: &[&str]) {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.path("repo"));
+        Ran::from(command.output().unwrap()).exits(0);
+    }
+
+    fn compile_by_hand(&self, program: &str) {
+        self.put("repo/it.c", "int main(void) { return 0; }");
+        self.by_hand("cc", &["it.c", "-o", program]);
+    }
+
     /// Commits all files under a `subject` of one word, and returns the commit.
     fn commit(&self, subject: &str) -> String {
         self.git("add --all");
@@ -94,4 +108,21 @@ impl Repository {
     fn compared(&self) -> Row {
         self.rows("run/comparison.csv").remove(0)
     }
+}
+
+/// A repository whose script `it` runs `line`, and whose edited file `source` has become slow.
+/// In both lines, OUTSIDE stands for a folder beside the checkout, and CHECKOUT for the checkout.
+fn slowed(build: &str, line: &str) -> Repository {
+    let repo = Repository::new("");
+    fs::create_dir(repo.path("outside")).unwrap();
+    let fill = |line: &str| {
+        let line = line.replace("OUTSIDE", repo.path("outside").to_str().unwrap());
+        line.replace("CHECKOUT", repo.path("repo").to_str().unwrap())
+    };
+    repo.put("repo/tourlab.toml", &format!("build = '{}'\n{ONE_SCRIPT}", fill(build)));
+    repo.put("repo/.gitignore", "ignored\n").put_script("repo/it", &fill(line));
+    repo.put_script("repo/source", ":");
+    repo.commit("first");
+    repo.put_script("repo/source", SLOW);
+    repo
 }
