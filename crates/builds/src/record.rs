@@ -66,7 +66,7 @@ impl BuildRecord {
                 record.rewritten_inside.insert(path.clone());
             } else if used.found.is_file() && !used.takes_contents() {
                 record.noticed_inside.insert(path.clone());
-            } else if used.found == Stamp::Missing && used.change.is_none() {
+            } else if used.is_missed() {
                 record.missed_inside.insert(path.clone());
             }
         }

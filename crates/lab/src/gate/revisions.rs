@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use tourlab_builds::harmless::is_python_cache;
-use tourlab_process::trace::{Stamp, names_in, resolve};
+use tourlab_process::trace::{names_in, resolve};
 use tourlab_records::Comparison;
 
 use super::wording::{distinct, list, not_seen_whole};
@@ -62,7 +62,7 @@ pub(super) fn remark_on_data(
 /// Names the ignored files of the checkout that a run looked for in its copy, if there are any.
 pub(super) fn remark_on_missed(build: &Build, rehearsal: &Rehearsal) -> Option<String> {
     let files = rehearsal.footprint.files.iter();
-    let missed = files.filter(|(_, used)| used.found == Stamp::Missing && used.change.is_none());
+    let missed = files.filter(|(_, used)| used.is_missed());
     remark_on_ignored(build, "A run", missed.map(|(path, _)| path))
 }
 

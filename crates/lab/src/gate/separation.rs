@@ -314,8 +314,7 @@ impl<'a> Separation<'a> {
         let is_used = |original: &Path| match is_build {
             true => is_built_from(original) && !is_library(original),
             false => {
-                let used = reader.footprint.files.get(&own_path(original));
-                used.is_some_and(|used| used.found != Stamp::Missing || used.change.is_some())
+                reader.footprint.files.get(&own_path(original)).is_some_and(|it| !it.is_missed())
             }
         };
         let originals = changed.originals_of(&outside);

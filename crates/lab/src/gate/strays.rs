@@ -141,6 +141,9 @@ impl<'a> Copies<'a> {
         let is_edited =
             |file: &&Path| new.tracks(file) && old.has(file) && !new.agrees_with(old, file);
         let edited: HashSet<_> = new.uncommitted().filter(is_edited).collect();
+        if edited.is_empty() {
+            return Ok(());
+        }
         for (made, _) in contents::contents(self.homes.new)? {
             let endings = made.ancestors().filter_map(|top| made.strip_prefix(top).ok());
             let Some(file) = endings.filter(|it| edited.contains(it)).last() else { continue };
@@ -238,7 +241,7 @@ fn unfetched_submodule(builds: Sides<&Build>) -> Option<&Path> {
 fn unstarted_program(builds: Sides<&Build>, rehearsal: &Rehearsal) -> Option<(PathBuf, PathBuf)> {
     let (tree, users) = builds.new.tree.as_ref().zip(builds.new.users.as_ref())?;
     let tried = || rehearsal.footprint.files.iter().filter(|(_, used)| used.is_run);
-    for (path, _) in tried().filter(|(_, it)| it.found == Stamp::Missing && it.change.is_none()) {
+    for (path, _) in tried().filter(|(_, used)| used.is_missed()) {
         let is_namesake = |other: &Path| other.file_name() == path.file_name();
         // A search along PATH tries one folder after another.
         let has_found_it = tried()

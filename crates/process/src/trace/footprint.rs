@@ -111,6 +111,11 @@ impl Use {
     pub fn takes_contents(&self) -> bool {
         self.found.is_file() && (self.is_read || self.is_run)
     }
+
+    /// Whether the job found nothing there, and made nothing.
+    pub fn is_missed(&self) -> bool {
+        self.found == Stamp::Missing && self.change.is_none()
+    }
 }
 
 impl Footprint {

@@ -80,7 +80,8 @@ impl Block {
             || {
                 let mut tally = isa.empty_tally();
                 let shifts = self.shifts;
-                let last_bits = (self.bits - (TABLES - 1) * TABLE_BITS).min(MOST_LAST_BITS);
+                let last_bits = self.bits - (TABLES - 1) * TABLE_BITS;
+                // The second mask removes nothing, but shows the compiler that no index needs a check.
                 let last_mask = ((1 << last_bits) - 1) & ((1 << MOST_LAST_BITS) - 1);
                 for &query in queries {
                     // After this, the bits of a table are its set's offset in bytes.
