@@ -32,6 +32,9 @@ pub(crate) trait Machine: Sync {
 pub(crate) trait Conversation: Send {
     fn abilities(&self, case: &Case) -> Result<Abilities>;
 
+    /// Fixes the seed of an interpreter's hashes, which it would otherwise draw as it starts.
+    fn set_hash_seed(&mut self, _seed: u32) {}
+
     /// Gets ready, so that a solve can begin at once.
     fn start(&mut self) {}
 
@@ -70,6 +73,10 @@ impl Machine for ThisMachine {
 impl Conversation for Session<'_> {
     fn abilities(&self, case: &Case) -> Result<Abilities> {
         Session::abilities(self, case)
+    }
+
+    fn set_hash_seed(&mut self, seed: u32) {
+        Session::set_hash_seed(self, seed);
     }
 
     fn start(&mut self) {

@@ -39,6 +39,26 @@ fn an_output_that_changes_while_it_is_timed_is_wrong() {
 }
 
 #[test]
+fn the_sides_of_a_pair_share_a_hash_seed_and_each_pair_has_another() {
+    let seeds_seen = |users_seed: Option<&str>| {
+        let scratch = Scratch::new();
+        scratch.put("old", "").put("new", "").write("log.sh", "echo $PYTHONHASHSEED >>$1");
+        let line = format!("compare 'run:sh log.sh old' 'run:sh log.sh new' {QUICK} --out run");
+        let mut command = scratch.command(&line);
+        command.env_remove("PYTHONHASHSEED").envs(users_seed.map(|it| ("PYTHONHASHSEED", it)));
+        command.output().unwrap();
+        ["old", "new"].map(|log| {
+            let mut seeds = Vec::from_iter(scratch.read(log).split_whitespace().map(String::from));
+            seeds.dedup();
+            seeds
+        })
+    };
+    let [old, new] = seeds_seen(None);
+    assert!(old == new && old.len() >= 6, "{old:?} {new:?}");
+    assert_eq!(seeds_seen(Some("7")), [["7"], ["7"]]);
+}
+
+#[test]
 fn a_check_judges_each_side_by_itself_on_each_input() {
     let scratch = Scratch::new();
     scratch.put("in/a b.txt", "3\n").put("in/$(c).txt", "4\n");

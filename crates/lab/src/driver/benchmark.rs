@@ -183,10 +183,7 @@ fn launch_of(mut command: CommandLine, setting: &Setting) -> Launch {
     if let Some(copy) = setting.copy {
         command.words[0] = copy.path().to_string_lossy().into_owned();
     }
-    Launch {
-        variables: setting.contender.variables(),
-        ..Launch::of(command.under(&setting.wrapper))
-    }
+    Launch { variables: setting.variables(), ..Launch::of(command.under(&setting.wrapper)) }
 }
 
 impl Measured {

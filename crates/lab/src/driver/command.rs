@@ -79,7 +79,7 @@ impl<'a> CommandDriver<'a> {
             answers: self.program.statuses_of_answers(),
             stdin: String::from_utf8_lossy(stdin).into_owned(),
             instrument: instrument_for(request, &self.program.line),
-            variables: setting.contender.variables(),
+            variables: setting.variables(),
             prepare: setting.contender.prepare().map(line_of),
             output_folder: folder.as_ref().map(|folder| folder.path().to_owned()),
             leftovers: rehearsal.leftovers.clone(),

@@ -121,8 +121,8 @@ impl<'a> ExecDriver<'a> {
         let process = match self.process.take() {
             Some(process) => process,
             None => {
-                let command =
-                    setting.contender.in_own_folder(&CommandLine::by_shell(&self.program.line));
+                let mut command = CommandLine::by_shell(&self.program.line).command();
+                setting.variables().apply(command.current_dir(&self.program.folder));
                 Process::spawn_with_descendants(command, setting.cores).map_err(cannot_start)?
             }
         };

@@ -1,8 +1,10 @@
 //! What every driver is given, and what it must do.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
+use tourlab_builds::Variables;
 use tourlab_process::{Fault, Process};
 use tourlab_protocol::{Measure, Request};
 
@@ -15,6 +17,8 @@ use crate::{Case, Contender, Trial};
 const GRACE: Duration = Duration::from_secs(2);
 /// Callgrind is slow, and its runs have no timeout of their own.
 pub(super) const PATIENCE_WITH_WRAPPER: Duration = Duration::from_secs(300);
+/// Python reads the seed of its string hashes from this variable, and draws one if it is not set.
+const HASH_SEED: &str = "PYTHONHASHSEED";
 
 /// The way to run one kind of program.
 pub(super) trait Driver: Send {
@@ -87,9 +91,19 @@ pub(super) struct Setting<'a> {
     pub cores: &'a [usize],
     pub wrapper: Vec<OsString>,
     pub copy: Option<&'a FreshCopy>,
+    pub hash_seed: Option<u32>,
 }
 
 impl Setting<'_> {
+    /// The variables with which the solver runs. A hash seed that the user has set is kept.
+    pub fn variables(&self) -> Variables {
+        let mut variables = self.contender.variables();
+        if let Some(seed) = self.hash_seed.filter(|_| std::env::var_os(HASH_SEED).is_none()) {
+            variables.set(HASH_SEED, Some(Path::new(&seed.to_string())));
+        }
+        variables
+    }
+
     /// How long to wait before calling the solver hung. A solve without a timeout may take any time.
     pub fn patience(&self, request: &Request, is_starting: bool) -> Option<Duration> {
         if !self.wrapper.is_empty() {

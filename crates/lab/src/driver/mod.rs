@@ -58,7 +58,8 @@ impl<'a> Session<'a> {
             Some(program) if program.kind == Kind::Exec => Box::new(exec::ExecDriver::new(program)),
             Some(program) => Box::new(command::CommandDriver::new(program)),
         };
-        let setting = Setting { contender, cores, wrapper: Vec::new(), copy: None };
+        let setting =
+            Setting { contender, cores, wrapper: Vec::new(), copy: None, hash_seed: None };
         Self { setting, driver, repeats: None, checks_at_once: true, tidy_inputs: None }
     }
 
@@ -90,6 +91,11 @@ impl<'a> Session<'a> {
     pub(crate) fn running(mut self, copy: Option<&'a FreshCopy>) -> Self {
         self.setting.copy = copy;
         self
+    }
+
+    /// Gives its program this seed for the hashes of its dictionaries, if it is written in Python.
+    pub(crate) fn set_hash_seed(&mut self, seed: u32) {
+        self.setting.hash_seed = Some(seed);
     }
 
     /// Leaves it to the caller to [`Session::check`] outputs. A sampler would see the check run.

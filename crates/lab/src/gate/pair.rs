@@ -33,14 +33,19 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// The pair of this `number`, which orders its turns.
+    /// The pair of this `number`, which orders its turns and seeds its hashes.
     pub fn new(
         matchup: &'a Matchup,
         schedule: Schedule,
         programs: &'a Programs,
         number: usize,
     ) -> Self {
-        let sessions = matchup.open(programs, schedule == Schedule::AllCores);
+        let mut sessions = matchup.open(programs, schedule == Schedule::AllCores);
+        // Which keys collide in its dictionaries moves a Python program's time by several percent. So both
+        // sides get the same luck, and each pair gets another, as with the layouts of a worker.
+        for side in Side::BOTH {
+            sessions[side].set_hash_seed(number as u32);
+        }
         let order = Side::order_of(number);
         Self { matchup, schedule, sessions, order, rng: Rng::with_seed(number as u64) }
     }
