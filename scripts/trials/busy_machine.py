@@ -267,7 +267,7 @@ class Trials:
     def gate(self, folder: Path, *arguments: str) -> Outcome:
         status, out = self.run(folder, *arguments)
         (row,) = rows_of(out / "comparison.csv")
-        figures = {"ratio": float(row["ratio"]), "pairs": int(row["pairs"])}
+        figures = {"ratio": float(row["ratio"] or "nan"), "pairs": int(row["pairs"])}
         return {
             "status": status,
             "verdict": row["verdict"],

@@ -73,17 +73,26 @@ fn an_outside_programs_start_is_not_held_against_it() {
 }
 
 #[test]
-fn a_claim_far_below_the_time_that_passed_is_shown_beside_it_and_gets_no_ratio() {
+fn a_claim_far_below_the_time_that_passed_is_shown_beside_it_and_is_no_pass() {
     let scratch = with_underreporter();
     let line =
         format!("compare exact 'exec:sh slow.sh 0.006' --boards odd.csv --max-time 0s {QUIET}");
     scratch
         .run(&line)
-        .exits(0)
+        .exits(4)
         .says("claims 1.0µs for a reply that took")
         .says("time all of its work");
     let row = &scratch.rows("run/comparison.csv")[0];
     assert_eq!([&row["verdict"], &row["ratio"], &row["pairs"]], ["inconclusive", "", "0"]);
+}
+
+#[test]
+fn a_program_that_reports_no_time_at_all_is_no_pass() {
+    let scratch = with_underreporter();
+    scratch
+        .write("zero.sh", r#"while read -r _; do echo '{"status":"no-tour","time_ns":0}'; done"#);
+    let line = format!("compare exact 'exec:sh zero.sh' --boards odd.csv --max-time 0s {QUIET}");
+    scratch.run(&line).exits(4).says("neither a pass nor a regression");
 }
 
 #[test]

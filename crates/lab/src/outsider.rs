@@ -33,7 +33,12 @@ impl Elapsed {
     }
 
     pub fn including_start(self) -> Self {
-        Self { allowed_ns: self.allowed_ns + ALLOWED_FOR_START.as_nanos() as f64, ..self }
+        self.excusing(ALLOWED_FOR_START.as_nanos() as u64)
+    }
+
+    /// With `ns` more that the program need not account for.
+    pub fn excusing(self, ns: u64) -> Self {
+        Self { allowed_ns: self.allowed_ns + ns as f64, ..self }
     }
 
     /// The time that the solve must have taken at least.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use tourlab_probe::clock;
-use tourlab_probe::family::Family;
+use tourlab_probe::family::{Accounts, Family};
 use tourlab_process::{Fault, Process};
 use tourlab_protocol::{Measure, Request};
 use tourlab_records::Status;
@@ -102,14 +102,20 @@ impl<'a> ExecDriver<'a> {
             core: setting.only_core(request),
             has_family: true,
         };
-        let began_ns = clock::now_ns();
+        let (lab_before, began_ns) = (Accounts::own(), clock::now_ns());
         let process = self.spawn(setting)?;
         let (reply, accounts) = exchange.with(process)?;
         let (elapsed_ns, bytes) = (clock::now_ns() - began_ns, line.len() + reply.len());
+        let lab = Accounts::own().zip(lab_before).map(|(now, before)| now.since(before));
         let mut trial = judge_line(case, request, reply, elapsed_ns)?;
         refuse_more_replies(process)?;
         trial.take_off(accounts.lost_to_others(trial.total_time_ns()));
-        trial.elapsed = Some(Elapsed::new(elapsed_ns - accounts.lost_to_others(elapsed_ns), bytes));
+        let own_ns = elapsed_ns - accounts.lost_to_others(elapsed_ns);
+        // The lab waits for a core too, before it sends the line and before it reads the reply. That
+        // excuses a late reply, except for the time in which the program itself was running.
+        let lab_delay_ns = lab.unwrap_or_default().delay_ns;
+        let excused_ns = lab_delay_ns.min(own_ns.saturating_sub(accounts.cpu_ns));
+        trial.elapsed = Some(Elapsed::new(own_ns, bytes).excusing(excused_ns));
         if matches!(request.measure, Some(Measure::Audited { .. })) {
             let family = Family::of(&[process.id()]);
             trial.peak_rss_bytes = family.greatest_peak_bytes().max(family.joint_bytes());

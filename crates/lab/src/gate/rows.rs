@@ -72,7 +72,12 @@ pub(super) fn of(
 fn add_untimed(matchup: &Matchup, row: &mut ComparisonRow) {
     let checked = &matchup.checked;
     row.note = wording::why_untimed(matchup);
-    if checked.has_fault() || checked.doubt.is_some() || matchup.dropped().is_some() {
+    if checked.has_fault() || matchup.dropped().is_some() {
+        return;
+    }
+    // It should have been timed and could not be, so a slowdown of any size may hide in it.
+    row.open = checked.doubt.is_some() || matchup.has_failed_timing;
+    if row.open {
         return;
     }
     let times = Sides::from_fn(|side| checked.mean_solved_time_ns(side));
