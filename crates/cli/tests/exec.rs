@@ -93,6 +93,7 @@ fn each_misdeed_becomes_a_row_that_names_it() {
         (tour(""), "error", "no time_ns"),
         (replying("hello there"), "error", "printed junk"),
         ("echo broken >&2; exit 9".to_owned(), "error", "exit status: 9: broken"),
+        ("(echo panicked at a; echo too far; seq 5000) >&2; exit 9".to_owned(), "error", "too far"),
         ("kill -SEGV $$".to_owned(), "error", "SEGV|139|Segmentation"),
         ("cat /dev/zero".to_owned(), "error", "flooded its output"),
         ("cat /dev/zero >&2".to_owned(), "error", "flooded its standard error"),

@@ -18,7 +18,7 @@ use tourlab_builds::{Variables, contents};
 use tourlab_probe::child::{self, Limit, Limits, Watch};
 use tourlab_probe::counters::{self, Counters, Reading, Source};
 use tourlab_probe::cycles;
-use tourlab_process::{Fault, LONGEST_OUTPUT, Process, last_words};
+use tourlab_process::{Fault, LONGEST_OUTPUT, Process, STDERR_KEPT, last_words};
 
 use crate::command_line::{CommandLine, Files, is_direct};
 use crate::rehearsal::Leftovers;
@@ -30,7 +30,6 @@ pub const VERB: &str = "launcher";
 pub(crate) const FRAMES: [&str; 2] =
     ["tourlab_lab::launcher::serve", "tourlab_lab::launcher::end_a_flood"];
 const LONGEST_REPORT: usize = 1 << 20;
-const STDERR_READ: i64 = 4096;
 const BETWEEN_LOOKS_AT_OUTPUT: Duration = Duration::from_millis(100);
 const STARTS_TIMED: usize = 25;
 
@@ -296,7 +295,7 @@ impl Streams {
     fn end_of_stderr(&self) -> io::Result<Vec<u8>> {
         let (mut file, mut end) = (&self.stderr, Vec::new());
         let length = file.metadata()?.len() as i64;
-        file.seek(io::SeekFrom::End(-length.min(STDERR_READ)))?;
+        file.seek(io::SeekFrom::End(-length.min(STDERR_KEPT as i64)))?;
         file.read_to_end(&mut end)?;
         Ok(end)
     }

@@ -14,7 +14,8 @@ use crate::warden::Warden;
 use crate::{Error, interrupt};
 
 const MOST_STDERR_PER_REPLY: usize = 16 << 20;
-const STDERR_KEPT: usize = 4096;
+/// How much of the end of a program's standard error is kept. A panic's message may have a long backtrace after it.
+pub const STDERR_KEPT: usize = 64 << 10;
 /// How soon an interruption, or the death of a child whose pipes live on, is noticed.
 const WAKE_EVERY: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 

@@ -11,7 +11,7 @@ mod progress;
 pub mod trace;
 mod warden;
 
-pub use child::{Fault, Process, excerpt, last_words};
+pub use child::{Fault, Process, STDERR_KEPT, excerpt, last_words};
 pub use error::{Error, Result};
 pub use job::{Job, LONGEST_OUTPUT};
 pub use progress::{Progress, StepsOnly};

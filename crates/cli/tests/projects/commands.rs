@@ -83,6 +83,8 @@ fn a_command_that_fails_on_either_side_exits_1_with_its_last_words() {
     compare(&scratch, "run:true 'run:echo no luck >&2; exit 7'")
         .exits(1)
         .says("status: 7: no luck");
+    scratch.write("panic.sh", "(echo panicked at a.rs; echo too far; seq 5000) >&2; exit 101");
+    compare(&scratch, "run:true 'run:sh panic.sh'").exits(1).says("status: 101: too far");
     compare(&scratch, "run:./missing run:true").exits(1).says("could not start ./missing");
 }
 
