@@ -132,7 +132,7 @@ fn assert_explained(repo: &Repository, case: &str, harness: &str) {
     );
     for profile in repo.json("run/profiles.json").as_array().unwrap() {
         let stacks = profile["folded"].as_str().unwrap();
-        assert!(stacks.contains("spin") && !stacks.contains(harness), "{stacks}");
+        assert!(stacks.contains("spin") && !stacks.contains(harness), "{profile}");
     }
 }
 

@@ -48,13 +48,14 @@ fn a_solver_that_remembers_its_answer_is_judged_by_its_first_solve() {
     let repo = Repository::new("[[solver]]\nname = 'it'\nexec = './it'\ninputs = []\n");
     let source = |ns: u32| {
         let reply = r#"{\"status\":\"solved\",\"output\":\"42\",\"time_ns\":$ns}"#;
+        let seconds = f64::from(ns) / 1e9;
         format!(
-            r#"ns={ns}; while read -r _; do [ $ns = 9000 ] || sleep 0.02; echo "{reply}"; ns=9000; done"#
+            r#"ns={ns}; while read -r _; do [ $ns = 9000 ] || sleep {seconds}; echo "{reply}"; ns=9000; done"#
         )
     };
-    repo.put_script("repo/it", &source(5_000_000));
+    repo.put_script("repo/it", &source(10_000_000));
     repo.commit("first");
-    repo.put_script("repo/it", &source(20_000_000));
+    repo.put_script("repo/it", &source(40_000_000));
     repo.gate().exits(3).says("is slower by").says("as if it");
 }
 
