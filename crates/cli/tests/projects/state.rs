@@ -53,9 +53,9 @@ fn a_solver_that_remembers_its_answer_is_judged_by_its_first_solve() {
             r#"ns={ns}; while read -r _; do [ $ns = 9000 ] || sleep {seconds}; echo "{reply}"; ns=9000; done"#
         )
     };
-    repo.put_script("repo/it", &source(10_000_000));
+    repo.put_script("repo/it", &source(4_000_000));
     repo.commit("first");
-    repo.put_script("repo/it", &source(40_000_000));
+    repo.put_script("repo/it", &source(20_000_000));
     repo.gate().exits(3).says("is slower by").says("as if it");
 }
 
