@@ -113,8 +113,15 @@ impl Harness for GoogleBenchmark {
         Ok(Some(reported).filter(|_| !benchmarks.is_empty()))
     }
 
+    /// In a stripped library the loop has only its file for a name. Its callers would not do instead, since
+    /// the kernel's copy of a stack ends at the first page that was never touched, which may come before them.
     fn loop_frames(&self) -> &'static [&'static str] {
-        &["benchmark::internal::", "benchmark::Fixture::Run", "benchmark::RunSpecifiedBenchmarks"]
+        &[
+            "benchmark::internal::",
+            "benchmark::Fixture::Run",
+            "benchmark::RunSpecifiedBenchmarks",
+            "[libbenchmark.",
+        ]
     }
 
     fn is_written_in(&self, benchmark: &str, _: &Path, contents: &[u8]) -> bool {
