@@ -21,6 +21,8 @@ const ALLOWED_FOR_A_BYTE: Duration = Duration::from_micros(1);
 pub(crate) struct Elapsed {
     /// From sending the request to reading the reply.
     pub ns: f64,
+    /// What that reply claimed, once the mean of a batch has taken its place in the trial.
+    pub claimed_ns: Option<f64>,
     /// How much of that the program need not account for.
     allowed_ns: f64,
 }
@@ -29,11 +31,15 @@ impl Elapsed {
     /// `bytes` are those of the request and the reply.
     pub fn new(ns: u64, bytes: usize) -> Self {
         let allowed = ALLOWED_FOR_A_REPLY + ALLOWED_FOR_A_BYTE.mul_f64(bytes as f64);
-        Self { ns: ns as f64, allowed_ns: allowed.as_nanos() as f64 }
+        Self { ns: ns as f64, claimed_ns: None, allowed_ns: allowed.as_nanos() as f64 }
     }
 
     pub fn including_start(self) -> Self {
         self.excusing(ALLOWED_FOR_START.as_nanos() as u64)
+    }
+
+    pub fn claiming(self, claimed_ns: Option<f64>) -> Self {
+        Self { claimed_ns: self.claimed_ns.or(claimed_ns), ..self }
     }
 
     /// With `ns` more that the program need not account for.

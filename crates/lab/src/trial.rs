@@ -108,6 +108,8 @@ impl Trial {
 
     /// Gives it the time of `batch`. Its share of set-up stays as it was.
     pub(crate) fn set_time(&mut self, batch: Batch) {
+        let claimed_ns = self.time_ns();
+        self.elapsed = self.elapsed.map(|elapsed| elapsed.claiming(claimed_ns));
         let Some(reply) = &mut self.reply else { return };
         let mean_ns = batch.time_ns as f64 / batch.solves.max(1) as f64;
         let scale = mean_ns / reply.time_ns.unwrap_or(0).max(1) as f64;
@@ -153,7 +155,8 @@ impl Trial {
 
     /// Says so, with both times, if an `exec:` program claims far less than passed.
     pub fn doubt(&self) -> Option<String> {
-        let (claimed_ns, elapsed) = (self.time_ns()?, self.elapsed?);
+        let elapsed = self.elapsed?;
+        let claimed_ns = elapsed.claimed_ns.or(self.time_ns())?;
         let [claimed, passed] = [claimed_ns, elapsed.ns].map(|ns| Duration::from_nanos(ns as u64));
         (claimed_ns < LEAST_SHARE_CLAIMED * elapsed.unexcused_ns())
             .then(|| format!("claims {claimed:.1?} for a reply that took {passed:.1?}"))
@@ -226,5 +229,16 @@ mod tests {
         assert_eq!(trial(40 * MS, Elapsed::new(80 * MS, 100)).doubt(), None);
         let doubt = trial(1000, Elapsed::new(6 * MS, 100)).doubt();
         assert_eq!(doubt.unwrap(), "claims 1.0µs for a reply that took 6.0ms");
+    }
+
+    #[test]
+    fn a_slow_reply_is_held_against_its_own_claim_and_not_against_the_mean_of_its_batch() {
+        let doubt = |claimed_ns| {
+            let mut first = trial(claimed_ns, Elapsed::new(3 * MS, 100));
+            first.set_time(Batch { solves: 1000, nodes: 0, time_ns: 8 * MS });
+            first.doubt()
+        };
+        assert_eq!(doubt(2 * MS), None);
+        assert!(doubt(8000).is_some());
     }
 }
