@@ -4,6 +4,8 @@
 
 pub(crate) mod acceptance;
 pub(crate) mod checked;
+mod estimates;
+pub(crate) mod findings;
 pub(crate) mod first_solves;
 pub(crate) mod interrupts;
 pub(crate) mod memory;

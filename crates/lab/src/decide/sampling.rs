@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use tourlab_records::Verdict;
 
-use super::timing::{Finding, Judge, SOLVES_TO_MEET_RARE_COSTS, Timing};
+use super::findings::{Finding, Judge};
+use super::timing::{SOLVES_TO_MEET_RARE_COSTS, Timing};
 
 /// The regular time is the least, and this much more for each further matchup, up to the most.
 const TIME_PER_MATCHUP: Duration = Duration::from_millis(400);

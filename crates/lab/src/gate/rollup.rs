@@ -10,9 +10,9 @@ use super::matchup::Matchup;
 use super::pairing::Pairing;
 use super::wording;
 use crate::decide::acceptance::{self, CaseResult};
+use crate::decide::findings::Judge;
 use crate::decide::memory;
 use crate::decide::success::{SuccessTest, Successes};
-use crate::decide::timing::Judge;
 use crate::sides::Side;
 use crate::stats;
 

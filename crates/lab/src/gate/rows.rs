@@ -5,8 +5,8 @@ use tourlab_records::{Basis, ComparisonRow, Verdict};
 use super::matchup::Matchup;
 use super::{Settings, sets, wording};
 use crate::decide::checked::{Checked, Run};
+use crate::decide::findings::Finding;
 use crate::decide::memory;
-use crate::decide::timing::Finding;
 use crate::sides::{Side, Sides};
 
 /// A single noisy run proves an order only by a wide margin.

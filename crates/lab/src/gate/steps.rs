@@ -15,9 +15,10 @@ use super::{
     seeds, sets, wording,
 };
 use crate::cores::Cores;
+use crate::decide::findings::Judge;
 use crate::decide::plan::Plan;
 use crate::decide::sampling::Sampling;
-use crate::decide::timing::{Judge, Terms, Timing, band_of, has_long_delay};
+use crate::decide::timing::{Terms, Timing, band_of, has_long_delay};
 use crate::input_task::file_of;
 use crate::stats::CONFIDENCE;
 use crate::{Contender, Progress, Result, Suite};
