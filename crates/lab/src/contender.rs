@@ -136,10 +136,10 @@ impl<'a> Contender<'a> {
         variables
     }
 
-    /// `line` as it runs it, in its own folder.
-    pub(crate) fn in_own_folder(&self, line: &CommandLine) -> Command {
+    /// `line` as it runs it, in its own folder and with these `variables`.
+    pub(crate) fn in_own_folder(&self, line: &CommandLine, variables: &Variables) -> Command {
         let mut command = line.command();
-        self.variables().apply(&mut command);
+        variables.apply(&mut command);
         if let Some(program) = &self.program {
             command.current_dir(&program.folder);
         }

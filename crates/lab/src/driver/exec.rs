@@ -127,8 +127,8 @@ impl<'a> ExecDriver<'a> {
         let process = match self.process.take() {
             Some(process) => process,
             None => {
-                let mut command = CommandLine::by_shell(&self.program.line).command();
-                setting.variables().apply(command.current_dir(&self.program.folder));
+                let line = CommandLine::by_shell(&self.program.line);
+                let command = setting.contender.in_own_folder(&line, &setting.variables());
                 Process::spawn_with_descendants(command, setting.cores).map_err(cannot_start)?
             }
         };

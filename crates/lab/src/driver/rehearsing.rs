@@ -147,24 +147,22 @@ fn memory_guard(case: &Case) -> Vec<OsString> {
 
 fn commands_of(solver: &Contender, case: &Case, files: Files) -> Result<Commands> {
     let line_of = |line| CommandLine::new(&with_seed(line, 0), files);
-    let in_own_folder = |line| solver.in_own_folder(&line_of(line));
+    let in_own_folder = |line| solver.in_own_folder(&line, &solver.variables());
     let mut commands =
-        Vec::from_iter(solver.prepare().map(|line| (in_own_folder(line), Vec::new())));
+        Vec::from_iter(solver.prepare().map(|line| (in_own_folder(line_of(line)), Vec::new())));
     let (command, stdin) = match (&solver.program, solver.worker()) {
         (Some(program @ Program { benches: Some(benches), .. }), _) => {
             let output = files.output.unwrap_or(&program.folder);
             std::fs::create_dir_all(output)?;
-            (
-                solver.in_own_folder(&benchmark::rehearsed(program, benches, case, output)),
-                Ok(Vec::new()),
-            )
+            (in_own_folder(benchmark::rehearsed(program, benches, case, output)), Ok(Vec::new()))
         }
         (Some(program), _) if program.kind == Kind::Exec => {
-            (in_own_folder(&program.line), exec::line_for(case, &case.request(0), files.input))
+            let request = exec::line_for(case, &case.request(0), files.input);
+            (in_own_folder(line_of(&program.line)), request)
         }
         (Some(program), _) => {
             let line = line_of(&program.line).under(&memory_guard(case));
-            (solver.in_own_folder(&line), Ok(Vec::new()))
+            (in_own_folder(line), Ok(Vec::new()))
         }
         (None, Some(own)) => {
             let words = crate::worker::argv(&own.executable.file, &own.arguments);

@@ -114,7 +114,7 @@ impl Harness for GoogleBenchmark {
     }
 
     /// In a stripped library the loop has only its file for a name. Its callers would not do instead, since
-    /// the kernel's copy of a stack ends at the first page that was never touched, which may come before them.
+    /// a sampled stack is often cut short before it reaches them.
     fn loop_frames(&self) -> &'static [&'static str] {
         &[
             "benchmark::internal::",
