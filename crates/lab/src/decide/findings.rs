@@ -295,7 +295,7 @@ mod tests {
             (finding.verdict, finding.is_open)
         };
         assert_eq!(finding(12, 90.0), (Verdict::Inconclusive, true));
-        assert_eq!(finding(80, 90.0), (Verdict::Faster, false));
+        assert_eq!(finding(100, 90.0), (Verdict::Faster, false));
         assert_eq!(finding(12, 110.0), (Verdict::Slower, false));
     }
 }

@@ -105,7 +105,8 @@ impl Sampling {
             });
         }
         let goes_on = |state: &State| {
-            let is_quick = state.pair_time() * SOLVES_TO_MEET_RARE_COSTS as u32 <= OVERTIME;
+            let is_quick =
+                state.pair_time() * SOLVES_TO_MEET_RARE_COSTS as u32 <= LEAST_TIME + OVERTIME;
             // A few long programs have had only a handful of pairs, and can afford enough for a verdict.
             let has_too_few_pairs = states.len() <= FEW_MATCHUPS
                 && state.is_undecided
@@ -120,7 +121,12 @@ impl Sampling {
         let overtime = (round * WANTED_PAIRS_OF_OVERTIME)
             .clamp(OVERTIME, LONGEST_OVERTIME)
             .max(round * FEWEST_PAIRS_OF_OVERTIME);
-        wanting(&|state| goes_on(state) && in_overtime < overtime)
+        // To stop at an open case that looks slower would end the gate with a question that more pairs can answer.
+        let is_suspect = |state: &State| state.is_open && state.leans_slower;
+        wanting(&|state| {
+            goes_on(state) && in_overtime < overtime
+                || is_suspect(state) && in_overtime < LONGEST_OVERTIME
+        })
     }
 }
 
@@ -215,9 +221,19 @@ mod tests {
 
     #[test]
     fn a_quick_program_runs_often_enough_to_show_a_rare_cost() {
-        assert_eq!(sample(50, None, |_| 1.0).0, 80);
+        for pair_ms in [50, 375] {
+            let (pairs, _) = sample(pair_ms, None, |_| 1.0);
+            let chance_of_a_miss = 0.95_f64.powi(pairs as i32);
+            assert!(chance_of_a_miss < 0.01, "{pairs}");
+        }
         let (_, finding) = sample(50, None, |pair| if pair % 20 == 19 { 21.0 } else { 1.0 });
         assert_eq!(finding.verdict, Verdict::Slower);
+    }
+
+    #[test]
+    fn a_rare_cost_that_is_slow_to_prove_gets_the_longest_overtime() {
+        let (pairs, finding) = sample(100, None, |pair| if pair % 32 == 31 { 21.0 } else { 1.0 });
+        assert!(pairs > 380 && finding.verdict == Verdict::Slower, "{pairs}");
     }
 
     #[test]

@@ -17,8 +17,9 @@ const FIRST_LOOK_AT_LUCK: usize = 32;
 const NARROWEST_BAND: f64 = 0.01;
 /// A case passes once it is shown to be less than this much slower, or than twice its threshold.
 const BOUND_OF_A_PASS: f64 = 0.1;
-/// A cost that comes with one solve in twenty is almost sure to show among this many.
-pub(crate) const SOLVES_TO_MEET_RARE_COSTS: u64 = 80;
+/// A cost that comes with one solve in twenty stays hidden among this many with a chance of 0.6%, which is
+/// within the gate's 1% of error.
+pub(crate) const SOLVES_TO_MEET_RARE_COSTS: u64 = 100;
 /// A machine can stall for about this long.
 const LONGEST_STALL_NS: f64 = 100e6;
 

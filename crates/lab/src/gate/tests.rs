@@ -281,7 +281,7 @@ fn neither_side_gains_by_being_started_first() {
 fn a_command_that_noise_keeps_from_a_bound_is_open_after_its_overtime() {
     let row = row_of(0.9, COMMAND, COMMAND);
     assert_eq!((row.verdict, row.open), (Verdict::Inconclusive, true));
-    assert!(row.pairs > 80, "{row:?}");
+    assert!(row.pairs > 100, "{row:?}");
     assert!(!row_of(0.1, COMMAND, COMMAND).open);
 }
 
