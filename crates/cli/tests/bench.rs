@@ -4,7 +4,7 @@ mod common;
 
 use std::fs;
 
-use common::Scratch;
+use common::{Ran, Scratch};
 
 const SUITE: &str = r#"
 runs = 2
@@ -21,6 +21,32 @@ board = "3x3"
 [[case]]
 queens = 6
 "#;
+
+#[test]
+fn a_worker_is_replaced_after_a_thousand_solves_so_that_its_luck_is_not_in_every_run() {
+    let run = |runs: u32| {
+        let scratch = Scratch::new();
+        let emulator = std::env::var("TOURLAB_WORKER_RUNNER").unwrap_or_default();
+        let log = scratch.path("starts");
+        scratch.put_script("logger", &format!("echo >>{log:?}; exec {emulator} \"$@\""));
+        scratch.write("suite.toml", format!("runs = {runs}\n[[case]]\nqueens = 4\n"));
+        let mut command =
+            scratch.command("bench --suite suite.toml --solver bitmask --no-profile --out run");
+        command.env("TOURLAB_WORKER_RUNNER", scratch.path("logger"));
+        Ran::from(command.output().unwrap()).exits(0);
+        (scratch.read("starts").lines().count(), scratch.rows("run/results.csv"))
+    };
+    let ((starts_of_one_run, _), (starts, rows)) = (run(1), run(100));
+    let (mut replacements, mut solves) = (0, 0);
+    for row in rows {
+        if solves >= 1000 {
+            (replacements, solves) = (replacements + 1, 0);
+        }
+        solves += row["batch"].parse::<u64>().unwrap();
+    }
+    assert!(replacements > 0);
+    assert_eq!(starts - starts_of_one_run, replacements);
+}
 
 #[test]
 fn a_run_writes_every_promised_file_and_column() {

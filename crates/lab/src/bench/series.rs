@@ -18,6 +18,9 @@ const BATCH_NS: f64 = 2e6;
 const TURN_NS: f64 = 200e3;
 /// A longer solve keeps the time of its audit, since the machine's moods average out in it.
 const LONGEST_SOLVE_IN_TURNS_NS: f64 = 500e6;
+/// A worker's process can be several percent slower than the next for its whole life, so it is replaced once
+/// it has timed this many solves. With fewer, it could miss a cost that comes with every thousandth call.
+const SOLVES_OF_A_PROCESS: u64 = 1000;
 
 pub(super) struct Series<'a> {
     pub case: &'a Case,
@@ -32,6 +35,8 @@ pub(super) struct Series<'a> {
     time_left: Option<Duration>,
     /// Whether it can take short turns with the case's other solvers.
     takes_turns: bool,
+    /// How many solves its present process has timed in turns.
+    solves_of_process: u64,
     threads: usize,
 }
 
@@ -56,6 +61,7 @@ impl<'a> Series<'a> {
             fixed_audit: None,
             time_left: time_left.map(|time| time.saturating_sub(spent)),
             takes_turns: false,
+            solves_of_process: 0,
         }
     }
 
@@ -64,6 +70,11 @@ impl<'a> Series<'a> {
         if seed != self.finished.len() as u64 || seed > 0 && self.time_left == Some(Duration::ZERO)
         {
             return Ok(());
+        }
+        if self.solves_of_process >= SOLVES_OF_A_PROCESS {
+            self.session.stop();
+            // The next process is audited afresh, since that also warms it up.
+            (self.solves_of_process, self.fixed_audit) = (0, None);
         }
         let case = self.case;
         self.takes_turns = case.threads == 1 && self.session.abilities(case)?.can_pause;
@@ -186,13 +197,15 @@ impl<'a> Series<'a> {
 pub(super) fn time_in_turns(series: &mut [Series], seed: u64) -> Result<()> {
     let Some(case) = series.first().map(|series| series.case) else { return Ok(()) };
     let (mut entrants, mut audits) = (Vec::<Entrant>::new(), Vec::new());
-    for Series { session, latest, .. } in series.iter_mut().filter(|series| series.awaits_turns()) {
+    for series in series.iter_mut().filter(|series| series.awaits_turns()) {
+        let Series { session, latest, solves_of_process, .. } = series;
         let Some(audit) = latest else { continue };
         let solve_ns = audit.time_ns().unwrap_or(0.0).max(1.0);
         let solves = (BATCH_NS / solve_ns).ceil();
         let pace = pace_for(solves as u64, audit.nodes(), (solves * solve_ns / TURN_NS) as u64);
         let mut request = case.request(seed);
         request.measure = Some(Measure::Batch { solves: solves as u64, inflation: 0.0, pace });
+        *solves_of_process += solves as u64;
         entrants.push((session, request));
         audits.push(audit);
     }
