@@ -180,21 +180,47 @@ fn python_3_12_names_its_functions_and_their_callers() {
     assert_eq!(running["function"], "spin (hot.py)");
 }
 
-#[test]
-#[ignore = "needs perf events, py-spy and Python 3.11"]
-fn an_older_python_is_sampled_by_py_spy_or_else_there_is_advice() {
-    let scratch = Scratch::new();
+/// Writes a program for Python 3.11, and gives the flags that profile it.
+fn old_python(scratch: &Scratch) -> String {
     scratch.put("my files/hot.py", PYTHON);
     let mut python = Command::new("python3.11");
     python.args(["-c", "import sys; print(sys.executable)"]).env("PATH", path_with("old-python"));
     let python = Ran::from(python.output().unwrap()).exits(0).stdout;
-    let flags = format!("--solver \"run:{} '{{input}}'\" --input '*/hot.py'", python.trim());
+    format!("--solver \"run:{} '{{input}}'\" --input '*/hot.py'", python.trim())
+}
 
+#[test]
+#[ignore = "needs perf events, py-spy and Python 3.11"]
+fn an_older_python_is_sampled_by_py_spy_or_else_there_is_advice() {
+    let scratch = Scratch::new();
+    let flags = old_python(&scratch);
     profile(&scratch, &flags, &path_with("venv")).says("by py-spy").says("total += lap * lap");
     assert_has(&scratch, PYTHON_STACK);
 
     std::os::unix::fs::symlink("/bin/sh", scratch.path("sh")).unwrap();
     profile(&scratch, &flags, scratch.path("").as_os_str()).says("pip install py-spy");
+}
+
+#[test]
+#[ignore = "needs perf events, py-spy and Python 3.11"]
+fn py_spy_is_given_up_only_if_it_keeps_failing() {
+    let scratch = Scratch::new();
+    let flags = old_python(&scratch);
+    std::os::unix::fs::symlink("/bin/sh", scratch.path("sh")).unwrap();
+    let profile_with = |py_spy: &str| {
+        scratch.put_script("py-spy", py_spy);
+        profile(&scratch, &flags, scratch.path("").as_os_str())
+    };
+    let real = workspace().join(".tools/venv/bin/py-spy");
+    let real = format!("'{}' \"$@\"", real.display());
+    let failing = r"printf 'Error: no Python\n\nStack backtrace:\n  7: main\n' >&2; exit 1";
+
+    let every_other_time = format!(
+        "if [ -s \"$0.ran\" ]; then : >\"$0.ran\"; {failing}; fi; echo >\"$0.ran\"; {real}"
+    );
+    profile_with(&every_other_time).says("by py-spy");
+    profile_with(&format!("{real}; {failing}")).says("by py-spy");
+    profile_with(failing).says("py-spy failed").says("Error: no Python");
 }
 
 #[test]

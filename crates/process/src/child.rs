@@ -225,6 +225,8 @@ impl Process {
 /// The line of a failed program's standard error that most likely says why it failed.
 pub fn last_words(stderr: &[u8]) -> Option<String> {
     let words = String::from_utf8_lossy(stderr);
+    // Under RUST_BACKTRACE, a Rust program that returns an error lists its callers after the message.
+    let words = words.split_once("\nStack backtrace:").map_or(&*words, |(message, _)| message);
     let mut lines = words.lines().map(str::trim).filter(|line| !line.is_empty());
     // A Rust panic's message follows its place. Other programs end with theirs.
     let panic_message = lines.clone().skip_while(|line| !line.contains("panicked at")).nth(1);

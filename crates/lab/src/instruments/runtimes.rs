@@ -23,6 +23,8 @@ const LEAST_SHARE_FOR_PY_SPY: f64 = 0.5;
 const PY_SPY_RATE_HZ: u32 = 500;
 /// py-spy looks for new processes only now and then, so it may see little of a short run.
 const MOST_SPELLS_OF_PY_SPY: u32 = 5;
+/// py-spy fails now and then on a program that it can sample, so it is given up only after this many runs in a row.
+const MOST_FAILURES_OF_PY_SPY: u32 = 10;
 const OLD_PYTHON: &str = "Python before 3.12 hides its functions from perf events";
 
 /// The variable that makes `runtime` write a perf map, and the words to add to it.
@@ -134,26 +136,16 @@ impl Resampling<'_> {
         let solver = self.started_as(|line| under_py_spy(line, folder.path()));
         let (mut solves, mut spells) = (0, 0);
         let outcome = loop {
-            // py-spy fails now and then on a program that it can sample. A failed spell's stacks
-            // are dropped, since its solves are not counted.
-            let (earlier, is_last) = (names_in(folder.path()), spells + 1 == MOST_SPELLS_OF_PY_SPY);
-            match self.repeat(&solver)? {
+            match self.repeat(&solver, folder.path())? {
                 Ok(more) => solves += more,
-                Err(cause) if is_last => {
-                    return Ok(Err(format!("{OLD_PYTHON}, and py-spy failed: {cause}")));
-                }
-                Err(_) => {
-                    let files =
-                        names_in(folder.path()).into_iter().filter(|it| !earlier.contains(it));
-                    files.map(|name| folder.path().join(name)).try_for_each(fs::remove_file)?;
-                }
+                Err(cause) => return Ok(Err(format!("{OLD_PYTHON}, and py-spy failed: {cause}"))),
             }
             spells += 1;
             let files = fs::read_dir(folder.path()).into_iter().flatten().flatten();
             let raw: String =
                 files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
             let outcome = sampler::profile_of_py_spy(&raw, self.settings);
-            if outcome.is_ok() || is_last {
+            if outcome.is_ok() || spells == MOST_SPELLS_OF_PY_SPY {
                 break outcome;
             }
         };
@@ -172,16 +164,24 @@ impl Resampling<'_> {
         })
     }
 
-    /// Has `solver` solve the case for the time of a profile, and gives the number of solves.
-    fn repeat(&self, solver: &Contender) -> Result<Result<u64, String>> {
+    /// Has `solver` solve the case for the time of a profile, and gives the number of solves
+    /// whose stacks are in `folder`.
+    fn repeat(&self, solver: &Contender, folder: &Path) -> Result<Result<u64, String>> {
         let mut session = Session::new(solver, &[]).checking_later();
-        let (began, mut solves) = (Instant::now(), 0);
+        let (began, mut solves, mut failures) = (Instant::now(), 0, 0);
         while solves == 0 || began.elapsed() < self.settings.duration {
+            let earlier = names_in(folder);
             let trial = session.run(self.case, self.request.clone())?;
-            if trial.status.is_fault() {
+            // py-spy can also fail after it has written the stacks of a whole run (its issue 759).
+            if !trial.status.is_fault() || names_in(folder) != earlier {
+                solves += 1;
+                failures = 0;
+                continue;
+            }
+            failures += 1;
+            if failures == MOST_FAILURES_OF_PY_SPY {
                 return Ok(Err(trial.detail));
             }
-            solves += 1;
         }
         // py-spy writes its stacks when the program ends.
         session.finish();
