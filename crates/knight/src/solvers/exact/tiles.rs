@@ -45,7 +45,10 @@ impl Tie {
     /// The neighbour's corner move that the path replaces, then the moves to the path's ends.
     fn links(self, origin: Square, size: Size) -> [Link; 3] {
         let moves = [((-1, 0), (-1, 2)), ((-1, 0), (1, 2)), ((-2, 2), (2, -1))];
-        moves.map(|(from, by)| {
+        // Unlike the `map` of an array, this is inlined across codegen units, so the search for
+        // each direction is done by the compiler.
+        std::array::from_fn(|number| {
+            let (from, by) = moves[number];
             let turned = |(x, y)| if self == Self::Below { (y, x) } else { (x, y) };
             let (dx, dy) = turned(from);
             let from =

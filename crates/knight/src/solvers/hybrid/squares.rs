@@ -84,7 +84,10 @@ impl Squares {
     #[inline(always)]
     pub fn around(&self, place: Place) -> (Cell, [usize; 8]) {
         let (window, targets) = (&self.cells[self.window(place)], self.targets());
-        (window[margin(self.stride)], targets.map(|target| window[target].open.into()))
+        // The `map` of an array is not inlined in a build with several codegen units, as is Cargo's
+        // default, and the search then takes nearly twice as long.
+        let onward = std::array::from_fn(|direction| window[targets[direction]].open.into());
+        (window[margin(self.stride)], onward)
     }
 
     /// Closes the moves to a square. Returns its cell, and what that leaves its neighbours.
